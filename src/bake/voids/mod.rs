@@ -1,0 +1,1 @@
+//! Heights for samples that have no data.
