@@ -1,10 +1,32 @@
 //! The commands that work on files and need no GPU.
 
+mod info;
+
+use orogen::Result;
+use orogen::tooling::RowSource;
+
+use crate::console;
+use crate::input::InputArgs;
+
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Say what an input is, and what was assumed in reading it
+    Info(info::InfoArgs),
+}
 
 impl Command {
-    pub fn run(self) -> orogen::Result<()> {
-        match self {}
+    pub fn run(self) -> Result<()> {
+        match self {
+            Self::Info(arguments) => info::run(&arguments),
+        }
     }
+}
+
+/// Opens the input, and prints what was assumed.
+fn open(input: &InputArgs) -> Result<Box<dyn RowSource>> {
+    let source = input.open_source()?;
+    for sentence in &source.grid().assumptions {
+        console::note(format_args!("note: {sentence}"));
+    }
+    Ok(source)
 }

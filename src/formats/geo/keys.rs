@@ -1,0 +1,125 @@
+//! GeoTIFF's key directory: a header of four shorts, then four for each key.
+
+use super::{Crs, MapUnit, epsg};
+
+const MODEL_TYPE: u16 = 1024;
+const RASTER_TYPE: u16 = 1025;
+const GEOGRAPHIC_CRS: u16 = 2048;
+const PROJECTED_CRS: u16 = 3072;
+const PROJECTED_CITATION: u16 = 3073;
+const LINEAR_UNIT: u16 = 3076;
+const LINEAR_UNIT_SIZE: u16 = 3077;
+const VERTICAL_CRS: u16 = 4096;
+const VERTICAL_UNIT: u16 = 4099;
+
+const MODEL_PROJECTED: u16 = 1;
+const MODEL_GEOGRAPHIC: u16 = 2;
+const PIXEL_IS_AREA: u16 = 1;
+const PIXEL_IS_POINT: u16 = 2;
+const USER_DEFINED: u16 = 32767;
+/// Where a key's value is kept: in the entry, or in one of two other tags.
+const IN_ENTRY: u16 = 0;
+const IN_DOUBLES: u16 = 34736;
+const IN_TEXT: u16 = 34737;
+
+#[derive(Clone, Debug, Default)]
+pub struct GeoKeys {
+    pub directory: Vec<u16>,
+    pub doubles: Vec<f64>,
+    pub text: String,
+}
+
+impl GeoKeys {
+    fn from_entries(mut entries: Vec<[u16; 4]>, doubles: Vec<f64>, text: String) -> Self {
+        entries.sort_unstable();
+        entries.insert(0, [1, 1, 0, entries.len() as u16]);
+        Self { directory: entries.into_flattened(), doubles, text }
+    }
+
+    pub fn for_epsg(code: u16, geographic: bool) -> Self {
+        let (model, key) = if geographic {
+            (MODEL_GEOGRAPHIC, GEOGRAPHIC_CRS)
+        } else {
+            (MODEL_PROJECTED, PROJECTED_CRS)
+        };
+        let entries = vec![[MODEL_TYPE, IN_ENTRY, 1, model], [key, IN_ENTRY, 1, code]];
+        Self::from_entries(entries, Vec::new(), String::new())
+    }
+
+    /// Carries a system with no code as text, in the way that ArcGIS and GDAL both read.
+    pub fn for_wkt(wkt: &str) -> Self {
+        let text = format!(
+            "ESRI PE String = {}|",
+            wkt.replace(|c: char| !c.is_ascii() || c.is_control(), "")
+        );
+        let Ok(length) = u16::try_from(text.len()) else {
+            return Self::default();
+        };
+        let entries =
+            vec![[MODEL_TYPE, IN_ENTRY, 1, USER_DEFINED], [PROJECTED_CITATION, IN_TEXT, length, 0]];
+        Self::from_entries(entries, Vec::new(), text)
+    }
+
+    /// The same horizontal system, for a file of metres whose tie point is a pixel's corner.
+    pub fn for_export(self) -> Self {
+        let is_metric = self.z_unit_m().is_none_or(|unit_m| unit_m == 1.0);
+        let is_kept = |entry: &&[u16; 4]| {
+            entry[0] > 0 && entry[0] != RASTER_TYPE && (is_metric || entry[0] < VERTICAL_CRS)
+        };
+        let mut entries: Vec<_> = self.entries().filter(is_kept).copied().collect();
+        entries.push([RASTER_TYPE, IN_ENTRY, 1, PIXEL_IS_AREA]);
+        Self::from_entries(entries, self.doubles, self.text)
+    }
+
+    /// The count in the header is often wrong, so it is not relied on.
+    fn entries(&self) -> impl Iterator<Item = &[u16; 4]> {
+        self.directory.as_chunks().0.iter().skip(1)
+    }
+
+    fn find(&self, key: u16, place: u16) -> Option<u16> {
+        self.entries().find(|entry| entry[..2] == [key, place]).map(|entry| entry[3])
+    }
+
+    fn code(&self, key: u16) -> Option<u16> {
+        self.find(key, IN_ENTRY).filter(|code| (1..USER_DEFINED).contains(code))
+    }
+
+    pub fn pixel_is_point(&self) -> bool {
+        self.code(RASTER_TYPE) == Some(PIXEL_IS_POINT)
+    }
+
+    pub fn z_unit_m(&self) -> Option<f64> {
+        let stated = self.code(VERTICAL_UNIT).and_then(epsg::unit_m);
+        stated.or_else(|| self.code(VERTICAL_CRS).map(epsg::vertical_unit_m))
+    }
+
+    pub fn into_crs(self) -> Crs {
+        let (model, projected) = (self.code(MODEL_TYPE), self.code(PROJECTED_CRS));
+        let is_geographic = model
+            .map_or(projected.is_none() && self.code(GEOGRAPHIC_CRS).is_some(), |model| {
+                model == MODEL_GEOGRAPHIC
+            });
+        let as_text =
+            self.text.split_once("ESRI PE String = ").map(|(_, wkt)| super::wkt::parse(wkt).0.unit);
+        let unit = if projected.is_some_and(epsg::is_mercator)
+            || super::wkt::names_web_mercator(&self.text)
+        {
+            MapUnit::Mercator
+        } else if let Some(unit) = as_text.filter(|_| model.is_none()) {
+            unit
+        } else if is_geographic {
+            MapUnit::Degree
+        } else {
+            let size = self
+                .find(LINEAR_UNIT_SIZE, IN_DOUBLES)
+                .and_then(|at| self.doubles.get(usize::from(at)));
+            let unit_m = self.code(LINEAR_UNIT).and_then(epsg::unit_m);
+            let unit_m = unit_m.or(size.copied().filter(|size| (1e-4..1e5).contains(size)));
+            unit_m
+                .or(projected.map(epsg::projected_unit_m))
+                .map_or(MapUnit::Unknown, MapUnit::Length)
+        };
+        let epsg = if unit == MapUnit::Degree { self.code(GEOGRAPHIC_CRS) } else { projected };
+        Crs { unit, epsg, keys: self }
+    }
+}

@@ -1,0 +1,82 @@
+//! Lays tiles out by their georeference.
+
+use super::misfit;
+use crate::Result;
+use crate::formats::geo::{Crs, MapUnit, Placement};
+use crate::formats::raster::Raster;
+
+/// How far, in cells, a sample may lie from where the mosaic puts it. Headers round their numbers.
+const TOLERANCE: f64 = 0.05;
+
+fn located(raster: &Raster) -> Option<([f64; 2], &Placement)> {
+    raster.placement.as_ref().and_then(|placement| Some((placement.origin?, placement)))
+}
+
+/// Each tile's corner in samples from the first tile's, or `None` if the files do not say.
+pub fn corners(rasters: &[Raster]) -> Result<Option<Vec<[i64; 2]>>> {
+    let Some(places) = rasters.iter().map(located).collect::<Option<Vec<_>>>() else {
+        return Ok(None);
+    };
+    let (anchor, reference) = places[0];
+    // Terrain editors give every tile of a set the same origin, and number the files instead.
+    if places.iter().all(|(origin, _)| *origin == anchor)
+        && rasters.iter().all(|raster| super::by_name::index(raster).is_some())
+    {
+        return Ok(None);
+    }
+    let corner = |(raster, (origin, placement)): (&Raster, ([f64; 2], &Placement))| {
+        let refuse = |cause: String| {
+            let remedy = "bring them to one grid with `gdalwarp FILES out.tif`";
+            Err(misfit(&rasters[0], raster, &format!("{cause}; {remedy}")))
+        };
+        if !same_system(&reference.crs, &placement.crs) {
+            return refuse("their coordinate systems differ".into());
+        }
+        let drift = |axis: usize| {
+            (placement.step[axis] / reference.step[axis] - 1.0) * f64::from(raster.size[axis])
+        };
+        if drift(0).abs().max(drift(1).abs()) > TOLERANCE {
+            let cell =
+                |placement: &Placement| format!("{} × {}", placement.step[0], -placement.step[1]);
+            return refuse(format!(
+                "their cell sizes are {} and {}",
+                cell(reference),
+                cell(placement)
+            ));
+        }
+        let offset = [0, 1].map(|axis| (origin[axis] - anchor[axis]) / reference.step[axis]);
+        let [x, y] = offset.map(|cells| (cells - cells.round()).abs());
+        if x.max(y) > TOLERANCE {
+            return refuse(format!("their grids are {:.2} of a cell out of line", x.max(y)));
+        }
+        Ok(offset.map(|cells| cells.round().clamp(-1e15, 1e15) as i64))
+    };
+    let mut corners = rasters.iter().zip(places).map(corner).collect::<Result<Vec<_>>>()?;
+    if reference.crs.unit == MapUnit::Degree {
+        join_across_antimeridian(&mut corners, rasters, (360.0 / reference.step[0]).round() as i64);
+    }
+    Ok(Some(corners))
+}
+
+fn same_system(a: &Crs, b: &Crs) -> bool {
+    let units_agree = match (a.unit, b.unit) {
+        (MapUnit::Unknown, _) | (_, MapUnit::Unknown) => return true,
+        (MapUnit::Length(a_m), MapUnit::Length(b_m)) => (a_m / b_m - 1.0).abs() < 1e-7,
+        (a, b) => a == b,
+    };
+    units_agree && a.epsg.zip(b.epsg).is_none_or(|(a, b)| a == b)
+}
+
+/// Moves the western tiles one turn east, where that closes a gap of more than half the globe.
+fn join_across_antimeridian(corners: &mut [[i64; 2]], rasters: &[Raster], turn: i64) {
+    let span =
+        |(corner, raster): (&[i64; 2], &Raster)| (corner[0], corner[0] + i64::from(raster.size[0]));
+    let mut spans: Vec<_> = corners.iter().zip(rasters).map(span).collect();
+    spans.sort_unstable();
+    if let Some(gap) = spans.windows(2).find(|pair| pair[1].0 - pair[0].1 > turn / 2) {
+        corners
+            .iter_mut()
+            .filter(|corner| corner[0] < gap[1].0)
+            .for_each(|corner| corner[0] += turn);
+    }
+}
