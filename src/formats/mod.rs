@@ -18,6 +18,7 @@ mod scale;
 mod summary;
 mod text;
 mod tiff;
+pub mod write;
 
 use std::collections::HashSet;
 use std::path::PathBuf;

@@ -46,6 +46,14 @@ impl GeoKeys {
         Self::from_entries(entries, Vec::new(), String::new())
     }
 
+    /// Metres from an origin that is nowhere on Earth.
+    pub fn local_metres() -> Self {
+        const METRE: u16 = 9001;
+        let entries =
+            vec![[MODEL_TYPE, IN_ENTRY, 1, USER_DEFINED], [LINEAR_UNIT, IN_ENTRY, 1, METRE]];
+        Self::from_entries(entries, Vec::new(), String::new())
+    }
+
     /// Carries a system with no code as text, in the way that ArcGIS and GDAL both read.
     pub fn for_wkt(wkt: &str) -> Self {
         let text = format!(

@@ -1,6 +1,10 @@
 //! TIFF, BigTIFF and COG: the first band of the first image, which is the full-resolution one.
+//!
+//! The `tiff` crate reads the tags. Chunks go straight to the compression crates, because its own
+//! reader fails on some valid LZW edge tiles, and negates white-is-zero heights.
 
 mod chunks;
+mod codec;
 mod tags;
 
 use std::fs::File;
@@ -8,13 +12,13 @@ use std::io::BufReader;
 use std::path::Path;
 
 use tiff::TiffError;
-use tiff::decoder::Limits;
 use tiff::tags::Tag;
 
 use self::chunks::Chunks;
+pub use self::tags::GDAL_METADATA;
 use super::options::ByteOrder;
 use super::pixels::{Pixels, Sample};
-use super::raster::{Decoded, Fault, MAX_BLOCK_BYTES, Meaning, Raster, checked_size};
+use super::raster::{Decoded, Fault, Meaning, Raster, checked_size};
 
 type Tiff = tiff::decoder::Decoder<BufReader<File>>;
 
@@ -37,12 +41,6 @@ impl From<TiffError> for Fault {
 
 fn unsupported(cause: impl std::fmt::Display) -> Fault {
     Fault(format!("is a kind of TIFF that Orogen does not read ({cause}); {CONVERT}"))
-}
-
-fn start(path: &Path) -> Decoded<Tiff> {
-    let mut limits = Limits::default();
-    limits.intermediate_buffer_size = MAX_BLOCK_BYTES as usize;
-    Ok(Tiff::new(BufReader::with_capacity(1 << 15, File::open(path)?))?.with_limits(limits))
 }
 
 fn short(tiff: &mut Tiff, tag: Tag, default: u16) -> Decoded<u16> {
@@ -70,23 +68,27 @@ fn sample_type(tiff: &mut Tiff) -> Decoded<Sample> {
 }
 
 pub fn open(path: &Path) -> Decoded<Raster> {
-    let mut tiff = start(path)?;
+    let mut tiff = Tiff::new(BufReader::new(File::open(path)?))?;
     let (width, height) = tiff.dimensions()?;
     let size = checked_size(width.into(), height.into())?;
     let sample = sample_type(&mut tiff)?;
     let bands = short(&mut tiff, Tag::SamplesPerPixel, 1)?;
     let is_planar = short(&mut tiff, Tag::PlanarConfiguration, 1)? == 2;
-    let is_colour = short(&mut tiff, Tag::PhotometricInterpretation, 1)? == PHOTOMETRIC_RGB
-        && sample == Sample::U8;
+    let photometric = short(&mut tiff, Tag::PhotometricInterpretation, 1)?;
+    if photometric > PHOTOMETRIC_RGB {
+        return Err(unsupported("a palette or a print colour space"));
+    }
+    let is_colour = photometric == PHOTOMETRIC_RGB && bands >= 3 && sample == Sample::U8;
     if is_colour && is_planar {
         return Err(Fault("keeps its colours in separate planes; convert it with `gdal_translate -co INTERLEAVE=PIXEL FILE out.tif`".into()));
     }
-    let channels = if is_planar { 1 } else { tiff.colortype()?.num_samples().into() };
-    let pixels = Pixels {
-        channels,
-        nodata: tags::nodata(&mut tiff),
-        ..Pixels::single(sample, ByteOrder::NATIVE)
+    let channels = if is_planar { 1 } else { bands.into() };
+    let order = match tiff.byte_order() {
+        tiff::tags::ByteOrder::BigEndian => ByteOrder::Big,
+        tiff::tags::ByteOrder::LittleEndian => ByteOrder::Little,
     };
+    let pixels =
+        Pixels { channels, nodata: tags::nodata(&mut tiff), ..Pixels::single(sample, order) };
     let chunks = Chunks::new(path, &mut tiff, size, &pixels)?;
     let mut raster = Raster::new(path, size, pixels, chunks);
     tags::describe(&mut tiff, &mut raster)?;

@@ -20,7 +20,7 @@ fn doubles(tiff: &mut Tiff, tag: Tag) -> Vec<f64> {
 }
 
 pub fn nodata(tiff: &mut Tiff) -> Option<f64> {
-    tiff.get_tag_ascii_string(Tag::GdalNodata).ok().as_deref().and_then(text::number)
+    tiff.get_tag_ascii_string(Tag::GdalNodata).ok()?.trim().replace(',', ".").parse().ok()
 }
 
 /// Sets the raster's placement, vertical unit and meaning.

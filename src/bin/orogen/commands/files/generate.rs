@@ -1,0 +1,45 @@
+//! `orogen generate`: a procedural terrain as a file.
+
+use std::path::PathBuf;
+
+use orogen::tooling::formats::write::Format;
+use orogen::tooling::generator::Generator;
+use orogen::{Error, Result};
+
+use super::export::Heightmap;
+use crate::input::{RecipeArgs, value};
+
+#[derive(clap::Args)]
+pub struct GenerateArgs {
+    /// The file to write: .png (16-bit), .r16, .r32 or .tif
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Samples along each side
+    #[arg(long, value_name = "N[xM]", default_value = "1025", value_parser = value::grid_size)]
+    size: [u32; 2],
+    /// Metres between samples [default: the preset's]
+    #[arg(long, value_name = "X[,Z]", value_parser = value::spacing, allow_hyphen_values = true)]
+    spacing: Option<[f64; 2]>,
+    /// Metres at stored 0 and at 65535 [default: those that give the preset's slopes]
+    #[arg(long, value_name = "A,B", value_parser = value::height_range, allow_hyphen_values = true)]
+    height_range: Option<[f64; 2]>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    recipe: RecipeArgs,
+}
+
+pub fn run(arguments: &GenerateArgs) -> Result<()> {
+    let GenerateArgs { output, size, spacing, height_range, json, .. } = arguments;
+    let recipe = arguments.recipe.recipe(*spacing, *height_range);
+    let mut generator = Generator::new(&recipe, *size, arguments.recipe.seed)?;
+    let format = Format::of(output).ok_or_else(|| {
+        Error::setting(format_args!(
+            "{}: name a .png, .r16, .r32 or .tif file to write",
+            output.display()
+        ))
+    })?;
+    let heightmap = Heightmap { target: output, format, range_m: recipe.full_range_m() };
+    heightmap.write_and_report(&mut generator, false, *json)
+}

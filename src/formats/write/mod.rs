@@ -1,0 +1,11 @@
+//! Heightmaps and meshes for other tools, written in strips.
+
+mod geotiff;
+mod glb;
+mod heightmap;
+mod mesh;
+mod prepare;
+
+pub use self::heightmap::{Format, lossless_range_m, write_heightmap};
+pub use self::mesh::{ChunkLayout, MeshCounts, write_meshes};
+pub use self::prepare::{Adjustments, prepared};
