@@ -20,6 +20,7 @@ pub enum ErrorKind {
 pub struct Error {
     kind: ErrorKind,
     message: String,
+    names_a_file: bool,
 }
 
 /// The result of a fallible call.
@@ -43,7 +44,7 @@ impl Error {
 
     #[doc(hidden)]
     pub fn file(path: &Path, cause: impl Display) -> Self {
-        Self::data(format_args!("{}: {cause}", path.display()))
+        Self { names_a_file: true, ..Self::data(format_args!("{}: {cause}", path.display())) }
     }
 
     #[doc(hidden)]
@@ -51,9 +52,13 @@ impl Error {
         Self::new(ErrorKind::Device, message)
     }
 
+    pub(crate) fn names_a_file(&self) -> bool {
+        self.names_a_file
+    }
+
     fn new(kind: ErrorKind, message: impl Display) -> Self {
         let message = message.to_string();
-        Self { kind, message }
+        Self { kind, message, names_a_file: false }
     }
 }
 

@@ -1,5 +1,11 @@
 //! Everything computed once, before drawing: generated and filled heights, tiles and node records.
 
+mod cell_error;
 pub mod curve;
 pub mod generator;
+mod import;
+mod pyramid;
+mod records;
 pub mod voids;
+
+pub use import::{BakeOptions, import};

@@ -1,9 +1,9 @@
 //! Heights as every reader and generator delivers them: a description, and rows.
 
-use crate::Result;
+use crate::{Error, Result};
 
 /// The most samples along either side of a terrain.
-pub const MAX_SIDE: u32 = (1 << 18) + 1;
+pub const MAX_SIDE: u32 = crate::geom::Layout::MAX_SIDE;
 
 /// What a grid of heights is, without the heights.
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +19,17 @@ pub struct Grid {
     pub georeference: Option<Georeference>,
     /// Every guess made while reading, as a sentence with the flag that overrides it.
     pub assumptions: Vec<String>,
+}
+
+impl Grid {
+    /// Refuses a spacing whose distances `f32` could not hold.
+    pub(crate) fn check_spacing(&self) -> Result<()> {
+        if self.spacing_m.iter().all(|spacing_m| (1e-9..=1e9).contains(spacing_m)) {
+            return Ok(());
+        }
+        let [x, z] = self.spacing_m;
+        Err(Error::setting(format!("a spacing of {x} by {z} m is not within 1e-9 to 1e9 m")))
+    }
 }
 
 /// The linear map from stored integers to metres.

@@ -1,1 +1,101 @@
-fn main() {}
+//! Compiles shaders/*.{vert,frag,comp} to shaders/spirv/. Run it with
+//! `cargo run --release -p orogen-shaders` after changing any GLSL.
+//!
+//! Each version of shaderc emits other bytes, so freshness is judged by a list of digests of the
+//! sources and of the SPIR-V made from them, not by compiling again.
+
+use std::error::Error;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use shaderc::{CompileOptions, Compiler, EnvVersion, ResolvedInclude, ShaderKind, TargetEnv};
+
+type Result<T> = std::result::Result<T, Box<dyn Error>>;
+
+const DIGESTS: &str = "spirv/digests.txt";
+
+fn root() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+}
+
+/// The files of a folder under shaders/, as sorted paths from there.
+fn files(folder: &str) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir(root().join(folder))? {
+        let entry = entry?;
+        let name = format!("{folder}{}", entry.file_name().to_string_lossy());
+        if entry.file_type()?.is_file() && name != DIGESTS {
+            names.push(name);
+        }
+    }
+    names.sort();
+    Ok(names)
+}
+
+/// Names stay in the output: a test reads them, and drivers optimise for themselves.
+fn compile(name: &str) -> Result<Vec<u8>> {
+    let kind = match name.rsplit('.').next() {
+        Some("vert") => ShaderKind::Vertex,
+        Some("frag") => ShaderKind::Fragment,
+        Some("comp") => ShaderKind::Compute,
+        _ => return Err(format!("{name} is not a .vert, .frag or .comp file").into()),
+    };
+    let mut options = CompileOptions::new()?;
+    options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_1 as u32);
+    options.set_warnings_as_errors();
+    options.set_include_callback(|name, _, _, _| {
+        let content = fs::read_to_string(root().join("include").join(name));
+        let content = content.map_err(|cause| cause.to_string())?;
+        Ok(ResolvedInclude { resolved_name: name.to_owned(), content })
+    });
+    let source = fs::read_to_string(root().join(name))?;
+    let output =
+        Compiler::new()?.compile_into_spirv(&source, kind, name, "main", Some(&options))?;
+    Ok(output.as_binary_u8().to_vec())
+}
+
+/// FNV-1a of each source and each output.
+fn digests() -> Result<String> {
+    let mut list = String::new();
+    for name in [files("")?, files("include/")?, files("spirv/")?].concat() {
+        let digest =
+            fs::read(root().join(&name))?.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| {
+                (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
+            });
+        list += &format!("{digest:016x} {name}\n");
+    }
+    Ok(list)
+}
+
+fn run() -> Result<()> {
+    for name in files("")? {
+        fs::write(root().join(format!("spirv/{name}.spv")), compile(&name)?)?;
+    }
+    Ok(fs::write(root().join(DIGESTS), digests()?)?)
+}
+
+fn main() -> ExitCode {
+    run()
+        .inspect_err(|error| eprintln!("{error}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_committed_spirv_is_fresh() {
+        let committed = fs::read_to_string(root().join(DIGESTS)).unwrap();
+        let advice = "stale SPIR-V: run `cargo run --release -p orogen-shaders`";
+        assert_eq!(committed, digests().unwrap(), "{advice}");
+    }
+
+    #[test]
+    fn every_shader_compiles() {
+        for name in files("").unwrap() {
+            assert!(!compile(&name).unwrap().is_empty(), "{name}");
+        }
+    }
+}

@@ -1,0 +1,25 @@
+#version 450
+// Writes out the vertices of some drawn patches, computed as the vertex stage computes them.
+
+#include "atlas.glsl"
+#include "view.glsl"
+#include "patch.glsl"
+
+layout(local_size_x = 64) in;
+
+layout(set = 1, binding = 1, std430) readonly buffer Drawn { uvec4 drawn[]; };
+layout(set = 1, binding = 2, std430) writeonly buffer Vertices { vec4 vertices[]; };
+
+layout(push_constant) uniform Batch {
+    uint first_patch;
+    uint patch_count;
+};
+
+void main() {
+    const uint VERTICES = uint((PATCH_CELLS + 1) * (PATCH_CELLS + 1));
+    uint index = gl_GlobalInvocationID.x;
+    if (index < patch_count * VERTICES) {
+        Patch it = unpack_patch(drawn[first_patch + index / VERTICES]);
+        vertices[index] = vec4(morphed(it, point_of_vertex(int(index % VERTICES))), 0.0);
+    }
+}

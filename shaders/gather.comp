@@ -1,0 +1,64 @@
+#version 450
+// Writes the draw's patches: those not under the horizon, finest first, which is near to far.
+
+#include "atlas.glsl"
+#include "view.glsl"
+#include "patch.glsl"
+#include "work.glsl"
+#include "horizon.glsl"
+
+layout(set = 1, binding = 3, std430) writeonly buffer Drawn { uvec4 drawn[]; };
+
+layout(push_constant) uniform Options { uint use_horizon; };
+
+bool under_horizon(Patch it, ivec2 first, int count, vec2 heights_m) {
+    vec3 low, high;
+    blocks_box(it, first, count, heights_m, low, high);
+    Footprint footprint = footprint_of(low.xz, high.xz);
+    if (footprint.ahead_m.x <= occlusion.clearance_m) {
+        return false;
+    }
+    int ring = min(int(floor(ring_of(footprint.ahead_m.x) - 1e-3)), RINGS - 1);
+    if (ring < 0) {
+        return false;
+    }
+    float slope = max(high.y / footprint.ahead_m.x, high.y / footprint.ahead_m.y);
+    uint key = slope_key(slope + occlusion.slope_slack * (1.0 + slope * slope));
+    int last = min(int(footprint.bins.y + 0.01), BINS - 1);
+    for (int bin = max(int(footprint.bins.x - 0.01), 0); bin <= last; bin++) {
+        if (horizon[ring * BINS + bin] <= key) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool hidden(Patch it) {
+    NodeRecord record = record_of(it.slot, it.node);
+    if (under_horizon(it, ivec2(0), PATCH_BLOCKS, vec2(record.min_m, record.max_m))) {
+        return true;
+    }
+    for (int index = 0; index < PATCH_BLOCKS * PATCH_BLOCKS; index++) {
+        ivec2 block = ivec2(index % PATCH_BLOCKS, index / PATCH_BLOCKS);
+        if (!under_horizon(it, block, 1, drawn_heights_m(it, block))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void main() {
+    uint count = counters.tally.selected;
+    if (gl_GlobalInvocationID.x >= count) {
+        return;
+    }
+    uvec4 words = lists[SELECTED + count - 1 - gl_GlobalInvocationID.x];
+    if (use_horizon == 0 || counters.tally.eye_exposed != 0) {
+        drawn[gl_GlobalInvocationID.x] = words;
+        if (gl_GlobalInvocationID.x == 0) {
+            counters.tally.drawn = count;
+        }
+    } else if (!hidden(unpack_patch(words))) {
+        drawn[atomicAdd(counters.tally.drawn, 1)] = words;
+    }
+}

@@ -1,0 +1,103 @@
+// The shading data under a pixel. Its level follows from the distance alone, so the picture does
+// not change with the mesh's level of detail.
+
+layout(location = 0) in vec3 from_eye_m;
+layout(location = 1) in vec3 grid;
+
+layout(constant_id = 7) const bool WIREFRAME = false;
+layout(constant_id = 10) const bool CONTOURS = false;
+
+// A point in the atlas.
+struct Spot {
+    vec2 texel;
+    int level;
+    float fade;
+};
+
+// The pixel's place in samples from the eye's anchor.
+vec2 samples_from_anchor() { return (from_eye_m.xz + projection.eye.offset_m) / criteria.spacing_m; }
+
+// The pixel's spot on `level`, or on the first coarser one that is showing.
+Spot spot_at(int level) {
+    vec2 plan = samples_from_anchor();
+    for (; ; level++) {
+        ivec2 whole = projection.eye.anchor >> level;
+        vec2 rest = (vec2(projection.eye.anchor - (whole << level)) + plan) * exp2(float(-level));
+        ivec2 tile = clamp(whole + ivec2(floor(rest)), ivec2(0), (criteria.last - 1) >> level) >> TILE_LOG2;
+        uint page = page_of(level, tile);
+        if (page_fade(page) > 0 || level >= ROOT_LEVEL) {
+            vec2 within = clamp(vec2(whole - (tile << TILE_LOG2)) + rest, 0.0, float(TILE_CELLS));
+            return Spot(vec2(slot_origin(page_slot(page))) + within, level, float(page_fade(page)) / float(FULL));
+        }
+    }
+}
+
+vec4 read_spot(sampler2D atlas, Spot spot) {
+    return textureLod(atlas, (spot.texel + 0.5) / vec2(textureSize(atlas, 0)), 0.0);
+}
+
+// Level `l` serves out to `reach * 2^l`. The fraction says how far the next one has taken over.
+float shading_level(float distance_m, float reach_m, int top) {
+    float level = clamp(log2(distance_m / reach_m) + 1.0, 0.0, float(top));
+    return floor(level) + 0.999 * smoothstep(0.45, 1.0, fract(level));
+}
+
+vec3 normal_of(vec2 slope) {
+    return normalize(vec3(-slope.x * criteria.exaggeration, 1.0, -slope.y * criteria.exaggeration));
+}
+
+void discard_holes(Spot spot) {
+    if (HAS_HOLES && read_spot(cover_atlas, spot).x < 0.5) {
+        discard;
+    }
+}
+
+struct Ground {
+    vec3 normal;
+    // The sun's height over this point's horizon, in degrees.
+    float sun_clearance;
+    // The share of the sky that is open.
+    float openness;
+    // Above 0 on crests and below it in hollows, nearby and over the landscape.
+    vec2 convexity;
+};
+
+Ground read_ground(float distance_m) {
+    float level = shading_level(distance_m, projection.texel_reach_m, ROOT_LEVEL);
+    Spot fine = spot_at(int(level));
+    vec2 slope = read_spot(slope_atlas, fine).xy;
+    vec4 light = read_spot(light_atlas, fine);
+    float share = fine.fade * (1.0 - max(level - float(fine.level), 0.0));
+    if (share < 1.0) {
+        Spot coarse = spot_at(fine.level + 1);
+        slope = mix(read_spot(slope_atlas, coarse).xy, slope, share);
+        light = mix(read_spot(light_atlas, coarse), light, share);
+    }
+    discard_holes(fine);
+    vec4 signed = 2.0 * light - 1.0;
+    return Ground(normal_of(slope), 3.0 * signed.x / (1.001 - abs(signed.x)), light.y, signed.zw);
+}
+
+// How much of a pixel lies on a line drawn where `value` is a whole number.
+float line_cover(float value, float width_px) {
+    float pitch = max(fwidth(value), 1e-6);
+    float distance_px = abs(value - round(value)) / pitch;
+    return clamp(0.5 + width_px / 2.0 - distance_px, 0.0, 1.0) * (1.0 - 0.75 * smoothstep(0.15, 0.6, pitch));
+}
+
+// What wireframe and contours leave of the colour. It takes derivatives, so it must come before
+// any `discard`.
+float line_shade() {
+    float cover = 0.0;
+    if (WIREFRAME) {
+        cover = max(max(line_cover(grid.x, 0.8), line_cover(grid.y, 0.8)), line_cover(grid.x - grid.y, 0.8));
+    }
+    if (CONTOURS) {
+        float lines = (from_eye_m.y + eye_height_m()) / scenery.contour_interval_m;
+        float pitch = fwidth(lines);
+        float thin = 0.7 * line_cover(lines, 0.9) * (1.0 - smoothstep(0.2, 0.5, pitch));
+        // Ground that lies flat on a contour's height is no contour.
+        cover = max(cover, max(thin, line_cover(lines / 5.0, 1.6)) * smoothstep(1e-5, 1e-4, pitch));
+    }
+    return 1.0 - 0.85 * cover;
+}

@@ -1,0 +1,30 @@
+// The colour attachment, and the way from light to its values.
+
+layout(constant_id = 6) const int ENCODING = 0;
+const int ENCODED_BY_TARGET = 0;
+const int ENCODED_HERE = 1;
+const int LINEAR_LIGHT = 2;
+
+layout(location = 0) out vec4 target;
+
+vec3 srgb_from_linear(vec3 color) {
+    return mix(1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, 12.92 * color, lessThan(color, vec3(0.0031308)));
+}
+
+// Takes a linear colour that is already fit for a display.
+void write_color(vec3 color) {
+    target = vec4(ENCODING == ENCODED_HERE ? srgb_from_linear(color) : color, 1.0);
+}
+
+// A film-like curve with a soft toe and a long shoulder. Bright colours wash toward white.
+vec3 tone_map(vec3 light) {
+    if (ENCODING == LINEAR_LIGHT) {
+        return light;
+    }
+    light = mix(light, vec3(dot(light, vec3(0.3, 0.55, 0.15))), 0.04);
+    vec3 raised = pow(max(light, 1e-6), vec3(1.3));
+    vec3 color = min(1.03 * raised / (raised + 0.42), 1.0);
+    // Half a step of noise hides the bands of an 8-bit sky.
+    float noise = fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5;
+    return max(color + sqrt(color) * noise * 0.007, 0.0);
+}

@@ -1,0 +1,70 @@
+// A node to draw, and where its vertices go. See `Patch` in src/lod/selector.rs.
+
+struct Patch {
+    ivec2 node;
+    ivec4 edges; // Coarseness of the west, east, north and south edge.
+    int coarseness;
+    int slot;
+};
+
+Patch unpack_patch(uvec4 words) {
+    ivec4 low = ivec4(words & 0xffffu);
+    ivec4 high = ivec4(words >> 16);
+    return Patch(ivec2(low.x, high.x), ivec4(low.y, high.y, low.z, high.z), low.w, high.w);
+}
+
+uvec4 pack_patch(Patch it) {
+    uvec4 low = uvec4(it.node.x, it.edges.x, it.edges.z, it.coarseness);
+    return low | uvec4(it.node.y, it.edges.y, it.edges.w, it.slot) << 16;
+}
+
+int level_of(Patch it) { return it.coarseness >> FULL_LOG2; }
+
+// The source sample at a point of the patch's grid, which stops at the terrain's edge.
+ivec2 sample_of(Patch it, ivec2 point) {
+    return min(((it.node << PATCH_LOG2) + point) << level_of(it), criteria.last);
+}
+
+ivec2 texel_of(Patch it, ivec2 point) {
+    return slot_origin(it.slot) + (node_in_tile(it.node) << PATCH_LOG2) + point;
+}
+
+// Rounds a grid point down to a grid `levels` coarser. The last row and column stay.
+ivec2 snap(Patch it, ivec2 point, int levels) {
+    bvec2 stays = equal(sample_of(it, point), criteria.last);
+    return ivec2(mix(vec2(point >> levels << levels), vec2(point), stays));
+}
+
+// Samples from the eye's anchor in x and z, and the stored height in y.
+vec3 grid_point(Patch it, ivec2 point) {
+    vec2 plan = vec2(sample_of(it, point) - projection.eye.anchor);
+    return vec3(plan.x, texelFetch(height_atlas, texel_of(it, point), 0).x, plan.y);
+}
+
+// Returns `from` exactly when the share is 0 or both ends are the same.
+vec3 slide(vec3 from, vec3 to, int coarseness) {
+    precise vec3 point = from + (to - from) * (float(coarseness & (FULL - 1)) / float(FULL));
+    return point;
+}
+
+// The coarseness of the edge that a point lies on, or -1. Corners never move, so either will do.
+int edge_coarseness(Patch it, ivec2 point) {
+    return point.x == 0 ? it.edges.x
+        : point.x == PATCH_CELLS ? it.edges.y
+        : point.y == 0 ? it.edges.z
+        : point.y == PATCH_CELLS ? it.edges.w : -1;
+}
+
+ivec2 point_of_vertex(int index) { return ivec2(index % (PATCH_CELLS + 1), index / (PATCH_CELLS + 1)); }
+
+// A vertex after morphing, in the units of `grid_point`. One on an edge follows that edge alone.
+// An inner one slides toward its parent grid's point, or to where an edge has taken that point.
+vec3 morphed(Patch it, ivec2 point) {
+    bool inner = edge_coarseness(it, point) < 0;
+    ivec2 target = inner ? snap(it, point, 1) : point;
+    int edge = max(edge_coarseness(it, target), level_of(it) << FULL_LOG2);
+    int levels = min((edge >> FULL_LOG2) - level_of(it), PATCH_LOG2);
+    vec3 fine = grid_point(it, snap(it, target, levels));
+    vec3 followed = slide(fine, grid_point(it, snap(it, target, min(levels + 1, PATCH_LOG2))), edge);
+    return inner ? slide(grid_point(it, point), followed, it.coarseness) : followed;
+}

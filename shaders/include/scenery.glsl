@@ -1,0 +1,25 @@
+// Sun, air, water and the ground's colours. See src/render/scenery.rs.
+
+const int OCTAVES = 10;
+const int MAX_BANDS = 16;
+
+struct Scenery {
+    vec3 to_sun;
+    float haze;
+    vec3 sunlight;
+    float water_level_m;
+    vec3 skylight;
+    float contour_interval_m;
+    vec2 height_range_m;
+    uint band_count;
+    uint layer_count;
+    vec4 noise_origins[OCTAVES];
+    vec4 bands[MAX_BANDS];
+    vec4 layer_scales;
+    vec4 layer_origins[4];
+    vec4 drape_map;
+};
+
+layout(set = 1, binding = 4, std140) uniform SceneryBlock { Scenery scenery; };
+
+float eye_height_m() { return projection.eye.height_m.x; }

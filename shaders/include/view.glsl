@@ -1,0 +1,56 @@
+// What is known of one view in one frame. The structs mirror those of the same names in Rust.
+
+struct Eye {
+    ivec2 anchor;
+    vec2 offset_m;
+    vec2 height_m;
+    vec2 unused;
+};
+
+struct Criteria {
+    Eye lod_eye;
+    Eye cull_eye;
+    vec4 normals[3];
+    ivec2 last;
+    vec2 spacing_m;
+    float exaggeration;
+    float reach_per_error;
+    float leaf_reach_m;
+    float weight_per_reach;
+    uint radial;
+    uint patch_limit;
+    uint skip_holes;
+    uint unused;
+};
+
+struct Occlusion {
+    vec2 forward;
+    vec2 bin_map;
+    vec2 ring_map;
+    float slope_slack;
+    float clearance_m;
+};
+
+struct Projection {
+    mat4 clip_from_world;
+    Eye eye;
+    vec4 pixel_rays[3];
+    float focal_px;
+    float texel_reach_m;
+    float max_error_px;
+    float far_depth;
+};
+
+layout(set = 1, binding = 0, std140) uniform View {
+    Criteria criteria;
+    Occlusion occlusion;
+    Projection projection;
+};
+
+// A point of the terrain less the eye. Equal arguments give equal bits wherever this is called,
+// which is what keeps neighbours together.
+vec3 relative(Eye eye, ivec2 sample_coord, float height_m) {
+    precise vec2 plan = vec2(sample_coord - eye.anchor) * criteria.spacing_m - eye.offset_m;
+    precise float up = height_m * criteria.exaggeration - eye.height_m.x - eye.height_m.y;
+    return vec3(plan.x, up, plan.y);
+}

@@ -1,0 +1,112 @@
+#version 450
+// Fills one tile of the light atlas: how far the sun clears each sample's horizon, how much sky
+// it sees, and how convex it is.
+//
+// Near ground is read from the tile's own level, and farther ground from ever coarser ones. Those
+// are the tiles that this one rests on, so the result does not depend on what else is resident.
+
+#include "atlas.glsl"
+
+layout(local_size_x = 8, local_size_y = 8) in;
+
+layout(set = 0, binding = 7, rgba8) writeonly uniform image2D light_image;
+
+layout(push_constant) uniform LightJob {
+    ivec2 last;
+    vec2 spacing_m;
+    vec2 to_sun;
+    float sun_slope;
+    float exaggeration;
+    ivec2 tile;
+    int level;
+    int slot;
+    float top_m;
+    float sky_reach_m;
+    float steps_per_doubling;
+} job;
+
+// Out to this many cells, the tile's own level is read.
+const float OWN_CELLS = 32.0;
+const float NO_GROUND_M = -1e30;
+
+bool on_terrain(vec2 point) {
+    return all(greaterThanEqual(point, vec2(0.0))) && all(lessThanEqual(point, vec2(job.last)));
+}
+
+// The ground at a point (in source samples) that lies `cells` of this tile's cells away.
+float ground_m(vec2 point, float cells, bool interpolate) {
+    int level = job.level + (cells <= OWN_CELLS ? 0 : max(int(log2(cells / float(TILE_CELLS)) + 2.0), 1));
+    for (level = min(level, ROOT_LEVEL); ; level++) {
+        vec2 place = point * exp2(float(-level));
+        ivec2 cell = min(ivec2(place), (job.last - 1) >> level);
+        uint page = page_of(level, cell >> TILE_LOG2);
+        if (page_fade(page) > 0 || level >= ROOT_LEVEL) {
+            ivec2 texel = slot_origin(page_slot(page)) + (cell & (TILE_CELLS - 1));
+            ivec2 nearest = texel + ivec2(place - vec2(cell) + 0.5);
+            if (HAS_HOLES && texelFetch(cover_atlas, nearest, 0).x < 0.5) {
+                return NO_GROUND_M;
+            }
+            return interpolate ? cell_height_m(cell_corners_m(texel), place - vec2(cell))
+                               : texelFetch(height_atlas, nearest, 0).x;
+        }
+    }
+}
+
+float sun_clearance(vec2 origin, float height_m) {
+    // One step crosses one grid line, so crests are met where they are highest.
+    vec2 pace = job.to_sun / job.spacing_m;
+    float step_m = float(1 << job.level) / max(abs(pace.x), abs(pace.y));
+    float horizon = job.sun_slope - 0.3;
+    for (float cells = 1.0; ; cells += max(floor(cells / job.steps_per_doubling), 1.0)) {
+        vec2 point = origin + pace * (cells * step_m);
+        float per_metre = job.exaggeration / (cells * step_m);
+        if (!on_terrain(point) || (job.top_m - height_m) * per_metre < max(horizon, job.sun_slope - 0.05)) {
+            break;
+        }
+        horizon = max(horizon, (ground_m(point, cells, true) - height_m) * per_metre);
+    }
+    return degrees(atan(job.sun_slope) - atan(horizon));
+}
+
+// The open share of the sky, then the convexity nearby and farther out.
+vec3 surroundings(vec2 origin, float height_m) {
+    const vec2 DIRECTIONS[4] = vec2[](vec2(1, 0), vec2(1, 1), vec2(0, 1), vec2(-1, 1));
+    float open = 0.0;
+    vec2 rise = vec2(0.0);
+    vec2 weights = vec2(1e-3);
+    for (int index = 0; index < 4; index++) {
+        vec2 pace = DIRECTIONS[index] * float(1 << job.level);
+        float step_m = length(pace * job.spacing_m);
+        vec2 horizons = vec2(0.0);
+        for (float cells = 1.0; cells < 4.0 || cells * step_m < job.sky_reach_m; cells *= 3.0) {
+            // Past the terrain's edge the ground goes on level, so that nothing ends in a line.
+            vec2 ahead = clamp(origin + pace * cells, vec2(0.0), vec2(job.last));
+            vec2 behind = clamp(origin - pace * cells, vec2(0.0), vec2(job.last));
+            vec2 rises_m = vec2(ground_m(ahead, cells, false), ground_m(behind, cells, false)) - height_m;
+            vec2 slopes = mix(rises_m, vec2(0.0), lessThan(rises_m, vec2(NO_GROUND_M / 2.0)))
+                * (job.exaggeration / (cells * step_m));
+            horizons = max(horizons, slopes);
+            vec2 weight = vec2(cells < 4.0, cells > 2.0);
+            rise += weight * (slopes.x + slopes.y);
+            weights += weight;
+        }
+        open += dot(1.0 - horizons * inversesqrt(1.0 + horizons * horizons), vec2(0.125));
+    }
+    vec2 convexity = -rise / weights;
+    return vec3(open, convexity / (abs(convexity) + 0.25));
+}
+
+void main() {
+    ivec2 point = ivec2(gl_GlobalInvocationID.xy);
+    ivec2 line = (job.tile << TILE_LOG2) + point;
+    if (any(greaterThan(point, ivec2(TILE_CELLS))) || any(greaterThan(line, (job.last >> job.level) + 1))) {
+        return;
+    }
+    vec2 origin = vec2(min(line << job.level, job.last));
+    ivec2 texel = slot_origin(job.slot) + point;
+    float height_m = texelFetch(height_atlas, texel, 0).x;
+    float clearance = sun_clearance(origin, height_m);
+    vec3 around = surroundings(origin, height_m);
+    vec3 signed = vec3(clearance / (abs(clearance) + 3.0), around.yz) * 0.5 + 0.5;
+    imageStore(light_image, texel, vec4(signed.x, around.x, signed.yz));
+}

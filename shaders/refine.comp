@@ -1,0 +1,158 @@
+#version 450
+// Refines and culls the quadtree, one thread a node. The twin of src/lod/selector.rs.
+//
+// Each level reads one list of families (the four children of a node that split) and appends to
+// the other. A lone workgroup can walk several levels; wider levels get a dispatch each.
+
+#define SHARED_IN_DISPATCH coherent
+#include "atlas.glsl"
+#include "view.glsl"
+#include "patch.glsl"
+#include "work.glsl"
+
+layout(push_constant) uniform Levels {
+    int top_level;
+    int bottom_level;
+};
+
+bool exists(int level, ivec2 node) {
+    ivec2 last_node = (criteria.last - 1) >> (level + PATCH_LOG2);
+    return all(lessThanEqual(uvec2(node), uvec2(last_node)));
+}
+
+// `Layout::margin`: every `PATCH_LOG2`-th bit from `level` down to 1.
+int margin_of(int level) {
+    int every = (1 << (15 / PATCH_LOG2 + 1) * PATCH_LOG2) / (PATCH_CELLS - 1);
+    return (every << level % PATCH_LOG2) & ((2 << level) - 2);
+}
+
+void box_of(Eye eye, int level, ivec2 node, int margin, NodeRecord record, out vec3 low, out vec3 high) {
+    int shift = level + PATCH_LOG2;
+    low = relative(eye, max((node << shift) - margin, 0), record.min_m);
+    high = relative(eye, min(((node + 1) << shift) + margin, criteria.last), record.max_m);
+}
+
+// A node's weight, and the slot of its children.
+ivec2 split_of(int level, ivec2 node, NodeRecord record) {
+    vec3 low, high;
+    box_of(criteria.lod_eye, level, node, margin_of(level), record, low, high);
+    vec3 gap = max(max(low, -high), 0.0);
+    if (criteria.radial != 0) {
+        gap = relative(criteria.lod_eye, (2 * node + 1) << (level + PATCH_LOG2 - 1), 0.0);
+        gap.y = 0.0;
+    }
+    precise float distance_m = sqrt(gap.x * gap.x + gap.y * gap.y + gap.z * gap.z);
+    precise float reach_m = record.error_m * criteria.reach_per_error + criteria.leaf_reach_m * float(1 << level);
+    if (distance_m >= reach_m) {
+        return ivec2(0);
+    }
+    precise float weight = (1.0 - distance_m / reach_m) * criteria.weight_per_reach;
+    uint children = page_of(level - 1, node >> (TILE_NODES_LOG2 - 1));
+    return ivec2(min(int(max(weight, 0.0)), page_fade(children)), page_slot(children));
+}
+
+// How much finer an edge becomes when its node splits with `weight`.
+int edge_step(int level, ivec2 neighbour, int edge, int weight) {
+    if (edge != level << FULL_LOG2) {
+        return 0;
+    }
+    if (!exists(level, neighbour)) {
+        return weight;
+    }
+    int slot = page_slot(page_of(level, neighbour >> TILE_NODES_LOG2));
+    return min(weight, split_of(level, neighbour, record_of(slot, neighbour)).x);
+}
+
+bool in_frustum(vec3 low, vec3 high) {
+    vec4 farthest = max(criteria.normals[0] * low.x, criteria.normals[0] * high.x)
+        + max(criteria.normals[1] * low.y, criteria.normals[1] * high.y)
+        + max(criteria.normals[2] * low.z, criteria.normals[2] * high.z);
+    return all(greaterThanEqual(farthest, vec4(0.0)));
+}
+
+// Occlusion culling holds only for rays that start above the ground, so whichever node ends the
+// descent under the eye checks that, and the horizon pass looks closer at the ones that are drawn.
+void check_culled_ground(vec3 low, vec3 high) {
+    vec3 gap = max(low, -high);
+    if (max(gap.x, gap.z) < occlusion.clearance_m && high.y > -occlusion.clearance_m) {
+        counters.tally.eye_exposed = 1;
+    }
+}
+
+void append_patch(int level, Patch it) {
+    atomicAdd(counters.levels[level].patches, 1);
+    uint index = atomicAdd(counters.tally.selected, 1);
+    lists[SELECTED + index] = pack_patch(it);
+    if (index % GROUP == 0) {
+        atomicAdd(counters.patch_groups[0], 1);
+        atomicAdd(counters.block_groups[0], 1);
+    }
+}
+
+void append_family(int level, Patch it) {
+    uint index = atomicAdd(counters.levels[level].families, 1);
+    lists[(level & 1) * FAMILY_CAPACITY + index] = pack_patch(it);
+    if (index % (GROUP / 4) == 0) {
+        atomicAdd(counters.levels[level].groups[0], 1);
+    }
+}
+
+void refine(int level, uint index, bool capped) {
+    Patch it = Patch(ivec2(0), ivec4(level << FULL_LOG2), level << FULL_LOG2, 0);
+    if (level < ROOT_LEVEL) {
+        it = unpack_patch(lists[(level & 1) * FAMILY_CAPACITY + index / 4]);
+    }
+    ivec2 quadrant = ivec2(index, index >> 1) & 1;
+    it.node = 2 * it.node + quadrant;
+    ivec4 outer = ivec4(1 - quadrant.x, quadrant.x, 1 - quadrant.y, quadrant.y);
+    it.edges = it.coarseness + (it.edges - it.coarseness) * outer;
+    NodeRecord record = record_of(it.slot, it.node);
+    if (!exists(level, it.node) || record.drawn < criteria.skip_holes) {
+        return;
+    }
+    vec3 low, high;
+    box_of(criteria.cull_eye, level, it.node, 0, record, low, high);
+    if (!in_frustum(low, high)) {
+        check_culled_ground(low, high);
+        return;
+    }
+    ivec2 split = ivec2(0);
+    if (level > 0 && it.coarseness == level << FULL_LOG2) {
+        split = split_of(level, it.node, record);
+    }
+    if (split.x == 0 || capped) {
+        if (split.x > 0) {
+            counters.tally.limit_hit = 1;
+        }
+        append_patch(level, it);
+        return;
+    }
+    it.edges -= ivec4(
+        edge_step(level, it.node - ivec2(1, 0), it.edges.x, split.x),
+        edge_step(level, it.node + ivec2(1, 0), it.edges.y, split.x),
+        edge_step(level, it.node - ivec2(0, 1), it.edges.z, split.x),
+        edge_step(level, it.node + ivec2(0, 1), it.edges.w, split.x));
+    it.coarseness -= split.x;
+    it.slot = split.y;
+    append_family(level - 1, it);
+}
+
+void main() {
+    uint patches_above = 0;
+    for (int level = ROOT_LEVEL; level > top_level; level--) {
+        patches_above += counters.levels[level].patches;
+    }
+    for (int level = top_level; ; level--) {
+        uint count = 4 * counters.levels[level].families;
+        bool capped = patches_above + 4 * count > criteria.patch_limit;
+        for (uint index = gl_GlobalInvocationID.x; index < count; index += gl_NumWorkGroups.x * GROUP) {
+            refine(level, index, capped);
+        }
+        if (level == bottom_level) {
+            break;
+        }
+        memoryBarrierBuffer();
+        barrier();
+        patches_above += counters.levels[level].patches;
+    }
+}

@@ -1,0 +1,55 @@
+#version 450
+// The views that show one quantity.
+
+#include "atlas.glsl"
+#include "view.glsl"
+#include "scenery.glsl"
+#include "output.glsl"
+#include "ground.glsl"
+
+// The order of `Shading` in src/render/settings.rs.
+layout(constant_id = 8) const int SHADING = 2;
+const int LOD = 2;
+const int ERROR = 3;
+const int SLOPE = 4;
+const int NORMALS = 5;
+const int SHADOW = 6;
+
+// Blue at 0, then green, yellow, and red at 1.
+vec3 heat(float value) {
+    vec3 color = mix(vec3(0.02, 0.05, 0.3), vec3(0.03, 0.45, 0.2), smoothstep(0.0, 0.33, value));
+    color = mix(color, vec3(0.9, 0.75, 0.03), smoothstep(0.33, 0.67, value));
+    return mix(color, vec3(0.85, 0.03, 0.02), smoothstep(0.67, 1.0, value));
+}
+
+float source_height_m() {
+    Spot spot = spot_at(0);
+    vec2 origin = floor(spot.texel / float(TILE_CELLS + 1)) * float(TILE_CELLS + 1);
+    vec2 cell = min(floor(spot.texel), origin + float(TILE_CELLS - 1));
+    return cell_height_m(cell_corners_m(ivec2(cell)), spot.texel - cell);
+}
+
+void main() {
+    float shade = line_shade();
+    float distance_m = length(from_eye_m);
+    Ground ground = read_ground(distance_m);
+    float facing = dot(ground.normal, scenery.to_sun);
+    float relief = 0.45 + 0.55 * max(facing, 0.0);
+    vec3 color;
+    if (SHADING == LOD) {
+        vec3 hue = 0.5 + 0.45 * cos(1.1 * grid.z + vec3(0.0, -2.1, 2.1));
+        float border = max(line_cover(grid.x / float(PATCH_CELLS), 1.0), line_cover(grid.y / float(PATCH_CELLS), 1.0));
+        color = hue * hue * relief * (1.0 - 0.6 * border);
+    } else if (SHADING == ERROR) {
+        float error_m = abs(from_eye_m.y - relative(projection.eye, ivec2(0), source_height_m()).y);
+        float share = error_m * projection.focal_px / distance_m / projection.max_error_px;
+        color = (share > 1.0 ? vec3(1.0, 0.0, 1.0) : heat(share)) * relief;
+    } else if (SHADING == SLOPE) {
+        color = heat(degrees(acos(min(ground.normal.y, 1.0))) / 60.0) * relief;
+    } else if (SHADING == NORMALS) {
+        color = pow((0.5 * ground.normal + 0.555) / 1.055, vec3(2.4));
+    } else {
+        color = vec3(smoothstep(-0.05, 0.05, ground.sun_clearance));
+    }
+    write_color(color * shade);
+}

@@ -1,0 +1,39 @@
+#version 450
+// The ground under sun and sky, seen through water and air.
+
+layout(constant_id = 9) const int QUALITY = 1;
+
+#include "atlas.glsl"
+#include "view.glsl"
+#include "scenery.glsl"
+#include "output.glsl"
+#include "ground.glsl"
+#include "air.glsl"
+#include "noise.glsl"
+#include "water.glsl"
+#include "nature.glsl"
+
+void main() {
+    float shade = line_shade();
+    float distance_m = length(from_eye_m);
+    vec3 direction = from_eye_m / distance_m;
+    Ground ground = read_ground(distance_m);
+    float pixel_m = distance_m / projection.focal_px * inversesqrt(max(abs(dot(direction, ground.normal)), 0.08));
+    Material material = nature(ground, pixel_m);
+
+    float sun_share = smoothstep(-0.7, 0.7, ground.sun_clearance);
+    vec3 sun = scenery.sunlight * sun_share * max(dot(material.normal, scenery.to_sun), 0.0);
+    float sky_share = ground.openness * (0.65 + 0.35 * material.normal.y);
+    // Where the ground hides the sky, it gives back some of the daylight that falls on it.
+    vec3 daylight = scenery.skylight + scenery.sunlight * max(scenery.to_sun.y, 0.0);
+    vec3 bounce = (1.0 - sky_share) * daylight * (0.05 + 0.25 * material.albedo);
+    vec3 light = material.albedo * (sun + scenery.skylight * sky_share + bounce);
+
+    float depth_m = scenery.water_level_m - eye_height_m() - from_eye_m.y;
+    if (depth_m > 0.0 && water_is_below_eye()) {
+        light = water_light(direction, light, depth_m / -direction.y, sun_share);
+    } else {
+        light = through_air(light, from_eye_m);
+    }
+    write_color(tone_map(light) * shade);
+}

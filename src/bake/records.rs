@@ -1,0 +1,185 @@
+//! Node records: measured tile by tile, then raised so that the mesh stays closed.
+
+use std::ops::RangeInclusive;
+
+use super::cell_error::Block;
+use crate::geom::{Address, Layout, Plane};
+use crate::terrain::tile::{MORPH_BAND, NodeRecord, Samples};
+
+/// Cells wider than a tile are measured against this level, plus its own error. That needs
+/// a thousandth of the samples in memory, and overstates the error by about a sixth.
+const SUMMARY_LEVEL: u32 = 5;
+
+/// What one tile of level 0 adds to the records.
+pub struct Measurements {
+    nodes: Vec<(Address, NodeRecord)>,
+    /// The tile's first cell on the summary level, its cells there, and their corners.
+    summary_first: [usize; 2],
+    summary_cells: Plane<NodeRecord>,
+    summary_heights_m: Plane<f32>,
+}
+
+pub struct Records {
+    layout: Layout,
+    /// From level 1 up; the root stands alone if it is on level 0.
+    levels: Vec<Plane<NodeRecord>>,
+    summary_cells: Plane<NodeRecord>,
+    summary_heights_m: Plane<f32>,
+}
+
+impl Measurements {
+    pub fn of_tile(layout: &Layout, tile: Address, samples: &Samples) -> Self {
+        let [first, last] = layout.span(tile, layout.tile_log2, 0);
+        let lines = [0, 1].map(|axis| (first[axis]..=last[axis]).collect());
+        let block = Block { heights_m: &samples.heights_m, first: 1, lines };
+        let size = [0, 1].map(|axis| (last[axis] - first[axis]).div_ceil(2) as usize);
+        let mut extents = Plane::from_fn(size, |x, y| samples.extent([2 * x, 2 * y], 2));
+        let (mut nodes, mut summary_cells) = (Vec::new(), Plane::filled([1, 1], NodeRecord::EMPTY));
+        for level in 1..=layout.tile_log2 {
+            let cells = with_errors(&extents, &block.cell_errors_m(1 << level));
+            if level <= layout.root_level {
+                gather(layout, level, first.map(|line| line >> level), &cells, &mut nodes);
+            }
+            if level == SUMMARY_LEVEL {
+                summary_cells = cells;
+            }
+            extents = halve(&extents);
+        }
+        let corners = [summary_cells.width + 1, summary_cells.height() + 1];
+        let at = |line: usize| (line << SUMMARY_LEVEL) + 1;
+        let summary_heights_m = Plane::from_fn(corners, |x, y| samples.heights_m[[at(x), at(y)]]);
+        let summary_first = first.map(|line| (line >> SUMMARY_LEVEL) as usize);
+        Self { nodes, summary_first, summary_cells, summary_heights_m }
+    }
+}
+
+impl Records {
+    pub fn new(layout: Layout) -> Self {
+        let empty =
+            |size: [u32; 2]| Plane::filled(size.map(|side| side as usize), NodeRecord::EMPTY);
+        let cells = layout.cells(SUMMARY_LEVEL);
+        Self {
+            layout,
+            levels: (1..=layout.root_level).map(|level| empty(layout.nodes(level))).collect(),
+            summary_cells: empty(cells),
+            summary_heights_m: Plane::filled(cells.map(|side| side as usize + 1), 0.0),
+        }
+    }
+
+    pub fn add(&mut self, tile: &Measurements) {
+        self.merge(&tile.nodes);
+        paste(&tile.summary_cells, &mut self.summary_cells, tile.summary_first);
+        paste(&tile.summary_heights_m, &mut self.summary_heights_m, tile.summary_first);
+    }
+
+    /// Completes the records once every tile has been added.
+    pub fn finish(&mut self) {
+        self.measure_wide_cells();
+        for level in 2..=self.layout.root_level {
+            self.raise(level);
+        }
+    }
+
+    /// The record of a node above level 0.
+    pub fn get(&self, node: Address) -> NodeRecord {
+        self.levels[node.level as usize - 1][[node.x as usize, node.y as usize]]
+    }
+
+    pub fn root(&self) -> NodeRecord {
+        let top = self.levels.last().unwrap_or(&self.summary_cells);
+        top.values.iter().copied().fold(NodeRecord::EMPTY, NodeRecord::union)
+    }
+
+    fn merge(&mut self, nodes: &[(Address, NodeRecord)]) {
+        for &(node, part) in nodes {
+            let plane = &mut self.levels[node.level as usize - 1];
+            let record = &mut plane[[node.x as usize, node.y as usize]];
+            *record = record.union(part);
+        }
+    }
+
+    fn measure_wide_cells(&mut self) {
+        let layout = self.layout;
+        let lines = [0, 1].map(|axis| {
+            let lines = 0..=layout.cells(SUMMARY_LEVEL)[axis];
+            lines.map(|line| layout.sample(axis, SUMMARY_LEVEL, line.into())).collect()
+        });
+        let block = Block { heights_m: &self.summary_heights_m, first: 0, lines };
+        let (mut extents, mut nodes) = (halve(&self.summary_cells), Vec::new());
+        for level in SUMMARY_LEVEL + 1..=layout.root_level {
+            if level > layout.tile_log2 {
+                let errors_m = block.cell_errors_m(1 << (level - SUMMARY_LEVEL));
+                gather(&layout, level, [0; 2], &with_errors(&extents, &errors_m), &mut nodes);
+            }
+            extents = halve(&extents);
+        }
+        self.merge(&nodes);
+    }
+
+    /// Makes each node of a level outreach its children, and the nodes that touch it a whole
+    /// patch's worth of levels down. See docs/lod.md.
+    fn raise(&mut self, level: u32) {
+        let patch = self.layout.patch_cells() as usize;
+        let (below, this) = self.levels.split_at_mut(level as usize - 1);
+        let children = &below[below.len() - 1];
+        let far_below =
+            below.len().checked_sub(self.layout.patch_log2 as usize).map(|at| &below[at]);
+        let width = this[0].width;
+        for (place, record) in this[0].values.iter_mut().enumerate() {
+            let node = [place % width, place / width];
+            let own = children.window(node.map(|line| 2 * line), node.map(|line| 2 * line + 1));
+            let first = node.map(|line| (line * patch).saturating_sub(1));
+            let last = node.map(|line| (line + 1) * patch);
+            let touching = far_below.iter().flat_map(|plane| plane.window(first, last));
+            let finer = own.chain(touching).fold(NodeRecord::EMPTY, NodeRecord::union);
+            let error_m = finer.error_m / (1.0 - MORPH_BAND);
+            *record = record.union(NodeRecord { error_m, drawn: 0, ..finer });
+        }
+    }
+}
+
+/// Lists, for each node that lies on `cells` or within one cell of them, what they add to it.
+fn gather(
+    layout: &Layout,
+    level: u32,
+    first_cell: [u32; 2],
+    cells: &Plane<NodeRecord>,
+    nodes: &mut Vec<(Address, NodeRecord)>,
+) {
+    let shift = layout.patch_log2;
+    let reach = |axis: usize, count: usize| -> RangeInclusive<u32> {
+        let last = ((first_cell[axis] + count as u32) >> shift).min(layout.nodes(level)[axis] - 1);
+        first_cell[axis].saturating_sub(1) >> shift..=last
+    };
+    for y in reach(1, cells.height()) {
+        for x in reach(0, cells.width) {
+            let local = |axis: usize, cell: u32| cell.saturating_sub(first_cell[axis]) as usize;
+            let first = [0, 1].map(|axis| local(axis, ([x, y][axis] << shift).saturating_sub(1)));
+            let last = [0, 1].map(|axis| local(axis, ([x, y][axis] + 1) << shift));
+            let part = cells.window(first, last).fold(NodeRecord::EMPTY, NodeRecord::union);
+            nodes.push((Address::new(level, x, y), part));
+        }
+    }
+}
+
+fn with_errors(extents: &Plane<NodeRecord>, errors_m: &Plane<f32>) -> Plane<NodeRecord> {
+    let add =
+        |(cell, error_m): (&NodeRecord, _)| NodeRecord { error_m: cell.error_m + error_m, ..*cell };
+    let values = extents.values.iter().zip(&errors_m.values).map(add).collect();
+    Plane { width: extents.width, values }
+}
+
+fn halve(cells: &Plane<NodeRecord>) -> Plane<NodeRecord> {
+    let (width, height) = (cells.width, cells.height());
+    Plane::from_fn([width.div_ceil(2), height.div_ceil(2)], |x, y| {
+        let (east, south) = ((2 * x + 1).min(width - 1), (2 * y + 1).min(height - 1));
+        let north = cells[[2 * x, 2 * y]].union(cells[[east, 2 * y]]);
+        north.union(cells[[2 * x, south]]).union(cells[[east, south]])
+    })
+}
+
+fn paste<T: Copy>(piece: &Plane<T>, whole: &mut Plane<T>, [x, y]: [usize; 2]) {
+    for row in 0..piece.height() {
+        whole.values[(y + row) * whole.width + x..][..piece.width].copy_from_slice(piece.row(row));
+    }
+}

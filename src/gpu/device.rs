@@ -1,0 +1,175 @@
+//! The Vulkan device that the host lends.
+
+use std::ffi::{c_char, c_void};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use ash::vk::{self, Handle};
+use gpu_allocator::vulkan::{
+    Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc,
+};
+use gpu_allocator::{AllocationSizes, MemoryLocation};
+
+use crate::{Error, Result};
+
+const BLOCK_BYTES: u64 = 16 << 20;
+
+/// The type of `vkGetInstanceProcAddr`.
+pub type GetInstanceProcAddr =
+    unsafe extern "system" fn(*mut c_void, *const c_char) -> Option<unsafe extern "system" fn()>;
+
+/// The host's Vulkan objects, as raw handles, and the features that it enabled on the device.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct HostDevice {
+    /// The loader's entry point.
+    pub get_instance_proc_addr: GetInstanceProcAddr,
+    /// A `VkInstance` made for Vulkan 1.3 or later.
+    pub instance: u64,
+    /// The `VkPhysicalDevice`.
+    pub physical_device: u64,
+    /// The `VkDevice`.
+    pub device: u64,
+    /// Whether `dynamicRendering` is enabled. It is the only feature that is required.
+    pub dynamic_rendering: bool,
+}
+
+impl HostDevice {
+    /// These handles, with no feature enabled.
+    pub fn new(
+        get_instance_proc_addr: GetInstanceProcAddr,
+        instance: u64,
+        physical_device: u64,
+        device: u64,
+    ) -> Self {
+        Self { get_instance_proc_addr, instance, physical_device, device, dynamic_rendering: false }
+    }
+}
+
+/// A borrowed Vulkan device. Clones share one memory allocator.
+#[derive(Clone)]
+pub struct Device(pub(crate) Arc<Gpu>);
+
+impl Device {
+    /// Borrows the host's device.
+    ///
+    /// # Safety
+    ///
+    /// The handles must be valid and belong together, the stated features must be enabled, and
+    /// the device must outlive this value, its clones and everything made from them.
+    pub unsafe fn new(host: &HostDevice) -> Result<Self> {
+        if !host.dynamic_rendering {
+            return Err(Error::device("the device must have the feature dynamicRendering enabled"));
+        }
+        let physical_device = vk::PhysicalDevice::from_raw(host.physical_device);
+        // SAFETY: the two function types differ only in the handle's name, and the caller
+        // vouches for the handles.
+        let (instance, device, properties, memory) = unsafe {
+            let get_instance_proc_addr = std::mem::transmute::<
+                GetInstanceProcAddr,
+                vk::PFN_vkGetInstanceProcAddr,
+            >(host.get_instance_proc_addr);
+            let loader = ash::StaticFn { get_instance_proc_addr };
+            let instance = ash::Instance::load(&loader, vk::Instance::from_raw(host.instance));
+            let device = ash::Device::load(instance.fp_v1_0(), vk::Device::from_raw(host.device));
+            let properties = instance.get_physical_device_properties(physical_device);
+            let memory = instance.get_physical_device_memory_properties(physical_device);
+            (instance, device, properties, memory)
+        };
+        if properties.api_version < vk::API_VERSION_1_3 {
+            return Err(Error::device("the device must support Vulkan 1.3"));
+        }
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance,
+            device: device.clone(),
+            physical_device,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            allocation_sizes: AllocationSizes::new(BLOCK_BYTES, BLOCK_BYTES),
+        });
+        let allocator = Mutex::new(allocator.or_fail("set up the memory allocator")?);
+        let heaps = memory.memory_heaps_as_slice().iter();
+        let local = heaps.filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+        let local_bytes = local.map(|heap| heap.size).max().unwrap_or(0);
+        let software = properties.device_type == vk::PhysicalDeviceType::CPU;
+        let limits = properties.limits;
+        Ok(Self(Arc::new(Gpu { device, limits, local_bytes, software, allocator })))
+    }
+
+    #[doc(hidden)]
+    pub fn gpu(&self) -> &Arc<Gpu> {
+        &self.0
+    }
+}
+
+pub struct Gpu {
+    pub device: ash::Device,
+    pub limits: vk::PhysicalDeviceLimits,
+    /// The size of the largest device-local heap.
+    pub local_bytes: u64,
+    /// Whether the device is a rasteriser that runs on the CPU.
+    pub software: bool,
+    allocator: Mutex<Allocator>,
+}
+
+/// An allocation that frees itself.
+pub struct Memory {
+    gpu: Arc<Gpu>,
+    pub allocation: Allocation,
+}
+
+impl Gpu {
+    pub fn allocate(
+        self: &Arc<Self>,
+        name: &str,
+        requirements: vk::MemoryRequirements,
+        location: MemoryLocation,
+        linear: bool,
+    ) -> Result<Memory> {
+        let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
+        let request =
+            AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
+        let allocation = self.allocator().allocate(&request).map_err(|cause| {
+            let mib = requirements.size.div_ceil(1 << 20);
+            Error::device(format!("cannot allocate {mib} MiB for the {name}: {cause}"))
+        })?;
+        Ok(Memory { gpu: Arc::clone(self), allocation })
+    }
+
+    /// Refuses a sample count that colour and depth attachments do not both have.
+    pub fn check_samples(&self, samples: u32) -> Result<()> {
+        let limits = &self.limits;
+        let offered = (limits.framebuffer_color_sample_counts
+            & limits.framebuffer_depth_sample_counts)
+            .as_raw();
+        if samples.is_power_of_two() && samples & offered != 0 {
+            return Ok(());
+        }
+        let counts: Vec<u32> =
+            (0..7).map(|bit| 1 << bit).filter(|count| count & offered != 0).collect();
+        Err(Error::device(format!(
+            "this device has no {samples}x multisampling; it has {counts:?}"
+        )))
+    }
+
+    fn allocator(&self) -> MutexGuard<'_, Allocator> {
+        self.allocator.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Drop for Memory {
+    fn drop(&mut self) {
+        // This fails only for an allocation of another allocator.
+        let _ = self.gpu.allocator().free(std::mem::take(&mut self.allocation));
+    }
+}
+
+pub trait VkResultExt<T> {
+    /// Turns a failure into "cannot `action`: cause".
+    fn or_fail(self, action: &str) -> Result<T>;
+}
+
+impl<T, E: std::fmt::Display> VkResultExt<T> for Result<T, E> {
+    fn or_fail(self, action: &str) -> Result<T> {
+        self.map_err(|cause| Error::device(format!("cannot {action}: {cause}")))
+    }
+}

@@ -1,0 +1,180 @@
+//! Selection on the CPU: level by level, four siblings at a time, with no allocation once warm.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Criteria;
+use crate::geom::{Address, Layout};
+use crate::terrain::resident::{FULL, Page, Resident};
+
+/// A node to draw. *Coarseness* is a continuous level, in steps of `1 / FULL`: a patch of level
+/// `l` runs from just under `l + 1`, where it looks like its parent, down to `l`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
+#[repr(C)]
+pub struct Patch {
+    pub x: u16,
+    pub y: u16,
+    /// The coarseness of the west and east, then the north and south edge.
+    pub edges: [[u16; 2]; 2],
+    pub coarseness: u16,
+    /// The slot of the tile that holds the node.
+    pub slot: u16,
+}
+
+impl Patch {
+    pub fn node(&self) -> Address {
+        Address::new(u32::from(self.coarseness) / FULL, self.x.into(), self.y.into())
+    }
+}
+
+/// The four children of a node. `block` has the parent's column and row, and all else as the
+/// children inherit it.
+#[derive(Clone, Copy)]
+struct Family {
+    block: Patch,
+    inside_frustum: bool,
+}
+
+#[derive(Default)]
+pub struct Selector {
+    current: Vec<Family>,
+    next: Vec<Family>,
+    patches: Vec<Patch>,
+    limit_hit: bool,
+}
+
+/// What stays the same throughout one level.
+struct Level<'a> {
+    criteria: &'a Criteria,
+    resident: &'a Resident,
+    layout: &'a Layout,
+    level: u32,
+    margin: u32,
+    nodes: [u32; 2],
+    capped: bool,
+}
+
+impl Selector {
+    /// Reserves room for any selection of up to `max_patches`.
+    pub fn with_capacity(max_patches: usize) -> Self {
+        let (current, next) = (Vec::with_capacity(max_patches), Vec::with_capacity(max_patches));
+        Self { current, next, patches: Vec::with_capacity(max_patches), limit_hit: false }
+    }
+
+    /// The last selection, finest first, which is roughly near to far.
+    pub fn patches(&self) -> &[Patch] {
+        &self.patches
+    }
+
+    /// Whether the last selection was coarser than the rule asks, for lack of room.
+    pub fn limit_hit(&self) -> bool {
+        self.limit_hit
+    }
+
+    pub fn select(&mut self, criteria: &Criteria, resident: &Resident) {
+        let layout = &resident.layout;
+        let coarseness = (layout.root_level * FULL) as u16;
+        let slot = resident.page(layout.root()).slot() as u16;
+        let block = Patch { x: 0, y: 0, edges: [[coarseness; 2]; 2], coarseness, slot };
+        self.patches.clear();
+        self.limit_hit = false;
+        self.next.clear();
+        self.next.push(Family { block, inside_frustum: false });
+        for level in (0..=layout.root_level).rev() {
+            std::mem::swap(&mut self.current, &mut self.next);
+            self.next.clear();
+            let most = self.patches.len() + 16 * self.current.len();
+            let capped = most > criteria.patch_limit as usize;
+            let (margin, nodes) = (layout.margin(level), layout.nodes(level));
+            let level = Level { criteria, resident, layout, level, margin, nodes, capped };
+            for family in &self.current {
+                self.limit_hit |= level.refine(family, &mut self.next, &mut self.patches);
+            }
+        }
+        self.patches.reverse();
+    }
+}
+
+impl Level<'_> {
+    /// Sends each visible child to `next` or `patches`. Returns whether the cap held one back.
+    #[inline]
+    fn refine(&self, family: &Family, next: &mut Vec<Family>, patches: &mut Vec<Patch>) -> bool {
+        let block = family.block;
+        let slot = u32::from(block.slot);
+        let parent = Address::new(self.level + 1, block.x.into(), block.y.into());
+        let mut splits = [(FULL, Page::default()); 4];
+        let may_split = self.level > 0 && u32::from(block.coarseness) == self.level * FULL;
+        for (quadrant, split) in (0..).zip(&mut splits) {
+            if self.exists(parent.child(quadrant)) {
+                *split =
+                    if may_split { self.split(parent.child(quadrant), slot) } else { NO_SPLIT };
+            }
+        }
+        let mut held_back = false;
+        for (quadrant, (weight, children)) in (0..4).zip(splits) {
+            let node = parent.child(quadrant as u32);
+            let Some(inside_frustum) = self.containment(family, node) else { continue };
+            let mut patch = Patch { x: node.x as u16, y: node.y as u16, ..block };
+            let outer = [quadrant & 1, quadrant >> 1];
+            (0..2).for_each(|axis| patch.edges[axis][1 - outer[axis]] = block.coarseness);
+            if weight == 0 || self.capped {
+                held_back |= weight > 0;
+                patches.push(patch);
+                continue;
+            }
+            for (axis, edges) in patch.edges.iter_mut().enumerate() {
+                let sibling = splits[quadrant ^ (1 << axis)].0;
+                edges[1 - outer[axis]] -= weight.min(sibling) as u16;
+                if edges[outer[axis]] == block.coarseness {
+                    edges[outer[axis]] -= weight.min(self.across(node, axis, outer[axis])) as u16;
+                }
+            }
+            patch.coarseness -= weight as u16;
+            patch.slot = children.slot() as u16;
+            next.push(Family { block: patch, inside_frustum });
+        }
+        held_back
+    }
+
+    #[inline]
+    fn exists(&self, node: Address) -> bool {
+        node.x < self.nodes[0] && node.y < self.nodes[1]
+    }
+
+    #[inline]
+    fn containment(&self, family: &Family, node: Address) -> Option<bool> {
+        let record = self.resident.record(family.block.slot.into(), node);
+        if !self.exists(node) || record.drawn < self.criteria.skip_holes {
+            return None;
+        }
+        if family.inside_frustum {
+            return Some(true);
+        }
+        self.criteria.containment(self.layout, node, record)
+    }
+
+    /// A node's weight, and the page of its children.
+    #[inline]
+    fn split(&self, node: Address, slot: u32) -> (u32, Page) {
+        let record = self.resident.record(slot, node);
+        let weight = self.criteria.weight(self.layout, node, self.margin, record);
+        if weight == 0 {
+            return NO_SPLIT;
+        }
+        let children = self.resident.page(self.layout.tile_of(node.child(0)).0);
+        (weight.min(children.fade()), children)
+    }
+
+    /// The weight of the neighbour before (side 0) or after (side 1) a node. None sets no limit.
+    #[inline]
+    fn across(&self, node: Address, axis: usize, side: usize) -> u32 {
+        let mut place = [node.x, node.y];
+        place[axis] = (place[axis] + 2 * side as u32).wrapping_sub(1);
+        let neighbour = Address::new(self.level, place[0], place[1]);
+        if !self.exists(neighbour) {
+            return FULL;
+        }
+        self.split(neighbour, self.resident.page(self.layout.tile_of(neighbour).0).slot()).0
+    }
+}
+
+const NO_SPLIT: (u32, Page) = (0, Page(0));

@@ -1,0 +1,128 @@
+//! Which tiles a view wants. A demand is drawn wide, so that it holds for many frames.
+
+use glam::DVec3;
+
+use super::{Quality, Shading, View};
+use crate::geom::{Aabb, Address};
+use crate::lod::{Criteria, LodRule};
+use crate::stream::{Need, Want};
+use crate::terrain::Terrain;
+use crate::terrain::tile::NodeRecord;
+
+const SLACK_CELLS: f64 = 16.0;
+const SLACK_RADIANS: f64 = 0.15;
+/// Lighting a sample reads its own level this many cells around.
+const LIGHT_MARGIN_CELLS: u32 = 33;
+
+pub struct ViewDemand {
+    criteria: Criteria,
+    terms: Terms,
+    lod_eye: DVec3,
+    eye: DVec3,
+    forward: DVec3,
+    slack_m: f64,
+}
+
+/// What a demand must be drawn again for, however little it changes.
+#[derive(Clone, Copy, PartialEq)]
+struct Terms {
+    rule: LodRule,
+    focal_px: f64,
+    exaggeration: f64,
+    texel_reach_m: f64,
+    /// The tangent of the angle from the view's axis to its corners.
+    spread: f64,
+}
+
+impl Terms {
+    fn of(view: &View, terrain: &Terrain, quality: Quality) -> Self {
+        let [half_x, half_y] = view.camera.half_tangents(view.size_px);
+        // The error view compares with the source, so it wants the finest tiles that fit.
+        let boost = if view.settings.shading == Shading::Error { 1e6 } else { 1.0 };
+        Self {
+            rule: view.settings.rule,
+            focal_px: view.selecting_camera().focal_px(view.size_px),
+            exaggeration: terrain.exaggeration(),
+            texel_reach_m: view.texel_reach_m(terrain, quality) * boost,
+            spread: half_x.hypot(half_y),
+        }
+    }
+}
+
+impl ViewDemand {
+    pub fn new(view: &View, terrain: &Terrain, quality: Quality) -> Self {
+        let (eye, lod_eye, [min, max]) = (view.camera.eye, view.lod_eye(), terrain.bounds_m());
+        let bounds = Aabb { min: min.into(), max: max.into() };
+        let away_m = bounds.gap(eye).length().min(bounds.gap(lod_eye).length());
+        let [spacing_x, spacing_z] = terrain.spacing_m();
+        Self {
+            criteria: view.criteria(terrain),
+            terms: Terms::of(view, terrain, quality),
+            lod_eye,
+            eye,
+            forward: view.camera.forward,
+            slack_m: (SLACK_CELLS * spacing_x.min(spacing_z)).max(away_m / 20.0),
+        }
+    }
+
+    /// Whether this still asks for all that the view needs.
+    pub fn covers(&self, view: &View, terrain: &Terrain, quality: Quality) -> bool {
+        self.eye.distance(view.camera.eye) <= self.slack_m
+            && self.lod_eye.distance(view.lod_eye()) <= self.slack_m
+            && self.forward.distance(view.camera.forward) <= SLACK_RADIANS
+            && self.terms == Terms::of(view, terrain, quality)
+    }
+
+    /// `above` is the union of the records of the nodes whose children the tile holds.
+    pub fn want(&self, terrain: &Terrain, tile: Address, above: &NodeRecord) -> Want {
+        let margin = terrain.layout().margin(tile.level + 1);
+        let distance_m =
+            self.criteria.least_distance_m(self.lod_eye, &bounds(terrain, tile, margin, above));
+        let geometry =
+            self.urgency(self.criteria.reach_m(tile.level + 1, above).into(), distance_m);
+        let (shading, in_view) = self.shading(terrain, tile, LIGHT_MARGIN_CELLS, above);
+        let (need, urgency) = match () {
+            () if geometry > 1.0 => (Need::Geometry, geometry),
+            () if shading > 1.0 && in_view => (Need::Shading, shading),
+            () => (Need::Spare, geometry.max(shading)),
+        };
+        Want { need, urgency, in_view }
+    }
+
+    /// Whether pixels of this view may be shaded from a tile.
+    pub fn shades(&self, terrain: &Terrain, tile: Address, extent: &NodeRecord) -> bool {
+        let (urgency, in_view) = self.shading(terrain, tile, 1, extent);
+        in_view && urgency > 1.0 || tile == terrain.layout().root()
+    }
+
+    fn shading(
+        &self,
+        terrain: &Terrain,
+        tile: Address,
+        margin_cells: u32,
+        extent: &NodeRecord,
+    ) -> (f32, bool) {
+        let bounds = bounds(terrain, tile, margin_cells << tile.level, extent);
+        let reach_m = self.terms.texel_reach_m * f64::from(1 << tile.level);
+        let (offset, radius_m) =
+            (bounds.centre() - self.eye, bounds.min.distance(bounds.max) / 2.0);
+        let size_radians = ((radius_m + self.slack_m) / offset.length()).asin();
+        let cone_radians = self.terms.spread.atan() + 1.1 * SLACK_RADIANS;
+        // The size is NaN while the eye is inside the tile's sphere.
+        let in_view = size_radians.is_nan()
+            || offset.angle_between(self.forward) < cone_radians + size_radians;
+        (self.urgency(reach_m, bounds.gap(self.eye).length()), in_view)
+    }
+
+    /// Above 1 if the eye can come within reach while this demand stands.
+    fn urgency(&self, reach_m: f64, distance_m: f64) -> f32 {
+        let near_m = self.slack_m * 1e-3;
+        let ratio = (1.001 * reach_m + self.slack_m + near_m) / (distance_m + near_m);
+        if reach_m > 0.0 { ratio.min(1e36) as f32 } else { 0.0 }
+    }
+}
+
+fn bounds(terrain: &Terrain, tile: Address, margin: u32, extent: &NodeRecord) -> Aabb {
+    let span = terrain.layout().span(tile, terrain.layout().tile_log2, margin);
+    Aabb::over(span, terrain.spacing_m(), extent.heights_m(terrain.exaggeration()))
+}

@@ -1,0 +1,26 @@
+//! The renderer, its views, and the passes that they record.
+
+mod accuracy;
+mod atlas;
+mod atmosphere;
+mod demand;
+mod grid;
+mod passes;
+mod renderer;
+mod scenery;
+mod settings;
+mod shaders;
+mod stats;
+mod uniforms;
+mod view;
+mod work;
+
+pub use accuracy::Gauge;
+pub use atlas::slot_bytes;
+pub use grid::Mesh;
+pub use passes::capture::Capture;
+pub use renderer::Renderer;
+pub use scenery::{Environment, Quality};
+pub use settings::{RendererOptions, Selection, Shading, ViewSettings};
+pub use stats::{StreamStats, ViewStats};
+pub use view::View;

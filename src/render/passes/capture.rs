@@ -1,0 +1,69 @@
+//! Reads the drawn mesh back, for export and for measuring: shaders/capture.comp.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ash::vk;
+use glam::DVec3;
+
+use crate::Result;
+use crate::gpu::{Binding, Bindings, Buffer, Commands, Gpu, MemoryLocation, Pipeline, Usage};
+use crate::lod::Eye;
+use crate::render::work::GROUP;
+use crate::render::{Mesh, View, shaders};
+use crate::terrain::Terrain;
+
+const BATCH_VERTICES: u32 = 1 << 20;
+
+pub struct Capture {
+    pipeline: Pipeline,
+    _bindings: Bindings,
+    vertices: Buffer,
+    patch_vertices: u32,
+}
+
+impl Capture {
+    pub fn new(gpu: &Arc<Gpu>, terrain: &Terrain, view: &View) -> Result<Self> {
+        let (size, usage) = (16 * u64::from(BATCH_VERTICES), vk::BufferUsageFlags::STORAGE_BUFFER);
+        let vertices = Buffer::new(gpu, "captured mesh", size, usage, MemoryLocation::GpuToCpu)?;
+        let list = [
+            Binding::Uniform(&view.uniforms),
+            Binding::Storage(&view.work.drawn),
+            Binding::Storage(&vertices),
+        ];
+        let bindings = Bindings::new(gpu, &list)?;
+        let sets = [&view.atlas.bindings, &bindings];
+        let pipeline = Pipeline::compute(gpu, shaders::CAPTURE, &sets, &view.atlas.constants)?;
+        let patch_vertices = (terrain.layout().patch_cells() + 1).pow(2);
+        Ok(Self { pipeline, _bindings: bindings, vertices, patch_vertices })
+    }
+
+    /// Splits the drawn patches into runs that fit the buffer.
+    pub fn batches(&self, patches: u32) -> impl Iterator<Item = Range<u32>> + use<> {
+        let most = BATCH_VERTICES / self.patch_vertices;
+        (0..patches).step_by(most as usize).map(move |first| first..patches.min(first + most))
+    }
+
+    pub fn record(&self, commands: Commands<'_>, batch: &Range<u32>) {
+        commands.barrier(Usage::TRANSFER | Usage::COMPUTE, Usage::COMPUTE);
+        commands.bind(&self.pipeline);
+        commands.push(&self.pipeline, &[batch.start, batch.len() as u32]);
+        commands.dispatch([(batch.len() as u32 * self.patch_vertices).div_ceil(GROUP), 1]);
+        commands.barrier(Usage::COMPUTE, Usage::HOST);
+    }
+
+    /// Appends a batch that has finished, moving it from the eye's frame to world space.
+    pub fn read(&self, terrain: &Terrain, view: &View, batch: &Range<u32>, mesh: &mut Mesh) {
+        let [column, row] = Eye::new(terrain, view.camera.eye).anchor.map(f64::from);
+        let [spacing_x, spacing_z] = terrain.spacing_m();
+        let (anchor, scale) = (
+            DVec3::new(column, 0.0, row),
+            DVec3::new(spacing_x, terrain.exaggeration(), spacing_z),
+        );
+        let points: &[[f32; 4]] = bytemuck::cast_slice(self.vertices.bytes());
+        let points = points[..batch.len() * self.patch_vertices as usize].iter();
+        let to_world =
+            |&[x, y, z, _]: &[f32; 4]| (DVec3::new(x.into(), y.into(), z.into()) + anchor) * scale;
+        mesh.vertices.extend(points.map(|point| to_world(point).to_array()));
+    }
+}

@@ -1,0 +1,8 @@
+//! One file for each pass. Their order and the barriers between them are in the renderer.
+
+pub mod capture;
+pub mod light;
+pub mod occlusion;
+pub mod refine;
+pub mod sky;
+pub mod terrain;

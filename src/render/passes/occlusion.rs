@@ -1,0 +1,98 @@
+//! Occlusion culling against a horizon map, and the draw's final list: shaders/horizon_*.comp and
+//! shaders/gather.comp. docs/lod.md says why it never changes a pixel.
+
+use std::mem::offset_of;
+use std::sync::Arc;
+
+use glam::{DVec2, DVec3};
+
+use crate::Result;
+use crate::geom::Camera;
+use crate::gpu::{Bindings, Commands, Gpu, Pipeline, Usage};
+use crate::render::shaders;
+use crate::render::work::{BINS, Counters, GROUP, RINGS, Work};
+use crate::terrain::Terrain;
+
+/// From higher over the summit than this share of the relief, too little is hidden to pay.
+const MAX_ALTITUDE: f64 = 0.25;
+
+shared_struct! {
+    pub struct Occlusion {
+        /// The view's direction in plan.
+        forward: [f32; 2],
+        /// Scale and offset from the tangent of a bearing to a bin.
+        bin_map: [f32; 2],
+        /// Scale and offset from the logarithm of a distance to a ring.
+        ring_map: [f32; 2],
+        slope_slack: f32,
+        /// No point of the near plane is farther from the eye.
+        clearance_m: f32,
+    }
+}
+
+impl Occlusion {
+    /// `None` where the horizon would not be conservative, or would not pay.
+    pub fn new(terrain: &Terrain, camera: &Camera, size_px: [u32; 2]) -> Option<Self> {
+        let plan = |vector: DVec3| DVec2::new(vector.x, vector.z);
+        let forward = plan(camera.forward).try_normalize()?;
+        let [right_px, bottom_px] = size_px.map(|side| f64::from(side) + 2.0);
+        let corners = [[-2.0, -2.0], [right_px, -2.0], [-2.0, bottom_px], [right_px, bottom_px]];
+        let rays = corners.map(|corner| DVec3::from(camera.ray(size_px, corner)));
+        let clearance_m = 1.01 * camera.near_m * rays[0].length();
+        let [min, max] = terrain.bounds_m().map(DVec3::from);
+        let eye = plan(camera.eye);
+        // A ray that passes under the terrain's edge, or through a hole, can come up again.
+        let over_solid_ground = terrain.description().hole_count == 0
+            && eye.min(plan(max) - eye).min_element() > clearance_m;
+        let all_rays_go_ahead =
+            rays.iter().all(|&ray| plan(ray).dot(forward) > 0.05 * ray.length());
+        let low_enough = camera.eye.y < max.y + MAX_ALTITUDE * (max.y - min.y);
+        if !(over_solid_ground && all_rays_go_ahead && low_enough) {
+            return None;
+        }
+        let tangents = rays.map(|ray| forward.perp_dot(plan(ray)) / forward.dot(plan(ray)));
+        let widest = tangents.into_iter().map(f64::abs).fold(0.0, f64::max);
+        let nearest = DVec2::from(terrain.spacing_m()).min_element().log2();
+        let per_doubling = f64::from(RINGS) / (plan(max).length().log2() - nearest);
+        let half_bins = f64::from(BINS) / 2.0;
+        Some(Self {
+            forward: forward.as_vec2().into(),
+            bin_map: [(half_bins / widest) as f32, half_bins as f32],
+            ring_map: [per_doubling as f32, (-nearest * per_doubling) as f32],
+            slope_slack: (0.5 / camera.focal_px(size_px) + 1e-5) as f32,
+            clearance_m: clearance_m as f32,
+        })
+    }
+}
+
+pub struct OcclusionPass {
+    raise: Pipeline,
+    sweep: Pipeline,
+    gather: Pipeline,
+}
+
+impl OcclusionPass {
+    pub fn new(gpu: &Arc<Gpu>, sets: &[&Bindings], constants: &[u32]) -> Result<Self> {
+        let pipeline = |shader| Pipeline::compute(gpu, shader, sets, constants);
+        Ok(Self {
+            raise: pipeline(shaders::HORIZON_RAISE)?,
+            sweep: pipeline(shaders::HORIZON_SWEEP)?,
+            gather: pipeline(shaders::GATHER)?,
+        })
+    }
+
+    /// Without `use_horizon`, every selected patch is drawn.
+    pub fn record(&self, commands: Commands<'_>, work: &Work, use_horizon: bool) {
+        if use_horizon {
+            commands.bind(&self.raise);
+            commands.dispatch_indirect(&work.state, offset_of!(Counters, block_groups));
+            commands.barrier(Usage::COMPUTE, Usage::COMPUTE);
+            commands.bind(&self.sweep);
+            commands.dispatch([BINS / GROUP, 1]);
+            commands.barrier(Usage::COMPUTE, Usage::COMPUTE);
+        }
+        commands.bind(&self.gather);
+        commands.push(&self.gather, &u32::from(use_horizon));
+        commands.dispatch_indirect(&work.state, offset_of!(Counters, patch_groups));
+    }
+}

@@ -1,0 +1,330 @@
+//! The order of a frame, and the barriers within it.
+
+use std::sync::Arc;
+
+use ash::vk::{self, Handle};
+use bytemuck::Zeroable;
+
+use super::atlas::Atlas;
+use super::atmosphere::{Daylight, SKY_SIZE};
+use super::demand::ViewDemand;
+use super::passes::light::LightPass;
+use super::passes::occlusion::Occlusion;
+use super::scenery::Scenery;
+use super::uniforms::{self, Projection};
+use super::view::Selected;
+use super::{Environment, Quality, RendererOptions, Selection, Shading, StreamStats, View};
+use crate::gpu::{Commands, Device, Frame, Gpu, Staging, Target, Usage};
+use crate::stream::{Event, Need, StreamOptions, Streamer, Want};
+use crate::terrain::Terrain;
+use crate::{Error, Result};
+
+const DEFAULT_BUDGET_BYTES: u64 = 512 << 20;
+
+/// Streams one terrain and draws it into the host's command buffers. It only records: it takes no
+/// queue, and never submits, waits or presents.
+///
+/// Each frame, call [`update`](Self::update) once, then [`select`](Self::select) for each view,
+/// both outside a rendering scope, and [`draw`](Self::draw) inside one.
+///
+/// # Safety of the recording calls
+///
+/// - `command_buffer` is a `VkCommandBuffer` of the device, in the recording state, for a queue
+///   with graphics and compute.
+/// - Everything recorded is submitted once, to one queue, in the order of recording. After an
+///   error, submit what was recorded or drop the renderer.
+/// - [`Frame`] tells the truth about which frames have finished.
+/// - The renderer and its views are dropped only after the frames that used them have finished.
+pub struct Renderer {
+    terrain: Terrain,
+    environment: Environment,
+    streamer: Streamer,
+    demands: Vec<ViewDemand>,
+    light: LightPass,
+    /// The sun's elevation that the sky table holds, and the light that goes with it.
+    daylight: Option<(f64, Daylight)>,
+    any_view_is_lit: bool,
+    stale_tiles_per_frame: u32,
+    /// `None` until the first update.
+    frame: Option<Frame>,
+    staging: Staging,
+    atlas: Arc<Atlas>,
+    gpu: Arc<Gpu>,
+}
+
+impl Renderer {
+    /// Allocates the tile atlas, reads the coarsest tile and starts the loader threads.
+    pub fn new(device: &Device, terrain: &Terrain, options: &RendererOptions) -> Result<Self> {
+        let RendererOptions { memory_budget_mib, uploads_per_frame, fade_seconds, prefetch } =
+            *options;
+        let gpu = Arc::clone(&device.0);
+        let default_bytes = DEFAULT_BUDGET_BYTES.min(gpu.local_bytes / 4);
+        let budget_bytes = memory_budget_mib.map_or(default_bytes, |mib| u64::from(mib) << 20);
+        let atlas = Atlas::new(&gpu, terrain.description(), budget_bytes)?;
+        let slots = atlas.slots.count as usize;
+        Ok(Self {
+            terrain: terrain.clone(),
+            environment: Environment::default(),
+            streamer: Streamer::new(
+                terrain,
+                StreamOptions { slots, uploads_per_frame, fade_seconds, prefetch },
+            )?,
+            demands: Vec::new(),
+            light: LightPass::new(atlas.slots.count),
+            daylight: None,
+            any_view_is_lit: false,
+            stale_tiles_per_frame: uploads_per_frame.max(1),
+            frame: None,
+            staging: Staging::new(&gpu),
+            atlas: Arc::new(atlas),
+            gpu,
+        })
+    }
+
+    /// Makes a view that draws into attachments like `target`. By default its patch buffer holds
+    /// any ordinary view at 4K; a full one makes the terrain coarser, never open.
+    pub fn create_view(&self, target: Target, max_patches: Option<u32>) -> Result<View> {
+        View::new(&self.gpu, (&self.terrain, &self.atlas), target, max_patches)
+    }
+
+    /// The terrain as it is drawn, with the current exaggeration.
+    pub fn terrain(&self) -> &Terrain {
+        &self.terrain
+    }
+
+    /// Changes the factor on the terrain's stored heights. Nothing is loaded again.
+    pub fn set_exaggeration(&mut self, factor: f64) -> Result<()> {
+        self.terrain = self.terrain.exaggerated(factor)?;
+        Ok(())
+    }
+
+    /// The current sun, air and water.
+    pub fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
+    /// Changes sun, air and water. Shadows follow a moved sun over the next few frames.
+    pub fn set_environment(&mut self, environment: Environment) -> Result<()> {
+        environment.check()?;
+        self.environment = environment;
+        Ok(())
+    }
+
+    /// Where streaming stands.
+    pub fn stats(&self) -> StreamStats {
+        let resident_bytes = self.streamer.resident_tiles() as u64 * self.atlas.slots.bytes_each;
+        StreamStats {
+            resident_mib: resident_bytes as f64 / f64::from(1 << 20),
+            pending_tiles: self.streamer.pending_tiles(),
+            settled: self.streamer.is_settled(),
+            idle: self.streamer.is_idle() && !(self.any_view_is_lit && self.light.has_work),
+            budget_limit_hit: self.streamer.budget_hit(),
+        }
+    }
+
+    /// The first tile that failed to load since the last call. The ground there stays coarser,
+    /// and the tile is tried again at growing intervals without being reported again.
+    pub fn take_load_error(&mut self) -> Option<Error> {
+        self.streamer.take_error()
+    }
+
+    /// Asks for the tiles that `views` need, and records the upload of those that have arrived.
+    ///
+    /// # Safety
+    ///
+    /// See [`Renderer`]. No rendering scope is open.
+    pub unsafe fn update(
+        &mut self,
+        command_buffer: u64,
+        frame: Frame,
+        views: &[&View],
+    ) -> Result<()> {
+        let demand_changed = self.refresh_demands(views) || self.frame.is_none();
+        let Self { gpu, terrain, atlas, staging, light, demands, .. } = self;
+        // SAFETY: the caller vouches for the command buffer.
+        let commands = unsafe { Commands::new(gpu, vk::CommandBuffer::from_raw(command_buffer)) };
+        staging.begin(&frame);
+        if self.frame.replace(frame).is_none() {
+            atlas.initialise(commands);
+        }
+        let demand = |tile, above: &_| {
+            let wants = demands.iter().map(|demand| demand.want(terrain, tile, above));
+            let unwanted = Want { need: Need::Spare, urgency: 0.0, in_view: false };
+            wants.max_by_key(|want| (want.need, want.urgency.to_bits())).unwrap_or(unwanted)
+        };
+        let mut uploading = false;
+        let mut follow = |event: Event<'_>| {
+            if !std::mem::replace(&mut uploading, true) {
+                atlas.open(commands);
+            }
+            light.follow(&event);
+            atlas.follow(commands, staging, &event)
+        };
+        let outcome = self.streamer.update(frame.seconds, &demand, demand_changed, &mut follow);
+        if uploading {
+            atlas.close(commands);
+        }
+        self.light.finish_events(self.streamer.resident());
+        self.light.has_work |= demand_changed;
+        outcome
+    }
+
+    /// Records the selection of a view's patches, and all else that its draw needs.
+    ///
+    /// # Safety
+    ///
+    /// See [`Renderer`]. No rendering scope is open.
+    pub unsafe fn select(&mut self, command_buffer: u64, view: &mut View) -> Result<()> {
+        let Some(frame) = self.frame.filter(|_| Arc::ptr_eq(&view.atlas, &self.atlas)) else {
+            return Err(Error::setting(
+                "select needs a view of this renderer, and an update first",
+            ));
+        };
+        let gpu = Arc::clone(&self.gpu);
+        // SAFETY: the caller vouches for the command buffer.
+        let commands = unsafe { Commands::new(&gpu, vk::CommandBuffer::from_raw(command_buffer)) };
+        view.prepare(&gpu, self.quality(), self.environment.contour_interval_m.is_some())?;
+        let wanted = view.wanted_selection(&self.terrain, self.streamer.version);
+        let is_new = !view.settings.reuse_selection || view.selected != Some(wanted);
+        let passes =
+            (is_new && wanted.selection == Selection::Gpu).then_some(wanted.occlusion.is_some());
+
+        commands.barrier(Usage::TRANSFER | Usage::COMPUTE | Usage::DRAW, Usage::TRANSFER);
+        self.upload_view(commands, view, &wanted)?;
+        if let Some(use_horizon) = passes {
+            view.work.reset(commands, use_horizon);
+        } else if is_new {
+            view.selector.select(&wanted.criteria, self.streamer.resident());
+            let patches = view.selector.patches();
+            commands.copy(
+                self.staging.put(patches)?,
+                (&view.work.drawn, 0),
+                size_of_val(patches) as u64,
+            );
+        }
+        view.selected = Some(wanted);
+
+        commands.barrier(Usage::TRANSFER | Usage::DRAW, Usage::COMPUTE | Usage::DRAW);
+        if view.settings.shading != Shading::Plain {
+            self.light_tiles(commands)?;
+        }
+        if let (Some(use_horizon), Some((refine, occlusion))) = (passes, &view.compute) {
+            refine.record(commands, &view.work, self.terrain.layout().root_level);
+            commands.barrier(Usage::COMPUTE, Usage::COMPUTE);
+            occlusion.record(commands, &view.work, use_horizon);
+        }
+        commands.barrier(Usage::COMPUTE, Usage::DRAW | Usage::TRANSFER);
+        if passes.is_some() {
+            view.tallies.record(commands, &view.work.state, &frame);
+            commands.barrier(Usage::TRANSFER, Usage::HOST);
+        }
+        Ok(())
+    }
+
+    /// Records the terrain's draw, as the last [`select`](Self::select) left it. The host sets the
+    /// viewport and scissor; this changes the bound pipeline, descriptor sets and buffers.
+    ///
+    /// # Safety
+    ///
+    /// See [`Renderer`]. A dynamic rendering scope is open whose attachments match the view's
+    /// [`Target`].
+    pub unsafe fn draw(&self, command_buffer: u64, view: &View) {
+        // SAFETY: the caller vouches for the command buffer.
+        let commands =
+            unsafe { Commands::new(&self.gpu, vk::CommandBuffer::from_raw(command_buffer)) };
+        if let Some(Selected { selection, .. }) = view.selected {
+            view.terrain_pass.draw(
+                commands,
+                &view.work,
+                selection,
+                view.selector.patches().len() as u32,
+            );
+        }
+    }
+
+    /// Records the sky wherever depth is still clear, so it is cheapest after all that is opaque.
+    /// Only [`Shading::Lit`] has a sky.
+    ///
+    /// # Safety
+    ///
+    /// As for [`draw`](Self::draw).
+    pub unsafe fn draw_sky(&self, command_buffer: u64, view: &View) {
+        // SAFETY: the caller vouches for the command buffer.
+        let commands =
+            unsafe { Commands::new(&self.gpu, vk::CommandBuffer::from_raw(command_buffer)) };
+        if view.settings.shading == Shading::Lit {
+            view.sky_pass.draw(commands, view.camera.reversed_depth());
+        }
+    }
+
+    /// The quality in use, with the device's default filled in.
+    pub fn quality(&self) -> Quality {
+        let suited = if self.gpu.software { Quality::Medium } else { Quality::High };
+        self.environment.quality.unwrap_or(suited)
+    }
+
+    /// Returns whether any view has outgrown its demand.
+    fn refresh_demands(&mut self, views: &[&View]) -> bool {
+        let (terrain, quality) = (&self.terrain, self.quality());
+        self.any_view_is_lit = views.iter().any(|view| view.settings.shading != Shading::Plain);
+        let covered = |(demand, view): (&ViewDemand, &&View)| demand.covers(view, terrain, quality);
+        let changed =
+            self.demands.len() != views.len() || !self.demands.iter().zip(views).all(covered);
+        if changed {
+            self.demands.clear();
+            self.demands.extend(views.iter().map(|view| ViewDemand::new(view, terrain, quality)));
+        }
+        changed
+    }
+
+    fn upload_view(
+        &mut self,
+        commands: Commands<'_>,
+        view: &mut View,
+        selected: &Selected,
+    ) -> Result<()> {
+        let (terrain, elevation) = (&self.terrain, self.environment.sun_elevation_degrees);
+        let is_lit = view.settings.shading == Shading::Lit;
+        if is_lit && self.daylight.as_ref().is_none_or(|(held, _)| *held != elevation) {
+            let daylight = Daylight::new(elevation.to_radians() as f32);
+            let whole = [[0; 2], [SKY_SIZE as u32; 2]];
+            let texels = self.staging.put(&daylight.sky)?;
+            commands.open_texture(&self.atlas.sky, false);
+            commands.copy_to_image(texels, &self.atlas.sky, whole, [0; 2]);
+            commands.close_texture(&self.atlas.sky);
+            self.daylight = Some((elevation, daylight));
+        }
+        let daylight = self.daylight.as_ref().filter(|_| is_lit).map(|(_, daylight)| daylight);
+        commands.update(
+            &view.scenery,
+            &[Scenery::new(terrain, &self.environment, daylight, view.camera.eye)],
+        );
+        let reach_m = view.texel_reach_m(terrain, self.quality());
+        let block = uniforms::View {
+            criteria: selected.criteria,
+            occlusion: selected.occlusion.unwrap_or(Occlusion::zeroed()),
+            projection: Projection::new(
+                terrain,
+                &view.camera,
+                view.size_px,
+                reach_m,
+                view.settings.rule,
+            ),
+        };
+        commands.update(&view.uniforms, &[block]);
+        view.terrain_pass.upload(commands, &mut self.staging)
+    }
+
+    fn light_tiles(&mut self, commands: Commands<'_>) -> Result<()> {
+        let (terrain, quality) = (&self.terrain, self.quality());
+        self.light.aim(terrain, &self.environment, quality);
+        if !self.light.has_work {
+            return Ok(());
+        }
+        let in_view = |tile, extent: &_| {
+            self.demands.iter().any(|demand| demand.shades(terrain, tile, extent))
+        };
+        commands.barrier(Usage::COMPUTE, Usage::COMPUTE);
+        self.light.record((&self.gpu, &self.atlas, commands), in_view, self.stale_tiles_per_frame)
+    }
+}

@@ -1,0 +1,98 @@
+//! What a host can choose.
+
+use crate::geom::Camera;
+use crate::lod::LodRule;
+
+/// How a [`Renderer`](crate::Renderer) streams.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct RendererOptions {
+    /// GPU memory for terrain tiles. By default 512, or a quarter of a small device's memory.
+    pub memory_budget_mib: Option<u32>,
+    /// The most tiles that one frame uploads, and the most that it lights anew.
+    pub uploads_per_frame: u32,
+    /// How long a new tile takes to morph in. With 0 it appears at once.
+    pub fade_seconds: f32,
+    /// Whether spare memory takes tiles that are not needed yet.
+    pub prefetch: bool,
+}
+
+impl Default for RendererOptions {
+    fn default() -> Self {
+        Self { memory_budget_mib: None, uploads_per_frame: 24, fade_seconds: 0.2, prefetch: true }
+    }
+}
+
+/// Where nodes are selected. All choose the same patches, occlusion culling aside.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Selection {
+    /// In compute passes, with one indirect draw.
+    #[default]
+    Gpu,
+    /// On the CPU, with one draw.
+    Cpu,
+    /// On the CPU, with one draw for each patch, as classic engines do. For comparison only.
+    CpuDraws,
+}
+
+/// What the terrain's pixels show.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Shading {
+    /// Materials under sun and sky, with shadows, haze and water.
+    #[default]
+    Lit,
+    /// One light on one colour.
+    Plain,
+    /// A colour for each level of detail, and the outline of each patch.
+    Lod,
+    /// The pixel error: blue at 0, red at the bound, magenta beyond it.
+    Error,
+    /// Steepness: blue where level, red from 60 degrees.
+    Slope,
+    /// World-space normals, with each component mapped from -1..1 to 0..1.
+    Normals,
+    /// White in sun, black in shadow.
+    Shadow,
+}
+
+/// How one [`View`](crate::View) selects and shades. Any field may change from frame to frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ViewSettings {
+    /// By default, an error of one pixel.
+    pub rule: LodRule,
+    /// Where nodes are selected.
+    pub selection: Selection,
+    /// Whether any patch is culled.
+    pub culling: bool,
+    /// Whether GPU selection also culls patches that the terrain hides.
+    pub occlusion: bool,
+    /// What the pixels show.
+    pub shading: Shading,
+    /// Whether triangle edges are drawn over the shading.
+    pub wireframe: bool,
+    /// Choose detail from this point, not from the eye.
+    pub lod_eye: Option<[f64; 3]>,
+    /// Choose detail and cull with this camera, to look at its selection from elsewhere.
+    pub frozen_camera: Option<Camera>,
+    /// Whether a selection is kept while nothing that it depends on changes.
+    pub reuse_selection: bool,
+}
+
+impl Default for ViewSettings {
+    fn default() -> Self {
+        Self {
+            rule: LodRule::Error(1.0),
+            selection: Selection::Gpu,
+            culling: true,
+            occlusion: true,
+            shading: Shading::Lit,
+            wireframe: false,
+            lod_eye: None,
+            frozen_camera: None,
+            reuse_selection: true,
+        }
+    }
+}

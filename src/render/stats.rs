@@ -1,0 +1,76 @@
+//! Counts that come back from a frame, without any frame waiting for them.
+
+use std::sync::Arc;
+
+use super::work::Tally;
+use crate::Result;
+use crate::gpu::{Buffer, Commands, Frame, Gpu};
+
+const SLOTS: usize = 8;
+
+/// What one view submitted.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ViewStats {
+    /// Patches drawn.
+    pub patches: u32,
+    /// Triangles submitted, collapsed ones included.
+    pub triangles: u64,
+    /// Terrain draw commands.
+    pub draw_calls: u32,
+    /// Whether the patch buffer's size made the terrain coarser than the rule asks.
+    pub patch_limit_hit: bool,
+}
+
+/// Where streaming stands after the last update.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct StreamStats {
+    /// GPU memory that resident tiles take.
+    pub resident_mib: f64,
+    /// Tiles that are wanted and have not arrived.
+    pub pending_tiles: usize,
+    /// Whether every tile that the views need, and that fits, has faded in.
+    pub settled: bool,
+    /// Whether further frames would change nothing: no tile is loading, fading or being lit.
+    pub idle: bool,
+    /// Whether the memory budget keeps out tiles that the views need.
+    pub budget_limit_hit: bool,
+}
+
+/// Copies of the tallies of the last few selections.
+pub struct TallyRing {
+    buffer: Buffer,
+    frames: [Option<u64>; SLOTS],
+}
+
+impl TallyRing {
+    pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        let buffer = Buffer::readback(gpu, "statistics", (SLOTS * size_of::<Tally>()) as u64)?;
+        Ok(Self { buffer, frames: [None; SLOTS] })
+    }
+
+    /// Copies the tally at the start of `work`, unless every slot is still in flight.
+    pub fn record(&mut self, commands: Commands<'_>, work: &Buffer, frame: &Frame) {
+        let newest = self.newest(frame.first_unfinished);
+        let is_free = |&slot: &usize| {
+            Some(slot) != newest && self.frames[slot].is_none_or(|n| n < frame.first_unfinished)
+        };
+        let this_frame = self.frames.iter().position(|&number| number == Some(frame.number));
+        if let Some(slot) = this_frame.or_else(|| (0..SLOTS).find(is_free)) {
+            let size = size_of::<Tally>() as u64;
+            commands.copy((work.handle(), 0), (&self.buffer, slot as u64 * size), size);
+            self.frames[slot] = Some(frame.number);
+        }
+    }
+
+    pub fn latest(&self, first_unfinished: u64) -> Option<Tally> {
+        let start = self.newest(first_unfinished)? * size_of::<Tally>();
+        Some(bytemuck::pod_read_unaligned(&self.buffer.bytes()[start..][..size_of::<Tally>()]))
+    }
+
+    fn newest(&self, first_unfinished: u64) -> Option<usize> {
+        let finished = |&slot: &usize| self.frames[slot].is_some_and(|n| n < first_unfinished);
+        (0..SLOTS).filter(finished).max_by_key(|&slot| self.frames[slot])
+    }
+}

@@ -1,0 +1,51 @@
+//! The uniform block of a view. See shaders/include/view.glsl.
+
+use super::passes::occlusion::Occlusion;
+use crate::geom::Camera;
+use crate::lod::{Criteria, Eye, LodRule};
+use crate::terrain::Terrain;
+
+shared_struct! {
+    pub struct Projection {
+        /// From world space less the eye.
+        clip_from_world: [[f32; 4]; 4],
+        eye: Eye,
+        /// What clip-space x and y add to a pixel's ray, and the ray at the centre.
+        pixel_rays: [[f32; 4]; 3],
+        focal_px: f32,
+        /// Out to this distance, shading reads level 0.
+        texel_reach_m: f32,
+        max_error_px: f32,
+        far_depth: f32,
+    }
+}
+
+shared_struct! {
+    pub struct View {
+        criteria: Criteria,
+        occlusion: Occlusion,
+        projection: Projection,
+    }
+}
+
+impl Projection {
+    pub fn new(
+        terrain: &Terrain,
+        camera: &Camera,
+        size_px: [u32; 2],
+        texel_reach_m: f64,
+        rule: LodRule,
+    ) -> Self {
+        let [half_x, half_y] = camera.half_tangents(size_px);
+        let rays = [camera.right * half_x, -camera.up * half_y, camera.forward];
+        Self {
+            clip_from_world: camera.clip_matrix(size_px),
+            eye: Eye::new(terrain, camera.eye),
+            pixel_rays: rays.map(|ray| ray.as_vec3().extend(0.0).into()),
+            focal_px: camera.focal_px(size_px) as f32,
+            texel_reach_m: texel_reach_m as f32,
+            max_error_px: if let LodRule::Error(max_px) = rule { max_px as f32 } else { 1.0 },
+            far_depth: if camera.reversed_depth() { 0.0 } else { 1.0 },
+        }
+    }
+}

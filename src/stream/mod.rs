@@ -1,0 +1,11 @@
+//! Which tiles are resident, and the threads that load them.
+
+mod loader;
+mod payload;
+mod plan;
+mod residency;
+mod streamer;
+
+pub use payload::{BLOCK_CELLS, Payload};
+pub use plan::{Need, Want};
+pub use streamer::{Event, StreamOptions, Streamer};

@@ -1,0 +1,185 @@
+//! Joins the plan, the slots and the loader, once a frame.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use super::loader::Loader;
+use super::payload::Payload;
+use super::plan::{Demand, Entry, Need, Plan};
+use super::residency::Residency;
+use crate::geom::Address;
+use crate::terrain::Terrain;
+use crate::terrain::resident::{FULL, Page, Resident};
+use crate::{Error, Result};
+
+const FIRST_RETRY_SECONDS: f64 = 1.0;
+const LONGEST_RETRY_SECONDS: f64 = 30.0;
+
+#[derive(Clone, Copy, Debug)]
+pub struct StreamOptions {
+    pub slots: usize,
+    pub uploads_per_frame: u32,
+    pub fade_seconds: f32,
+    pub prefetch: bool,
+}
+
+/// A change that the GPU's copy must follow.
+pub enum Event<'a> {
+    Tile { tile: Address, slot: u32, payload: &'a Payload },
+    Page { tile: Address, page: Page },
+}
+
+struct Failure {
+    /// Infinite once the time has come.
+    retry_at_seconds: f64,
+    pause_seconds: f64,
+}
+
+pub struct Streamer {
+    options: StreamOptions,
+    residency: Residency,
+    plan: Plan,
+    loader: Loader<Address, Payload>,
+    /// Loaded up front, so that there is always something to draw.
+    root: Option<Payload>,
+    requests: Vec<Entry>,
+    failures: HashMap<Address, Failure>,
+    error: Option<Error>,
+    clock_seconds: f64,
+    unmet: Option<Need>,
+    /// Counts the updates that changed a page.
+    pub version: u64,
+}
+
+impl Streamer {
+    pub fn new(terrain: &Terrain, options: StreamOptions) -> Result<Self> {
+        let (layout, source) = (*terrain.layout(), terrain.clone());
+        Ok(Self {
+            options,
+            residency: Residency::new(layout, options.slots),
+            plan: Plan::new(layout, options.slots),
+            root: Some(Payload::load(terrain, layout.root())?),
+            loader: Loader::new(move |tile| Payload::load(&source, tile))?,
+            requests: Vec::new(),
+            failures: HashMap::new(),
+            error: None,
+            clock_seconds: 0.0,
+            unmet: Some(Need::Geometry),
+            version: 0,
+        })
+    }
+
+    pub fn resident(&self) -> &Resident {
+        &self.residency.resident
+    }
+
+    pub fn resident_tiles(&self) -> usize {
+        self.residency.tile_count()
+    }
+
+    pub fn pending_tiles(&self) -> usize {
+        self.requests.len()
+    }
+
+    /// Whether all that the picture needs, and that fits, has arrived and faded in.
+    pub fn is_settled(&self) -> bool {
+        self.unmet <= Some(Need::Spare)
+    }
+
+    /// Whether nothing is on its way, spare tiles included.
+    pub fn is_idle(&self) -> bool {
+        self.unmet.is_none()
+    }
+
+    pub fn budget_hit(&self) -> bool {
+        self.plan.budget_hit
+    }
+
+    /// The first failure since the last call. Each tile is reported once.
+    pub fn take_error(&mut self) -> Option<Error> {
+        self.error.take()
+    }
+
+    /// Advances by `seconds`. `demand_changed` says that `demand` differs from the last call's.
+    pub fn update(
+        &mut self,
+        seconds: f32,
+        demand: &Demand<'_>,
+        demand_changed: bool,
+        sink: &mut dyn FnMut(Event<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let all_resident = self.resident_tiles() as u64 == self.resident().layout.tile_count();
+        let holds_all = all_resident && self.plan.entries.len() == self.resident_tiles();
+        if self.is_idle() && (holds_all || !demand_changed) {
+            return Ok(());
+        }
+        self.clock_seconds += f64::from(seconds);
+        let arrived = self.receive(sink)?;
+        if self.retries_are_due() | arrived | demand_changed {
+            self.plan.remake(&self.residency, demand, self.options.prefetch);
+            self.request_missing();
+        }
+        let share =
+            if self.options.fade_seconds > 0.0 { seconds / self.options.fade_seconds } else { 1.0 };
+        self.unmet = self.residency.fade(&self.plan, ((share * FULL as f32) as u32).clamp(1, FULL));
+        let Residency { changed, resident, .. } = &mut self.residency;
+        self.version += u64::from(!changed.is_empty());
+        changed.sort_unstable();
+        changed.dedup();
+        changed.drain(..).try_for_each(|tile| sink(Event::Page { tile, page: resident.page(tile) }))
+    }
+
+    /// Places finished loads, up to the frame's cap. Returns whether there were any.
+    fn receive(&mut self, sink: &mut dyn FnMut(Event<'_>) -> Result<()>) -> Result<bool> {
+        let (root, mut arrived, mut placed) = (self.resident().layout.root(), false, 0);
+        while placed < self.options.uploads_per_frame.max(1)
+            && let Some(slot) = self.residency.free_slot(&self.plan)
+            && let Some((tile, loaded)) =
+                self.root.take().map(|payload| (root, Ok(payload))).or_else(|| self.loader.take())
+        {
+            arrived = true;
+            match loaded {
+                Ok(payload) if tile == root || self.plan.holds(tile) => {
+                    sink(Event::Tile { tile, slot, payload: &payload })?;
+                    self.residency.place(tile, slot, payload.quadrants);
+                    self.residency.resident.set_records(slot, &payload.nodes);
+                    self.failures.remove(&tile);
+                    placed += 1;
+                }
+                Ok(_stale) => {}
+                Err(error) => self.note_failure(tile, error),
+            }
+        }
+        Ok(arrived)
+    }
+
+    fn note_failure(&mut self, tile: Address, error: Error) {
+        let pause_seconds = match self.failures.get(&tile) {
+            Some(last) => (2.0 * last.pause_seconds).min(LONGEST_RETRY_SECONDS),
+            None => {
+                self.error.get_or_insert(error);
+                FIRST_RETRY_SECONDS
+            }
+        };
+        let retry_at_seconds = self.clock_seconds + pause_seconds;
+        self.failures.insert(tile, Failure { retry_at_seconds, pause_seconds });
+    }
+
+    fn retries_are_due(&mut self) -> bool {
+        let due = self.failures.values_mut().filter(|f| f.retry_at_seconds <= self.clock_seconds);
+        due.map(|failure| failure.retry_at_seconds = f64::INFINITY).count() > 0
+    }
+
+    /// Needed before spare; then coarse first, what is in view, and the largest error on screen.
+    fn request_missing(&mut self) {
+        let resting =
+            |tile| self.failures.get(&tile).is_some_and(|f| f.retry_at_seconds.is_finite());
+        let missing = |tile| !self.residency.resident.page(tile).is_resident() && !resting(tile);
+        self.requests.clear();
+        self.requests.extend(self.plan.entries.iter().filter(|entry| missing(entry.tile)));
+        self.requests.sort_unstable_by_key(|entry| {
+            Reverse((entry.need > Need::Spare, entry.tile.level, entry.in_view, entry.urgency_bits))
+        });
+        self.loader.request(self.requests.iter().map(|entry| entry.tile));
+    }
+}

@@ -1,0 +1,20 @@
+//! What is known of a terrain without reading a tile.
+
+use super::source::Grid;
+use super::tile::NodeRecord;
+use crate::geom::Layout;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Description {
+    pub grid: Grid,
+    pub layout: Layout,
+    /// Lowest and highest sample that has data, not exaggerated.
+    pub range_m: [f32; 2],
+    /// Samples that the source had no data for, and those of them that are not drawn.
+    pub nodata_count: u64,
+    pub hole_count: u64,
+    /// The height curve that shaped the stored heights, as its flag spells it, or nothing.
+    pub height_curve: String,
+    /// The root's record, which bounds the whole surface.
+    pub root: NodeRecord,
+}

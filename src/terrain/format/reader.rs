@@ -1,0 +1,57 @@
+//! Reads an `.orogen` file. Opening touches no tile and no index, so its cost is fixed.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::container::Container;
+use super::{TERRAIN_FILE, sections, tile_codec};
+use crate::Result;
+use crate::geom::Address;
+use crate::terrain::tile::Tile;
+use crate::terrain::{ByteSource, Description};
+
+pub struct Reader {
+    file: Container,
+    pub description: Description,
+    bytes_read: AtomicU64,
+}
+
+impl Reader {
+    pub fn open(source: Box<dyn ByteSource>, name: &str) -> Result<Self> {
+        let file = Container::open(source, name, &TERRAIN_FILE)?;
+        Ok(Self { description: sections::read(&file)?, file, bytes_read: AtomicU64::new(0) })
+    }
+
+    pub fn name(&self) -> &str {
+        self.file.name()
+    }
+
+    /// Bytes of tiles read so far.
+    pub fn bytes_read(&self) -> u64 {
+        self.bytes_read.load(Ordering::Relaxed)
+    }
+
+    pub fn tile(&self, address: Address) -> Result<Tile> {
+        self.decode(address)
+            .map_err(|cause| self.file.damaged(format_args!("tile {address}"), cause))
+    }
+
+    fn decode(&self, address: Address) -> Result<Tile, String> {
+        let Description { layout, grid, .. } = &self.description;
+        let number = layout.tile_number(address);
+        let bytes =
+            self.read(sections::SAMPLE_INDEX, number, tile_codec::max_sample_bytes(layout))?;
+        let samples = tile_codec::decode_samples(&bytes, layout, grid.quantum)?;
+        if address.level == 0 {
+            return Ok(Tile::leaf(layout, address, samples));
+        }
+        let number = number - layout.tile_number(Address::new(1, 0, 0));
+        let bytes = self.read(sections::NODE_INDEX, number, tile_codec::node_bytes(layout))?;
+        Ok(Tile { address, samples, nodes: tile_codec::decode_nodes(&bytes, layout)? })
+    }
+
+    fn read(&self, index: [u8; 4], number: u64, max_bytes: usize) -> Result<Vec<u8>, String> {
+        let bytes = self.file.indexed(index, number, max_bytes)?;
+        self.bytes_read.fetch_add(bytes.len() as u64, Ordering::Relaxed);
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,53 @@
+//! Writes an `.orogen` file, tile by tile, in any order.
+
+use std::io::{self, Seek, Write};
+
+use super::container::{Chunk, ContainerWriter};
+use super::fields::Field;
+use super::{TERRAIN_FILE, sections};
+use crate::geom::{Address, Layout};
+use crate::terrain::Description;
+use crate::terrain::tile::NodeRecord;
+
+pub struct Writer<W> {
+    file: ContainerWriter<W>,
+    layout: Layout,
+    samples: Vec<Chunk>,
+}
+
+impl<W: Write + Seek> Writer<W> {
+    pub fn new(out: W, layout: Layout) -> io::Result<Self> {
+        let samples = vec![Chunk::default(); layout.tile_count() as usize];
+        Ok(Self { file: ContainerWriter::new(out)?, layout, samples })
+    }
+
+    /// Stores what [`super::encode_samples`] made of a tile.
+    pub fn samples(&mut self, tile: Address, bytes: &[u8]) -> io::Result<()> {
+        self.samples[self.layout.tile_number(tile) as usize] = self.file.chunk(bytes)?;
+        Ok(())
+    }
+
+    /// Adds the records of all nodes above level 0, and the description. Returns the file's length.
+    pub fn finish(
+        mut self,
+        description: &Description,
+        record: impl Fn(Address) -> NodeRecord,
+    ) -> io::Result<u64> {
+        let (layout, mut nodes, mut bytes) = (self.layout, Vec::new(), Vec::new());
+        let side = 1 << layout.tile_nodes_log2();
+        for tile in layout.all_tiles().filter(|tile| tile.level > 0) {
+            bytes.clear();
+            for place in 0..side * side {
+                let [x, y] = [tile.x * side + place % side, tile.y * side + place / side];
+                let node = Address::new(tile.level, x, y);
+                let exists = layout.has_node(node);
+                (if exists { record(node) } else { NodeRecord::EMPTY }).put(&mut bytes);
+            }
+            nodes.push(self.file.chunk(&bytes)?);
+        }
+        let tables = [(sections::SAMPLE_INDEX, &self.samples[..]), (sections::NODE_INDEX, &nodes)];
+        self.file.indexes(&tables)?;
+        sections::write(&mut self.file, description)?;
+        self.file.finish(&TERRAIN_FILE)
+    }
+}
