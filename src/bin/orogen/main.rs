@@ -1,37 +1,24 @@
 //! The `orogen` program.
 
+mod cache;
+mod camera_path;
+mod cli;
 mod commands;
 mod console;
+mod frame_files;
+mod framing;
 mod input;
+mod load;
 mod scene;
+mod shell;
+mod view_args;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
-use orogen::{ErrorKind, Result};
-
-#[derive(Parser)]
-#[command(version, about)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-}
-
-#[derive(Subcommand)]
-enum Command {
-    #[command(flatten)]
-    Files(commands::files::Command),
-}
-
-fn run() -> Result<()> {
-    let cli: Cli = scene::parse(std::env::args_os().collect())?;
-    match cli.command {
-        Command::Files(command) => command.run(),
-    }
-}
+use orogen::ErrorKind;
 
 fn main() -> ExitCode {
-    let Err(error) = run() else {
+    let Err(error) = cli::run(std::env::args_os().collect()) else {
         return ExitCode::SUCCESS;
     };
     console::note(format_args!("error: {error}"));

@@ -1,3 +1,7 @@
-//! One file for each command.
+//! One file or folder for each command.
 
+pub mod bench;
+pub mod devices;
 pub mod files;
+pub mod import;
+pub mod render;

@@ -1,0 +1,57 @@
+//! The commands, and the choice between them.
+
+use std::ffi::OsString;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use orogen::Result;
+
+use crate::commands::{bench, devices, files, import, render};
+use crate::scene;
+
+const EXAMPLES: &str = "\
+Examples:
+  orogen                                   Fly over the built-in terrain
+  orogen N46E007.hgt                       Fly over an SRTM tile
+  orogen render tiles/ -o view.png         One picture of a folder of tiles
+  orogen bench dem.tif --out results       Time GPU against CPU selection
+  orogen import big.tif -o big.orogen      Make a file that opens at once
+
+With no command, `view` is meant. `orogen COMMAND --help` lists a command's flags.";
+
+#[derive(Parser)]
+#[command(name = "orogen", version, about, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Draw one frame, or a recorded path, without a display
+    Render(render::Args),
+    /// Time flights over the terrain, and compare GPU with CPU selection
+    Bench(bench::Args),
+    /// List the Vulkan devices, and what an unusable one lacks
+    Devices(devices::Args),
+    /// Make a tiled .orogen file, which opens at once and streams
+    Import(import::Args),
+    #[command(flatten)]
+    Files(files::Command),
+}
+
+pub fn run(mut arguments: Vec<OsString>) -> Result<()> {
+    let names_a_command = arguments.get(1).is_some_and(|word| {
+        ["-h", "--help", "help", "-V", "--version"].iter().any(|known| word == known)
+            || Cli::command().find_subcommand(word).is_some()
+    });
+    if !names_a_command {
+        arguments.insert(arguments.len().min(1), "view".into());
+    }
+    match scene::parse::<Cli>(arguments.clone())?.command {
+        Command::Render(args) => render::run(&args),
+        Command::Bench(args) => bench::run(args),
+        Command::Devices(args) => devices::run(&args),
+        Command::Import(args) => import::run(&args),
+        Command::Files(command) => command.run(),
+    }
+}

@@ -1,0 +1,204 @@
+//! Flies every variant along every path, with streaming settled before each timed frame.
+
+use std::sync::Arc;
+
+use indicatif::ProgressBar;
+use orogen::tooling::host::{Context, FrameReport, Headless, HeadlessOptions};
+use orogen::tooling::{Gauge, slot_bytes};
+use orogen::{Camera, Result, Terrain, ViewSettings};
+
+use super::paths::{Path, spread};
+use super::results::{Results, Run, Thumbnail};
+use super::variant::Variant;
+use super::{Args, carry_on};
+use crate::commands::render::stage;
+use crate::console;
+
+const MEASURED_FRAMES: usize = 8;
+/// In software, `full` takes seconds a frame.
+const SLOW_FRAMES: usize = 4;
+/// The search for the `distance` variant's range ends within this factor of the smallest.
+const RANGE_PRECISION: f64 = 1.02;
+const LEAST_RANGE: f64 = 1.0 / 16.0;
+
+pub struct Flights<'a> {
+    args: &'a Args,
+
+    paths: &'a [Path],
+    headless: Headless,
+    base: ViewSettings,
+    range: f64,
+    software: bool,
+    bar: ProgressBar,
+}
+
+impl<'a> Flights<'a> {
+    pub fn new(
+        args: &'a Args,
+        context: &Arc<Context>,
+        terrain: &Terrain,
+        paths: &'a [Path],
+    ) -> Result<Self> {
+        let mut options = HeadlessOptions {
+            samples: args.view.msaa,
+            max_patches: Some(u32::MAX),
+            ..HeadlessOptions::still(args.view.size)
+        };
+        options.renderer.memory_budget_mib = Some(budget_for_all_mib(context, terrain));
+        Ok(Self {
+            headless: stage(context, terrain, &args.view, options)?,
+            base: args.view.settings(terrain),
+            range: 8.0,
+            software: context.adapter.is_software(),
+            bar: console::progress_bar("benchmark", 0),
+            args,
+            paths,
+        })
+    }
+
+    pub fn fly(&mut self, results: &mut Results) -> Result<()> {
+        let frames = self.paths.iter().map(|path| path.cameras.len() * self.args.variants.len());
+        self.bar.set_length(frames.sum::<usize>() as u64);
+        self.bar.set_message("measuring errors");
+        let errors = |this: &mut Self, variant: Variant| -> Result<Vec<f64>> {
+            let settings = variant.settings(this.base, this.range);
+            this.paths.iter().map(|path| this.path_error_px(settings, path)).collect()
+        };
+        let own_errors_px = errors(self, Variant::GpuNoOcclusion)?;
+        if self.args.variants.contains(&Variant::Distance) {
+            self.range = self.match_range(own_errors_px.iter().copied().fold(0.0, f64::max))?;
+        }
+        let mut errors_px = Vec::new();
+        for &variant in &self.args.variants {
+            // Hidden ground counts, so `gpu` is measured without occlusion; and draws alone set
+            // `cpu-draws` apart from `cpu`.
+            errors_px.push(match (variant, errors_px.last()) {
+                (Variant::Gpu | Variant::GpuNoOcclusion, _) => own_errors_px.clone(),
+                (Variant::CpuDraws, Some(last)) if self.args.variants.contains(&Variant::Cpu) => {
+                    Vec::clone(last)
+                }
+                _ => errors(self, variant)?,
+            });
+        }
+        self.bar.reset_eta();
+        for (index, path) in self.paths.iter().enumerate() {
+            self.bar.set_message(path.name.clone());
+            for ((&variant, flown), errors_px) in
+                self.args.variants.iter().zip(self.time(path)?).zip(&errors_px)
+            {
+                let range = (variant == Variant::Distance).then_some(self.range);
+                results.runs.push(Run::new(variant, &path.name, flown, errors_px[index], range));
+            }
+            self.show(
+                Variant::Gpu.settings(self.base, self.range),
+                path.cameras[path.cameras.len() / 2],
+            )?;
+            self.headless.draw(0.0)?;
+            results.thumbnails.push(Thumbnail::new(
+                &path.name,
+                self.args.view.size,
+                &self.headless.read_color()?,
+            )?);
+        }
+        Ok(())
+    }
+
+    /// Each variant's timed frames, and whether the budget ever held it back.
+    fn time(&mut self, path: &Path) -> Result<Vec<Flown>> {
+        let (variants, count) = (&self.args.variants, path.cameras.len());
+        let slow_frames: Vec<_> =
+            spread(count, if self.software { SLOW_FRAMES.min(count) } else { count }).collect();
+        let warmup = self.args.warmup.unwrap_or(if self.software { 1 } else { 30 });
+        for &variant in (0..warmup).flat_map(|_| variants) {
+            self.show(variant.settings(self.base, self.range), path.cameras[0])?;
+            self.headless.draw(0.0)?;
+        }
+        let mut flown = vec![Flown::default(); variants.len()];
+        for (frame, &camera) in path.cameras.iter().enumerate() {
+            // Taking turns to go first evens out what one variant leaves in the caches.
+            for index in (0..variants.len()).map(|turn| (turn + frame) % variants.len()) {
+                self.bar.inc(1);
+                if variants[index] != Variant::Full || slow_frames.binary_search(&frame).is_ok() {
+                    self.show(variants[index].settings(self.base, self.range), camera)?;
+                    // This makes any new pipeline and lights any new tile, untimed.
+                    self.headless.select()?;
+                    flown[index].frames.push((frame, self.headless.draw(0.0)?));
+                    flown[index].budget_limit_hit |=
+                        self.headless.renderer.stats().budget_limit_hit;
+                }
+            }
+        }
+        Ok(flown)
+    }
+
+    fn show(&mut self, settings: ViewSettings, camera: Camera) -> Result<()> {
+        carry_on()?;
+        self.bar.tick();
+        self.headless.view.set_settings(settings)?;
+        self.headless.set_camera(camera);
+        self.headless.settle()
+    }
+
+    fn error_px(&mut self, settings: ViewSettings, camera: Camera) -> Result<f64> {
+        self.show(settings, camera)?;
+        self.headless.select()?;
+        let size_px = self.args.view.size;
+        let gauge = Gauge {
+            eye: camera.eye().into(),
+            focal_px: camera.focal_px(size_px),
+            frustum: Some(camera.frustum(size_px, 0.0)),
+        };
+        self.headless.worst_error_px(&gauge)
+    }
+
+    fn path_error_px(&mut self, settings: ViewSettings, path: &Path) -> Result<f64> {
+        measured(path)
+            .try_fold(0.0, |worst_px, camera| Ok(self.error_px(settings, camera)?.max(worst_px)))
+    }
+
+    /// The smallest range whose worst error is no more than `target_px`.
+    fn match_range(&mut self, target_px: f64) -> Result<f64> {
+        let mut cameras: Vec<_> = self.paths.iter().flat_map(measured).collect();
+        let mut holds = |range: f64| -> Result<bool> {
+            for index in 0..cameras.len() {
+                if self.error_px(Variant::Distance.settings(self.base, range), cameras[index])?
+                    > target_px + 1e-9
+                {
+                    // The camera that failed is the likeliest to fail again.
+                    cameras[..=index].rotate_right(1);
+                    return Ok(false);
+                }
+            }
+            Ok(true)
+        };
+        // Failing is quick and holding is slow, so the search comes from below. It ends at a
+        // range that splits every node, where only a small budget could still leave an error.
+        let (mut low, mut high) = (LEAST_RANGE, LEAST_RANGE);
+        while high < 1e6 && !holds(high)? {
+            (low, high) = (high, high * 1.4);
+        }
+        while high / low > RANGE_PRECISION {
+            let middle = (low * high).sqrt();
+            *(if holds(middle)? { &mut high } else { &mut low }) = middle;
+        }
+        Ok(high)
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Flown {
+    pub frames: Vec<(usize, FrameReport)>,
+    pub budget_limit_hit: bool,
+}
+
+fn measured(path: &Path) -> impl Iterator<Item = Camera> {
+    spread(path.cameras.len(), MEASURED_FRAMES.min(path.cameras.len()))
+        .map(|frame| path.cameras[frame])
+}
+
+/// Room for every tile, so that no variant is held back, as far as the device goes.
+pub fn budget_for_all_mib(context: &Context, terrain: &Terrain) -> u32 {
+    let tiles = terrain.layout().tile_count();
+    let bytes = (tiles + 2 * tiles.isqrt()) * slot_bytes(terrain.layout(), true);
+    bytes.min(context.gpu().local_bytes / 4 * 3).div_ceil(1 << 20) as u32
+}
