@@ -12,8 +12,9 @@ use super::noise::{Noise, floor, mix, smoothstep};
 use super::recipe::Landform;
 use super::{Area, World};
 
-/// No point is farther from the network than this many cells of its last generation.
-const COVERAGE: f32 = 1.55;
+/// Along each axis, no point is farther from the network than this many cells of its last
+/// generation: a cell's far side from its spring, plus the clearance.
+const COVERAGE: f32 = 1.15;
 /// How far a spring may lie from its cell's centre, in cells along each axis.
 const JITTER: f32 = 0.4;
 /// A spring this many cells from an older valley floor, or closer, makes no stream.
@@ -41,7 +42,6 @@ pub struct Network {
 struct Generation {
     cell: f32,
     gradient: f32,
-    floor: f32,
     /// How far around the area its springs matter.
     margin: f32,
     noise: Noise,
@@ -75,22 +75,21 @@ impl World {
         let lacunarity = self.recipe.lacunarity as f32;
         let steepening = lacunarity * self.recipe.persistence as f32;
         let mut cell = self.recipe.feature_size as f32;
-        let (mut gradient, mut floor) = (landform.gradient / steepening, landform.floor * cell);
+        let mut gradient = landform.gradient / steepening;
         let mut generations = Vec::new();
         while generations.len() < self.recipe.octaves as usize && cell >= FINEST_CELL {
             // Streams approach the slope of the hillsides, and never pass it.
-            let ratio = gradient / (0.9 * landform.slope);
+            let ratio = gradient / (0.8 * landform.slope);
             let limited = gradient / (1.0 + ratio * ratio).sqrt();
             let noise = Noise::new(self.seed, 100 + generations.len() as u64);
-            generations.push(Generation { cell, gradient: limited, floor, margin: 0.0, noise });
+            generations.push(Generation { cell, gradient: limited, margin: 0.0, noise });
             cell /= lacunarity;
             gradient *= steepening;
-            floor /= lacunarity * lacunarity.sqrt();
         }
         let mut margin = 0.0;
         for generation in generations.iter_mut().rev() {
             // Room for the search from finer springs, and for a stream's length and meanders.
-            margin += generation.cell * COVERAGE * (1.0 + 1.4 * lacunarity) + generation.floor;
+            margin += generation.cell * COVERAGE * (1.0 + 1.3 * lacunarity);
             generation.margin = margin;
         }
         generations
@@ -115,7 +114,7 @@ impl Network {
             network.influence = COVERAGE * generation.cell;
             let margin = generations.get(index + 1).map_or(0.0, |next| next.margin);
             needed = [bounds[0] - margin, bounds[1] + margin];
-            network.bend(meander, 0.7 * generation.cell, needed);
+            network.bend(world, meander, generation.cell, needed);
         }
         network
     }
@@ -132,9 +131,10 @@ impl Network {
             let neighbours = [node(x - 1, y), node(x + 1, y), node(x, y - 1), node(x, y + 1)];
             let lowest = neighbours.into_iter().max_by(|a, b| fall(a).total_cmp(&fall(b)));
             self.reaches.extend(lowest.map(|(mouth, _)| Reach {
-                ends: [source, mouth],
+                // Two points that choose each other must give the same meanders.
+                ends: if source.x < mouth.x { [source, mouth] } else { [mouth, source] },
                 beds: [0.0; 2],
-                floor: rivers.floor * (1.5 - uplift),
+                floor: form.floor * rivers.cell * (1.3 - uplift),
                 slope: form.slope * world.steepness(source, form),
             }));
         }
@@ -154,10 +154,11 @@ impl Network {
         let mut springs: Vec<_> = cells.map(spring).collect();
         for reach in &self.reaches {
             let [near_columns, near_rows] = new.cells(reach.bounds(self.influence));
+            let per_length = reach.per_length();
             for y in overlap(&near_rows, &rows) {
                 let row = &mut springs[(y - rows.start()) as usize * across..];
                 for x in overlap(&near_columns, &columns) {
-                    row[(x - columns.start()) as usize].consider(reach, self.influence);
+                    row[(x - columns.start()) as usize].consider(reach, per_length);
                 }
             }
         }
@@ -166,17 +167,18 @@ impl Network {
         self.reaches.extend(springs.iter().filter(flows).map(|spring| Reach {
             ends: [spring.position, spring.mouth.0],
             beds: [spring.bed, spring.mouth.1],
-            floor: new.floor,
+            floor: 0.0,
             slope: form.slope * spring.steepness,
         }));
     }
 
     /// Halves reaches until none is longer than `longest`, pushing each new point aside, and drops
     /// those that cannot matter to `area`.
-    fn bend(&mut self, noise: Noise, longest: f32, area: [Vec2; 2]) {
+    fn bend(&mut self, world: &World, noise: Noise, longest: f32, area: [Vec2; 2]) {
+        let form = world.recipe.preset.landform();
         let mut pending = std::mem::take(&mut self.reaches);
         pending.reverse();
-        while let Some(reach) = pending.pop() {
+        while let Some(mut reach) = pending.pop() {
             let along = reach.ends[1] - reach.ends[0];
             let [min, max] = reach.bounds(self.influence + 0.5 * along.length());
             if min.cmpgt(area[1]).any() || max.cmplt(area[0]).any() {
@@ -187,6 +189,10 @@ impl Network {
                 continue;
             }
             let centre = reach.ends[0] + along * 0.5;
+            if longest > 0.05 * world.recipe.feature_size as f32 {
+                // A long stream crosses ground of changing steepness, and its banks must follow.
+                reach.slope = form.slope * world.steepness(centre, &form);
+            }
             let push = noise.random(centre.x.to_bits() as i32, centre.y.to_bits() as i32)[0];
             let (middle, bed) =
                 (centre + along.perp() * 0.22 * push, mix(reach.beds[0], reach.beds[1], 0.55));
@@ -221,6 +227,12 @@ impl Generation {
 }
 
 impl Reach {
+    /// The vector whose dot product with an offset from the first end is a share of the length.
+    pub fn per_length(&self) -> Vec2 {
+        let along = self.ends[1] - self.ends[0];
+        along / along.length_squared().max(1e-6)
+    }
+
     /// The rectangle that holds everything within `distance` of the valley floor.
     pub fn bounds(&self, distance: f32) -> [Vec2; 2] {
         let [a, b] = self.ends;
@@ -230,15 +242,15 @@ impl Reach {
 
 impl Spring {
     /// Drains into `reach` if that leaves the spring lower than any reach before.
-    fn consider(&mut self, reach: &Reach, search: f32) {
+    fn consider(&mut self, reach: &Reach, per_length: Vec2) {
         let along = reach.ends[1] - reach.ends[0];
         let offset = self.position - reach.ends[0];
-        let abreast = offset.dot(along) / along.length_squared().max(1e-6);
+        let abreast = offset.dot(per_length);
         let clearance = (offset - along * abreast.clamp(0.0, 1.0)).length() - reach.floor;
-        if clearance > search {
+        self.clearance = self.clearance.min(clearance);
+        if reach.beds[0].min(reach.beds[1]) + self.gradient * clearance > self.bed {
             return;
         }
-        self.clearance = self.clearance.min(clearance);
         // Tributaries lean downstream.
         let share = (abreast + 0.3).clamp(0.0, 1.0);
         let to_spring = offset - along * share;

@@ -37,6 +37,8 @@ pub(super) struct Landform {
     pub slope: f32,
     /// Half the width of a main valley's floor.
     pub floor: f32,
+    /// Depth of the sediment in the valleys.
+    pub sediment: f32,
     /// Steepness of the lowlands, as a share of that of the ranges.
     pub lowland: f32,
     /// How much higher the ranges' valleys lie than the lowlands'.
@@ -52,34 +54,41 @@ pub(super) struct Landform {
 impl Preset {
     pub(super) fn landform(self) -> Landform {
         let alpine = Landform {
-            gradient: 0.10,
-            slope: 0.85,
-            floor: 0.035,
+            gradient: 0.15,
+            slope: 0.95,
+            floor: 0.014,
+            sediment: 0.03,
             lowland: 0.35,
             swell: 0.10,
-            roughness: 0.10,
+            roughness: 0.13,
             rounding: 1,
-            range: [0.0, 0.55],
+            range: [0.0, 0.5],
         };
         match self {
             Self::Alpine => alpine,
             Self::Hills => Landform {
                 gradient: 0.035,
                 slope: 0.34,
-                floor: 0.03,
+                floor: 0.01,
+                sediment: 0.008,
                 lowland: 0.5,
                 swell: 0.03,
                 roughness: 0.03,
                 rounding: 10,
                 range: [0.0, 0.25],
             },
-            Self::Islands => {
-                Landform { floor: 0.015, lowland: 0.2, swell: 0.16, range: [-0.15, 0.4], ..alpine }
-            }
+            Self::Islands => Landform {
+                floor: 0.005,
+                sediment: 0.01,
+                lowland: 0.45, swell: 0.14,
+                range: [-0.2, 0.4],
+                ..alpine
+            },
             Self::Canyon => Landform {
-                gradient: 0.06,
+                gradient: 0.11,
                 slope: 0.8,
-                floor: 0.012,
+                floor: 0.006,
+                sediment: 0.004,
                 lowland: 0.8,
                 swell: 0.02,
                 roughness: 0.05,
@@ -93,10 +102,10 @@ impl Preset {
 impl Recipe {
     pub fn of(preset: Preset) -> Self {
         let (feature_size, octaves, persistence, spacing_m) = match preset {
-            Preset::Alpine => (640.0, 8, 0.95, 14.0),
-            Preset::Hills => (400.0, 6, 0.9, 10.0),
-            Preset::Islands => (400.0, 7, 0.95, 12.0),
-            Preset::Canyon => (640.0, 8, 1.0, 10.0),
+            Preset::Alpine => (560.0, 7, 0.95, 16.0),
+            Preset::Hills => (400.0, 5, 0.9, 10.0),
+            Preset::Islands => (280.0, 6, 0.95, 14.0),
+            Preset::Canyon => (640.0, 7, 1.0, 10.0),
         };
         Self {
             preset,

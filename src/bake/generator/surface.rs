@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::network::{Network, Reach};
 use super::noise::{Noise, floor, mix, smoothstep};
 use super::recipe::Preset;
-use super::{Area, World};
+use super::{Area, TILE, World};
 
 /// The uplift is smooth enough to be interpolated between samples this far apart.
 const UPLIFT_STEP: i32 = 8;
@@ -19,10 +19,13 @@ pub fn make(world: &World, area: Area) -> Vec<f32> {
         min: area.min.map(|start| start - border as i32),
         size: area.size.map(|side| side + 2 * border),
     };
-    let network = Network::around(world, padded);
-    let mut relief = vec![f32::INFINITY; padded.size[0] * padded.size[1]];
+    // A tile that the terrain's edge cuts short still has the whole tile's rivers.
+    let network =
+        Network::around(world, Area { size: TILE.map(|side| side + 2 * border), ..padded });
+    let mut relief = vec![feature; padded.size[0] * padded.size[1]];
+    let mut scratch = Vec::new();
     for reach in &network.reaches {
-        carve(&mut relief, padded, reach, network.influence);
+        carve(&mut relief, padded, reach, network.influence, &mut scratch);
     }
     for pass in 0..border {
         relief = smoothed(&relief, padded.size[0] - 2 * pass);
@@ -40,12 +43,13 @@ pub fn make(world: &World, area: Area) -> Vec<f32> {
     let [low, high] = landform.range;
     let details = bumps.iter().zip(uplift_field(world, area));
     for (height, (bump, uplift)) in relief.iter_mut().zip(details) {
-        // Valley floors stay smooth, and summits are the roughest.
-        let rugged = *height / (*height + 0.04 * feature);
-        let above_rivers = (*height + bump * rugged) / feature;
+        // Low ground stays smooth, and summits are the roughest.
+        let rugged = (*height + 0.01 * feature) / (*height + 0.05 * feature);
+        let bedrock = (*height + bump * rugged) / feature;
+        let above_rivers = bury(bedrock, landform.sediment * (1.25 - uplift));
         let ground = match world.recipe.preset {
             Preset::Alpine | Preset::Hills => above_rivers + 0.02 * high + landform.swell * uplift,
-            Preset::Islands => shore(above_rivers + landform.swell * (uplift - 1.0)),
+            Preset::Islands => shore(above_rivers + landform.swell * (uplift - 1.45)),
             Preset::Canyon => strata(above_rivers) + 0.02 * high + landform.swell * uplift,
         };
         *height = soft_limit((ground - low) / (high - low));
@@ -54,27 +58,30 @@ pub fn make(world: &World, area: Area) -> Vec<f32> {
 }
 
 /// Lowers the ground to the valley of one reach.
-fn carve(relief: &mut [f32], area: Area, reach: &Reach, influence: f32) {
+fn carve(relief: &mut [f32], area: Area, reach: &Reach, influence: f32, easts: &mut Vec<f32>) {
     let [min, max] = reach.bounds(influence);
     let span = |axis: usize| {
         let clip = |sample: i32| (sample - area.min[axis]).clamp(0, area.size[axis] as i32);
         clip(floor(min[axis]) + 1)..clip(floor(max[axis]) + 1)
     };
     let columns = span(0);
+    let east_of = |column: i32| (area.min[0] + column) as f32 - reach.ends[0].x;
+    easts.clear();
+    easts.extend(columns.clone().map(east_of));
+    let Reach { beds, floor, slope, .. } = *reach;
     let along = reach.ends[1] - reach.ends[0];
-    let per_length = along / along.length_squared().max(1e-6);
+    let per_length = reach.per_length();
     let greater = |a: f32, b: f32| if a > b { a } else { b };
     let lesser = |a: f32, b: f32| if a < b { a } else { b };
     for row in span(1) {
         let south = (area.min[1] + row) as f32 - reach.ends[0].y;
         let heights = &mut relief[row as usize * area.size[0]..];
         let heights = &mut heights[columns.start as usize..columns.end as usize];
-        for (index, height) in heights.iter_mut().enumerate() {
-            let east = (area.min[0] + columns.start + index as i32) as f32 - reach.ends[0].x;
+        for (height, &east) in heights.iter_mut().zip(&*easts) {
             let share = lesser(greater(east * per_length.x + south * per_length.y, 0.0), 1.0);
             let (x, y) = (east - along.x * share, south - along.y * share);
-            let run = greater((x * x + y * y).sqrt() - reach.floor, 0.0);
-            *height = lesser(mix(reach.beds[0], reach.beds[1], share) + reach.slope * run, *height);
+            let run = greater((x * x + y * y).sqrt() - floor, 0.0);
+            *height = lesser(mix(beds[0], beds[1], share) + slope * run, *height);
         }
     }
 }
@@ -118,6 +125,12 @@ fn uplift_field(world: &World, area: Area) -> Vec<f32> {
     field
 }
 
+/// Fills the valleys to `depth` with sediment, which fans out gently from the foot of each slope.
+fn bury(height: f32, depth: f32) -> f32 {
+    let exposed = height - depth;
+    0.5 * (exposed + (exposed * exposed + 0.12 * depth * depth).sqrt())
+}
+
 /// Flattens the ground near and under sea level into beaches and shelves.
 fn shore(height: f32) -> f32 {
     height * mix(0.45, 1.0, smoothstep(0.0, 0.03, height))
@@ -125,9 +138,9 @@ fn shore(height: f32) -> f32 {
 
 /// Cliffs where the rock is hard, benches where it is soft, and a plateau on top.
 fn strata(height: f32) -> f32 {
-    const CLIFFS: [(f32, f32); 4] = [(0.008, 0.018), (0.026, 0.026), (0.046, 0.02), (0.066, 0.03)];
-    let cliffs = CLIFFS.map(|(foot, rise)| rise * smoothstep(foot, foot + 0.009, height));
-    cliffs.iter().sum::<f32>() + 0.5 * height.min(0.075) + 0.06 * height
+    const CLIFFS: [(f32, f32); 4] = [(0.006, 0.01), (0.03, 0.022), (0.055, 0.012), (0.078, 0.026)];
+    let cliffs = CLIFFS.map(|(foot, rise)| rise * smoothstep(foot, foot + 0.011, height));
+    cliffs.iter().sum::<f32>() + 0.35 * height.min(0.085) + 0.06 * height
 }
 
 /// Keeps a share below 1 without cutting summits flat.
