@@ -80,7 +80,8 @@ impl Preset {
             Self::Islands => Landform {
                 floor: 0.005,
                 sediment: 0.01,
-                lowland: 0.45, swell: 0.14,
+                lowland: 0.45,
+                swell: 0.14,
                 range: [-0.2, 0.4],
                 ..alpine
             },

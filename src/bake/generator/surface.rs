@@ -148,3 +148,27 @@ fn soft_limit(share: f32) -> f32 {
     let excess = (share - 0.8).max(0.0);
     share - excess + 0.2 * excess / (0.2 + excess)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::Recipe;
+    use super::*;
+
+    #[test]
+    fn overlapping_tiles_agree_so_there_are_no_seams() {
+        for (seed, preset) in
+            (0..).zip([Preset::Alpine, Preset::Hills, Preset::Islands, Preset::Canyon])
+        {
+            let world = World { recipe: Recipe::of(preset), seed };
+            for start in [0, 4096, 250_000] {
+                let first = make(&world, Area { min: [start; 2], size: TILE });
+                let second = make(&world, Area { min: [start + 256, start + 128], size: TILE });
+                let mut rows = first.chunks(TILE[0]).skip(128).zip(second.chunks(TILE[0]));
+                assert!(
+                    rows.all(|(first, second)| first[256..] == second[..256]),
+                    "{preset:?} at {start}"
+                );
+            }
+        }
+    }
+}

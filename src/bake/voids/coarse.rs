@@ -51,7 +51,9 @@ impl CoarseSums {
         }
         let values = sums.iter().map(|&(sum, count)| (sum / f64::from(count)) as f32).collect();
         let mut cells = Membrane { width: cells_across, height: sums.len() / cells_across, values };
-        cells.fill(u32::MAX, 16);
+        // Small levels are cheap, and decide the shape of large voids. These reach a single cell.
+        let sweeps: [u32; 18] = std::array::from_fn(|level| 24 << level.min(4));
+        cells.fill(&sweeps);
         Some(CoarseSurface { cell_side, cells, extremes_m })
     }
 }

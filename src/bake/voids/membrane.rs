@@ -26,8 +26,9 @@ impl Membrane {
         mix(along(north), along(south), down)
     }
 
-    /// Gives every cell a value. What is still unknown after `levels` halvings starts from zero.
-    pub fn fill(&mut self, levels: u32, sweeps: u32) {
+    /// Gives every cell a value, with this many sweeps of smoothing at each level of halving, the
+    /// finest first. What is still unknown at the last level starts from zero.
+    pub fn fill(&mut self, sweeps: &[u32]) {
         let unknown: Vec<(usize, usize)> = (0..self.height)
             .flat_map(|row| (0..self.width).map(move |column| (column, row)))
             .filter(|&(column, row)| self.get(column, row).is_nan())
@@ -38,9 +39,9 @@ impl Membrane {
         if unknown.len() == self.values.len() {
             return self.values.fill(0.0);
         }
-        let coarser = (levels > 0).then(|| {
+        let coarser = (sweeps.len() > 1).then(|| {
             let mut coarser = self.halved();
-            coarser.fill(levels - 1, sweeps);
+            coarser.fill(&sweeps[1..]);
             coarser
         });
         for &(column, row) in &unknown {
@@ -49,7 +50,7 @@ impl Membrane {
         }
         // Red and black cells take turns, so the result has no preferred direction.
         let (red, black): (Vec<_>, Vec<_>) = unknown.iter().partition(|(x, y)| (x + y) % 2 == 0);
-        for _ in 0..sweeps {
+        for _ in 0..sweeps[0] {
             red.iter().chain(&black).for_each(|&(column, row)| self.relax(column, row));
         }
     }

@@ -25,8 +25,8 @@ pub const UNCOVERED: f32 = f32::from_bits(0x7fc0_0001);
 const BLOCK: usize = 256;
 /// Data farther than this from a block has no visible effect on it.
 const MARGIN: usize = 64;
-/// Halvings over which a mismatch with the coarse surface fades. It fades within [`MARGIN`].
-const FADE_LEVELS: u32 = 3;
+/// Few enough levels and sweeps that a mismatch with the coarse surface fades within [`MARGIN`].
+const FADE_SWEEPS: [u32; 4] = [8, 6, 4, 4];
 
 /// What becomes of samples with no data.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -173,6 +173,6 @@ fn mismatch(
         }));
     }
     let mut membrane = Membrane { width: columns.len(), height: rows.len(), values };
-    membrane.fill(FADE_LEVELS, 4);
+    membrane.fill(&FADE_SWEEPS);
     membrane
 }
