@@ -65,6 +65,12 @@ fn scale_and_offset_apply() {
         open(&Tiff { sample: (1, 2), ..utm() }.with(42112, Field::Text(items)), &hills_m(SIZE));
     terrain.assert_heights(&grid_of(SIZE, |x, y| hill_m(x, y) * 0.25 - 50.0));
     assert_eq!(terrain.grid.quantum.unwrap().step_m, 0.25);
+
+    let as_third_axis = Tiff::new(SIZE)
+        .placed([0.0; 2], 30.0, &[[4096, 5703]])
+        .with(33550, Field::Doubles(vec![30.0, 30.0, 0.25]))
+        .with(33922, Field::Doubles(vec![0.0, 0.0, 0.0, 4e5, 4e6, -50.0]));
+    open(&as_third_axis, &hills_m(SIZE)).assert_heights(&terrain.heights_m);
 }
 
 #[test]

@@ -29,10 +29,7 @@ impl Membrane {
     /// Gives every cell a value, with this many sweeps of smoothing at each level of halving, the
     /// finest first. What is still unknown at the last level starts from zero.
     pub fn fill(&mut self, sweeps: &[u32]) {
-        let unknown: Vec<(usize, usize)> = (0..self.height)
-            .flat_map(|row| (0..self.width).map(move |column| (column, row)))
-            .filter(|&(column, row)| self.get(column, row).is_nan())
-            .collect();
+        let unknown = self.unknown();
         if unknown.is_empty() {
             return;
         }
@@ -48,9 +45,21 @@ impl Membrane {
             let start = coarser.as_ref().map_or(0.0, |grid| grid.magnified(column, row, 2));
             self.values[row * self.width + column] = start;
         }
+        self.smooth(&unknown, sweeps[0]);
+    }
+
+    /// The column and row of each unknown cell.
+    pub fn unknown(&self) -> Vec<(usize, usize)> {
+        let cells =
+            (0..self.height).flat_map(|row| (0..self.width).map(move |column| (column, row)));
+        cells.filter(|&(column, row)| self.get(column, row).is_nan()).collect()
+    }
+
+    /// Moves each of `cells` towards the mean of its neighbours.
+    pub fn smooth(&mut self, cells: &[(usize, usize)], sweeps: u32) {
         // Red and black cells take turns, so the result has no preferred direction.
-        let (red, black): (Vec<_>, Vec<_>) = unknown.iter().partition(|(x, y)| (x + y) % 2 == 0);
-        for _ in 0..sweeps[0] {
+        let (red, black): (Vec<_>, Vec<_>) = cells.iter().partition(|(x, y)| (x + y) % 2 == 0);
+        for _ in 0..sweeps {
             red.iter().chain(&black).for_each(|&(column, row)| self.relax(column, row));
         }
     }

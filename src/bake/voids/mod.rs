@@ -26,7 +26,7 @@ const BLOCK: usize = 256;
 /// Data farther than this from a block has no visible effect on it.
 const MARGIN: usize = 64;
 /// Few enough levels and sweeps that a mismatch with the coarse surface fades within [`MARGIN`].
-const FADE_SWEEPS: [u32; 4] = [8, 6, 4, 4];
+const FADE_SWEEPS: [u32; 4] = [2, 6, 4, 4];
 
 /// What becomes of samples with no data.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -141,12 +141,14 @@ impl<'a> Filled<'a> {
                 return;
             }
             let columns = with_margin(&(index * BLOCK..(index + 1) * BLOCK), width);
-            let mismatch = mismatch(surface, window, window_rows, &columns);
+            let near = fill_near_data(surface, window, window_rows, &columns);
             for (row, heights_m) in band_rows.clone().zip(block) {
                 let samples = (index * BLOCK..).zip(heights_m);
                 for (column, height_m) in samples.filter(|(_, height_m)| height_m.is_nan()) {
-                    let bend_m = mismatch.get(column - columns.start, row - window_rows.start);
-                    let filled_m = surface.clamp(surface.height_m(column, row) + bend_m);
+                    let filled_m = surface.clamp(match &near {
+                        Some(near) => near.get(column - columns.start, row - window_rows.start),
+                        None => surface.height_m(column, row),
+                    });
                     *height_m = quantum.map_or(filled_m, |q| q.height_m(q.code(filled_m)));
                 }
             }
@@ -158,21 +160,35 @@ fn with_margin(range: &Range<usize>, limit: usize) -> Range<usize> {
     range.start.saturating_sub(MARGIN)..limit.min(range.end + MARGIN)
 }
 
-/// How far the data lies above the coarse surface, carried smoothly into the voids.
-fn mismatch(
+/// Part of `window` with its voids filled, or `None` if it has no data to fill them from.
+fn fill_near_data(
     surface: &CoarseSurface,
     window: &[f32],
     rows: &Range<usize>,
     columns: &Range<usize>,
-) -> Membrane {
-    let mut values = Vec::with_capacity(rows.len() * columns.len());
-    for (row, stored) in rows.clone().zip(window.chunks(window.len() / rows.len())) {
-        values.extend(columns.clone().map(|column| match stored[column] {
-            void if void.is_nan() => void,
-            height_m => height_m - surface.height_m(column, row),
-        }));
+) -> Option<Membrane> {
+    let stored = window.chunks(window.len() / rows.len()).map(|row| &row[columns.clone()]);
+    let values = stored.collect::<Vec<_>>().concat();
+    if values.iter().all(|height_m| height_m.is_nan()) {
+        return None;
     }
-    let mut membrane = Membrane { width: columns.len(), height: rows.len(), values };
-    membrane.fill(&FADE_SWEEPS);
-    membrane
+    let (width, height) = (columns.len(), rows.len());
+    let mut ground = Membrane { width, height, values };
+    let samples = rows.clone().flat_map(|row| columns.clone().map(move |column| (column, row)));
+    let coarse_m: Vec<_> = samples.map(|(column, row)| surface.height_m(column, row)).collect();
+    let values = ground
+        .values
+        .iter()
+        .zip(&coarse_m)
+        .map(|(height_m, coarse_m)| height_m - coarse_m)
+        .collect();
+    let mut mismatch = Membrane { width, height, values };
+    mismatch.fill(&FADE_SWEEPS);
+    let voids = ground.unknown();
+    for index in voids.iter().map(|(column, row)| row * width + column) {
+        ground.values[index] = coarse_m[index] + mismatch.values[index];
+    }
+    // This irons out the creases of the coarse cells.
+    ground.smooth(&voids, 8);
+    Some(ground)
 }

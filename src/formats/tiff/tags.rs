@@ -10,6 +10,7 @@ use crate::formats::geo::{self, Placement};
 use crate::formats::options::ZUnit;
 use crate::formats::pixels::Sample;
 use crate::formats::raster::{Decoded, Fault, Meaning, Raster};
+use crate::formats::scale::IDENTITY;
 use crate::formats::text;
 use crate::terrain::source::Quantum;
 
@@ -32,21 +33,32 @@ pub fn describe(tiff: &mut Tiff, raster: &mut Raster) -> Decoded<()> {
     };
     let metadata = tiff.get_tag_ascii_string(GDAL_METADATA).unwrap_or_default();
     raster.z_unit_m = band_item(&metadata, "unittype").and_then(unit_m).or(keys.z_unit_m());
+    let vertical = keys.z_unit_m().and_then(|_| vertical_scale(tiff)).unwrap_or(IDENTITY);
     place(tiff, raster, keys)?;
 
     let [step_m, offset_m] =
         ["scale", "offset"].map(|role| band_item(&metadata, role).and_then(text::number));
-    let scale = Quantum { step_m: step_m.unwrap_or(1.0), offset_m: offset_m.unwrap_or(0.0) };
+    let scale = Quantum {
+        step_m: step_m.unwrap_or(vertical.step_m),
+        offset_m: offset_m.unwrap_or(vertical.offset_m),
+    };
     if !(1e-12..1e12).contains(&scale.step_m.abs()) || scale.offset_m.abs() > 1e12 {
         return Err(Fault::damaged("its scale or offset is zero or out of range"));
     }
     let is_picture = raster.placement.is_none() && raster.z_unit_m.is_none();
-    if scale != crate::formats::scale::IDENTITY {
+    if scale != IDENTITY {
         raster.meaning = Meaning::Scaled(scale);
     } else if is_picture && matches!(raster.pixels.sample, Sample::U8 | Sample::U16) {
         raster.meaning = Meaning::Relative;
     }
     Ok(())
+}
+
+/// Files with a vertical system keep the scale and offset as the third axis of their position.
+fn vertical_scale(tiff: &mut Tiff) -> Option<Quantum> {
+    let step_m = *doubles(tiff, Tag::ModelPixelScaleTag).get(2).filter(|&&step| step != 0.0)?;
+    let ties = doubles(tiff, Tag::ModelTiepointTag);
+    Some(Quantum { step_m, offset_m: ties.get(5)? - ties.get(2)? * step_m })
 }
 
 fn place(tiff: &mut Tiff, raster: &mut Raster, keys: GeoKeys) -> Decoded<()> {

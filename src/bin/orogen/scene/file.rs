@@ -121,6 +121,8 @@ fn syntax_advice(line: &str) -> &'static str {
         "replace the curly quotes with straight ones"
     } else if line.contains('\u{a0}') {
         "replace the no-break spaces with ordinary ones"
+    } else if line.starts_with("```") {
+        "remove the code fence"
     } else if line.contains('\\') {
         "write paths with / or put them in 'single quotes'"
     } else {
