@@ -126,3 +126,22 @@ fn info_reports_levels_clipping_and_terraces() {
         folder.fails(&format!("info map.png {flag}"), 2, &[flag.split(' ').next().unwrap()]);
     }
 }
+
+#[test]
+fn an_interlaced_png_reads_like_any_other() {
+    // Of Adam7's passes, a 2 × 2 image has the first, the sixth and the seventh.
+    let mut passes = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+    std::io::Write::write_all(&mut passes, &[0, 10, 0, 20, 0, 30, 40]).unwrap();
+    let chunk = |body: Vec<u8>| {
+        [&(body.len() as u32 - 4).to_be_bytes()[..], &body, &crc32fast::hash(&body).to_be_bytes()]
+            .concat()
+    };
+    let bytes = [
+        b"\x89PNG\r\n\x1a\n".to_vec(),
+        chunk([&b"IHDR"[..], &[0, 0, 0, 2, 0, 0, 0, 2, 8, 0, 0, 0, 1]].concat()),
+        chunk([b"IDAT".to_vec(), passes.finish().unwrap()].concat()),
+        chunk(b"IEND".to_vec()),
+    ];
+    let terrain = read_with(&Folder::new().write("map.png", bytes.concat()), &stored(255.0));
+    terrain.assert_heights(&[10.0, 20.0, 30.0, 40.0]);
+}
