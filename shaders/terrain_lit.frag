@@ -12,6 +12,7 @@ layout(constant_id = 9) const int QUALITY = 1;
 #include "noise.glsl"
 #include "water.glsl"
 #include "nature.glsl"
+#include "surface.glsl"
 
 void main() {
     float shade = line_shade();
@@ -19,7 +20,7 @@ void main() {
     vec3 direction = from_eye_m / distance_m;
     Ground ground = read_ground(distance_m);
     float pixel_m = distance_m / projection.focal_px * inversesqrt(max(abs(dot(direction, ground.normal)), 0.08));
-    Material material = nature(ground, pixel_m);
+    Material material = surface(ground, distance_m, pixel_m);
 
     float sun_share = smoothstep(-0.7, 0.7, ground.sun_clearance);
     vec3 sun = scenery.sunlight * sun_share * max(dot(material.normal, scenery.to_sun), 0.0);

@@ -3,11 +3,15 @@
 use std::fs::File;
 use std::io::{Cursor, Write};
 use std::path::Path;
+use std::sync::Arc;
 
-use crate::bake::{BakeOptions, import};
+use crate::bake::{BakeOptions, import, write_drape};
 use crate::output::{cannot_write, write_whole};
-use crate::terrain::Terrain;
+use crate::terrain::drape::DrapeSource;
+use crate::terrain::format::container::{Container, ContainerWriter};
+use crate::terrain::format::{TERRAIN_FILE, drape_codec};
 use crate::terrain::source::{MemorySource, RowSource};
+use crate::terrain::{Drape, Terrain};
 use crate::{Error, ErrorKind, Result};
 
 impl Terrain {
@@ -52,28 +56,40 @@ pub fn bake_in_memory(
     progress: &(dyn Fn(u32) + Sync),
 ) -> Result<Terrain> {
     let mut bytes = Cursor::new(Vec::new());
-    let written =
-        import(source, options, &mut bytes, progress).map_err(|error| naming(name, error))?;
+    let written = import((source, None), options, &mut bytes, progress)
+        .map_err(|error| naming(name, error))?;
     written.map_err(|cause| Error::data(format!("{name}: cannot bake: {cause}")))?;
     Terrain::from_source(bytes.into_inner(), name)
 }
 
 /// Bakes to a file that appears whole or not at all. Returns its length.
 pub fn import_to_file(
-    source: &mut dyn RowSource,
+    sources: (&mut dyn RowSource, Option<DrapeSource>),
     options: &BakeOptions,
     (name, target): (&str, &Path),
     progress: &(dyn Fn(u32) + Sync),
 ) -> Result<u64> {
     write_whole(target, |file| {
         let written =
-            import(source, options, file, progress).map_err(|error| naming(name, error))?;
+            import(sources, options, file, progress).map_err(|error| naming(name, error))?;
         let trimmed = written.and_then(|length| {
             file.flush()?;
             file.get_ref().set_len(length).map(|()| length)
         });
         trimmed.map_err(|cause| cannot_write(target, cause))
     })
+}
+
+/// Bakes an image on its own, to a file of the system's that goes when the drape does.
+pub fn bake_drape(mut source: DrapeSource, name: &str) -> Result<Drape> {
+    let failed = |cause| cannot_write(&std::env::temp_dir(), cause);
+    let scratch = tempfile::tempfile().map_err(failed)?;
+    let mut file = ContainerWriter::new(&scratch).map_err(failed)?;
+    let index = write_drape(&mut source, &mut file)?.map_err(failed)?;
+    file.indexes(&[(drape_codec::INDEX, &index)]).map_err(failed)?;
+    file.finish(&TERRAIN_FILE).map_err(failed)?;
+    let file = Arc::new(Container::open(Box::new(scratch), name, &TERRAIN_FILE)?);
+    Drape::of(&file)?.ok_or_else(|| file.damaged("the drape", "it is missing"))
 }
 
 /// Readers name their files themselves; the baker does not know the name.

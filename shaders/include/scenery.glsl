@@ -3,6 +3,17 @@
 const int OCTAVES = 10;
 const int MAX_BANDS = 16;
 
+struct DrapeMap {
+    ivec2 anchor;
+    vec2 offset_px;
+    vec2 pixels_per_m;
+    ivec2 size_px;
+    int root_level;
+    int page_span;
+    int columns_log2;
+    float reach_m;
+};
+
 struct Scenery {
     vec3 to_sun;
     float haze;
@@ -12,12 +23,11 @@ struct Scenery {
     float contour_interval_m;
     vec2 height_range_m;
     uint band_count;
-    uint layer_count;
+    float band_blend_m;
     vec4 noise_origins[OCTAVES];
     vec4 bands[MAX_BANDS];
-    vec4 layer_scales;
     vec4 layer_origins[4];
-    vec4 drape_map;
+    DrapeMap drape;
 };
 
 layout(set = 1, binding = 4, std140) uniform SceneryBlock { Scenery scenery; };

@@ -9,6 +9,7 @@ use super::records::{Measurements, Records};
 use super::voids::{Filled, Voids};
 use crate::geom::Layout;
 use crate::terrain::Description;
+use crate::terrain::drape::DrapeSource;
 use crate::terrain::format::{Writer, encode_samples};
 use crate::terrain::source::{Cover, Grid, RowSource};
 use crate::terrain::tile::{COVER_DATA, COVER_FILLED, COVER_HOLE, NodeRecord, Samples};
@@ -54,7 +55,7 @@ impl From<Error> for Stop {
 /// result is that of reading, the inner one that of writing. Returns the file's length, past
 /// which `out` may hold the remains of a first attempt.
 pub fn import(
-    source: &mut dyn RowSource,
+    (source, mut drape): (&mut dyn RowSource, Option<DrapeSource>),
     options: &BakeOptions,
     out: &mut (impl Write + Seek + Send),
     progress: &(dyn Fn(u32) + Sync),
@@ -64,11 +65,14 @@ pub fn import(
     let layout = Layout::new([grid.width, grid.height], options.patch_size)?;
     let job = Job { grid, layout, options, progress };
     // Most sources have no voids, and one pass is enough for them.
-    let mut outcome =
-        job.run(out, false, &mut |first_row, heights_m, _| source.read_rows(first_row, heights_m));
+    let mut outcome = job.run((out, drape.as_mut()), false, &mut |first_row, heights_m, _| {
+        source.read_rows(first_row, heights_m)
+    });
     if matches!(outcome, Err(Stop::Void)) {
         let mut filled = Filled::new(source, options.voids)?;
-        outcome = job.run(out, true, &mut |_, heights_m, cover| filled.next_rows(heights_m, cover));
+        outcome = job.run((out, drape.as_mut()), true, &mut |_, heights_m, cover| {
+            filled.next_rows(heights_m, cover)
+        });
     }
     match outcome {
         Ok(length) => Ok(Ok(length)),
@@ -97,7 +101,7 @@ struct Batch {
 impl Job<'_> {
     fn run<W: Write + Seek + Send>(
         &self,
-        out: &mut W,
+        (out, drape): (&mut W, Option<&mut DrapeSource>),
         has_voids: bool,
         read: &mut ReadRows<'_>,
     ) -> Result<u64, Stop> {
@@ -125,7 +129,9 @@ impl Job<'_> {
         }
         records.finish();
         description.root = records.root();
-        Ok(writer.finish(&description, |node| records.get(node))?)
+        let drape = drape.map(|drape| super::write_drape(drape, &mut writer.file));
+        let drape_index = drape.transpose()?.transpose()?;
+        Ok(writer.finish(&description, drape_index.as_deref(), |node| records.get(node))?)
     }
 
     fn bake_ready_rows(

@@ -2,10 +2,12 @@
 
 mod cell_error;
 pub mod curve;
+mod drape;
 pub mod generator;
 mod import;
 mod pyramid;
 mod records;
 pub mod voids;
 
+pub use drape::write_drape;
 pub use import::{BakeOptions, import};

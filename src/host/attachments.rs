@@ -39,7 +39,13 @@ impl Attachments {
 
     /// Opens a scope cleared to suit `view`, with the viewport set. It leaves `output` in the
     /// colour attachment layout.
-    pub fn begin(&self, commands: Commands<'_>, output: Output, view: &View) {
+    pub fn begin<'a>(
+        &self,
+        commands: Commands<'_>,
+        output: Output,
+        view: impl Into<Option<&'a View>>,
+    ) {
+        let view = view.into();
         let (color_layout, depth_layout) =
             (ImageLayout::COLOR_ATTACHMENT_OPTIMAL, ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL);
         let discarded = (Usage::ATTACHMENT | Usage::TRANSFER, ImageLayout::UNDEFINED);
@@ -58,7 +64,7 @@ impl Attachments {
                 .store_op(vk::AttachmentStoreOp::STORE)
                 .clear_value(value)
         };
-        let float32 = if view.settings().shading == Shading::Shadow {
+        let float32 = if view.is_none_or(|view| view.settings().shading == Shading::Shadow) {
             [0.2, 0.2, 0.2, 1.0]
         } else {
             [0.36, 0.5, 0.7, 1.0]
@@ -76,7 +82,7 @@ impl Attachments {
                 .resolve_image_layout(color_layout);
         }
         let depth_stencil = vk::ClearDepthStencilValue {
-            depth: f32::from(!view.camera().reversed_depth()),
+            depth: f32::from(view.is_some_and(|view| !view.camera().reversed_depth())),
             stencil: 0,
         };
         let depth = cleared(self.depth.view(), depth_layout, vk::ClearValue { depth_stencil });

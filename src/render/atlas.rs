@@ -5,8 +5,11 @@ use std::sync::Arc;
 use ash::vk::{self, Format};
 use bytemuck::Pod;
 
+use super::Surface;
 use super::atmosphere::SKY_SIZE;
+use super::drape::DrapeAtlas;
 use super::passes::light::UNLIT;
+use super::surface::SurfaceTextures;
 use crate::geom::Layout;
 use crate::gpu::{Binding, Bindings, Buffer, Commands, Gpu, Image, Owned, Staging, Usage, sampler};
 use crate::stream::{BLOCK_CELLS, Event, Payload};
@@ -65,7 +68,11 @@ pub struct Atlas {
     pub slots: Slots,
     /// The specialisation constants that every terrain shader starts with.
     pub constants: [u32; 6],
+    /// Those that say what the surface has.
+    pub surface_constants: [u32; 3],
     pub sky: Image,
+    pub drape: DrapeAtlas,
+    pub surface: SurfaceTextures,
     grid: PageGrid,
     /// Samples along a tile's side.
     pub side: u32,
@@ -81,7 +88,15 @@ pub struct Atlas {
 }
 
 impl Atlas {
-    pub fn new(gpu: &Arc<Gpu>, terrain: &Description, budget_bytes: u64) -> Result<Self> {
+    pub fn new(
+        gpu: &Arc<Gpu>,
+        terrain: &Description,
+        surface: &Surface,
+        budget_bytes: u64,
+    ) -> Result<Self> {
+        let drape = DrapeAtlas::new(gpu, surface.drape.as_ref(), budget_bytes / 2)?;
+        let budget_bytes = budget_bytes - u64::from(drape.slots.count) * drape.slots.bytes_each;
+        let textures = SurfaceTextures::new(gpu, surface)?;
         let (layout, has_holes) = (&terrain.layout, terrain.hole_count > 0);
         let (side, grid) = (layout.tile_cells() + 1, PageGrid::new(layout));
         let slots = Slots::new(
@@ -116,6 +131,10 @@ impl Atlas {
             Binding::Sampled(&light, *linear),
             Binding::Written(&light),
             Binding::Sampled(&sky, *linear),
+            textures.bindings()[0],
+            textures.bindings()[1],
+            Binding::Sampled(&drape.pages, *nearest),
+            Binding::Sampled(&drape.pixels, *linear),
         ];
         let Layout { patch_log2, tile_log2, root_level, .. } = *layout;
         Ok(Self {
@@ -128,6 +147,13 @@ impl Atlas {
                 root_level,
                 has_holes.into(),
             ],
+            surface_constants: [
+                u32::from(!surface.bands.is_empty()),
+                surface.layers.len() as u32,
+                surface.drape.is_some().into(),
+            ],
+            surface: textures,
+            drape,
             unlit: vec![UNLIT; (side * side) as usize],
             _samplers: [nearest, linear],
             slots,
@@ -146,9 +172,11 @@ impl Atlas {
 
     /// Records what must come before any other use.
     pub fn initialise(&self, commands: Commands<'_>) {
-        let images = self.images().into_iter().chain([&self.sky]);
+        let images =
+            self.images().into_iter().chain([&self.sky, &self.drape.pages, &self.drape.pixels]);
         images.clone().for_each(|image| commands.open_texture(image, true));
         commands.clear_image(&self.pages);
+        commands.clear_image(&self.drape.pages);
         images.for_each(|image| commands.close_texture(image));
     }
 

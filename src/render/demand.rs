@@ -30,6 +30,7 @@ struct Terms {
     focal_px: f64,
     exaggeration: f64,
     texel_reach_m: f64,
+    is_lit: bool,
     /// The tangent of the angle from the view's axis to its corners.
     spread: f64,
 }
@@ -44,6 +45,7 @@ impl Terms {
             focal_px: view.selecting_camera().focal_px(view.size_px),
             exaggeration: terrain.exaggeration(),
             texel_reach_m: view.texel_reach_m(terrain, quality) * boost,
+            is_lit: view.settings.shading == Shading::Lit,
             spread: half_x.hypot(half_y),
         }
     }
@@ -103,7 +105,19 @@ impl ViewDemand {
         extent: &NodeRecord,
     ) -> (f32, bool) {
         let bounds = bounds(terrain, tile, margin_cells << tile.level, extent);
-        let reach_m = self.terms.texel_reach_m * f64::from(1 << tile.level);
+        self.sight(&bounds, f64::from(1 << tile.level))
+    }
+
+    /// How much a tile of colours is wanted whose pixels are `cells` of the terrain wide.
+    pub fn want_colour(&self, bounds: &Aabb, cells: f64) -> Want {
+        let (urgency, in_view) = self.sight(bounds, cells);
+        let is_seen = urgency > 1.0 && in_view && self.terms.is_lit;
+        Want { need: if is_seen { Need::Shading } else { Need::Spare }, urgency, in_view }
+    }
+
+    /// The urgency of texels that are `cells` wide, and whether they may be in view.
+    fn sight(&self, bounds: &Aabb, cells: f64) -> (f32, bool) {
+        let reach_m = self.terms.texel_reach_m * cells;
         let (offset, radius_m) =
             (bounds.centre() - self.eye, bounds.min.distance(bounds.max) / 2.0);
         let size_radians = ((radius_m + self.slack_m) / offset.length()).asin();

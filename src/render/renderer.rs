@@ -8,14 +8,17 @@ use bytemuck::Zeroable;
 use super::atlas::Atlas;
 use super::atmosphere::{Daylight, SKY_SIZE};
 use super::demand::ViewDemand;
+use super::drape::DrapeStream;
 use super::passes::light::LightPass;
 use super::passes::occlusion::Occlusion;
 use super::scenery::Scenery;
 use super::uniforms::{self, Projection};
 use super::view::Selected;
-use super::{Environment, Quality, RendererOptions, Selection, Shading, StreamStats, View};
+use super::{
+    Environment, Quality, RendererOptions, Selection, Shading, StreamStats, Surface, View,
+};
 use crate::gpu::{Commands, Device, Frame, Gpu, Staging, Target, Usage};
-use crate::stream::{Event, Need, StreamOptions, Streamer, Want};
+use crate::stream::{Event, Payload, StreamOptions, Streamer, Want};
 use crate::terrain::Terrain;
 use crate::{Error, Result};
 
@@ -39,6 +42,8 @@ pub struct Renderer {
     terrain: Terrain,
     environment: Environment,
     streamer: Streamer,
+    surface: Surface,
+    drape: Option<DrapeStream>,
     demands: Vec<ViewDemand>,
     light: LightPass,
     /// The sun's elevation that the sky table holds, and the light that goes with it.
@@ -55,20 +60,30 @@ pub struct Renderer {
 impl Renderer {
     /// Allocates the tile atlas, reads the coarsest tile and starts the loader threads.
     pub fn new(device: &Device, terrain: &Terrain, options: &RendererOptions) -> Result<Self> {
-        let RendererOptions { memory_budget_mib, uploads_per_frame, fade_seconds, prefetch } =
-            *options;
+        let RendererOptions {
+            memory_budget_mib, uploads_per_frame, fade_seconds, prefetch, ..
+        } = *options;
+        let mut surface = options.surface.clone();
+        surface.drape = surface.drape.or_else(|| terrain.drape().cloned());
         let gpu = Arc::clone(&device.0);
         let default_bytes = DEFAULT_BUDGET_BYTES.min(gpu.local_bytes / 4);
         let budget_bytes = memory_budget_mib.map_or(default_bytes, |mib| u64::from(mib) << 20);
-        let atlas = Atlas::new(&gpu, terrain.description(), budget_bytes)?;
-        let slots = atlas.slots.count as usize;
+        let atlas = Atlas::new(&gpu, terrain.description(), &surface, budget_bytes)?;
+        let stream = |slots: u32| StreamOptions {
+            slots: slots as usize,
+            uploads_per_frame,
+            fade_seconds,
+            prefetch,
+        };
+        let drape = |drape| DrapeStream::new(drape, terrain, stream(atlas.drape.slots.count));
+        let source = terrain.clone();
+        let load = move |tile| Payload::load(&source, tile);
         Ok(Self {
             terrain: terrain.clone(),
             environment: Environment::default(),
-            streamer: Streamer::new(
-                terrain,
-                StreamOptions { slots, uploads_per_frame, fade_seconds, prefetch },
-            )?,
+            streamer: Streamer::new(*terrain.layout(), load, stream(atlas.slots.count))?,
+            drape: surface.drape.as_ref().map(drape).transpose()?,
+            surface,
             demands: Vec::new(),
             light: LightPass::new(atlas.slots.count),
             daylight: None,
@@ -112,20 +127,18 @@ impl Renderer {
 
     /// Where streaming stands.
     pub fn stats(&self) -> StreamStats {
-        let resident_bytes = self.streamer.resident_tiles() as u64 * self.atlas.slots.bytes_each;
-        StreamStats {
-            resident_mib: resident_bytes as f64 / f64::from(1 << 20),
-            pending_tiles: self.streamer.pending_tiles(),
-            settled: self.streamer.is_settled(),
-            idle: self.streamer.is_idle() && !(self.any_view_is_lit && self.light.has_work),
-            budget_limit_hit: self.streamer.budget_hit(),
-        }
+        let mut stats = StreamStats::of(&self.streamer, self.atlas.slots.bytes_each);
+        stats.idle &= !(self.any_view_is_lit && self.light.has_work);
+        let colours = |drape: &DrapeStream| {
+            StreamStats::of(&drape.streamer, self.atlas.drape.slots.bytes_each)
+        };
+        self.drape.as_ref().map(colours).map_or(stats, |colours| stats.and(colours))
     }
 
     /// The first tile that failed to load since the last call. The ground there stays coarser,
     /// and the tile is tried again at growing intervals without being reported again.
     pub fn take_load_error(&mut self) -> Option<Error> {
-        self.streamer.take_error()
+        self.streamer.take_error().or_else(|| self.drape.as_mut()?.streamer.take_error())
     }
 
     /// Asks for the tiles that `views` need, and records the upload of those that have arrived.
@@ -146,11 +159,17 @@ impl Renderer {
         staging.begin(&frame);
         if self.frame.replace(frame).is_none() {
             atlas.initialise(commands);
+            atlas.surface.upload(commands, staging, &self.surface)?;
+        }
+        if let Some(drape) = &mut self.drape {
+            drape.update(
+                (commands, staging, &atlas.drape),
+                (terrain, demands, demand_changed),
+                frame.seconds,
+            )?;
         }
         let demand = |tile, above: &_| {
-            let wants = demands.iter().map(|demand| demand.want(terrain, tile, above));
-            let unwanted = Want { need: Need::Spare, urgency: 0.0, in_view: false };
-            wants.max_by_key(|want| (want.need, want.urgency.to_bits())).unwrap_or(unwanted)
+            Want::strongest(demands.iter().map(|demand| demand.want(terrain, tile, above)))
         };
         let mut uploading = false;
         let mut follow = |event: Event<'_>| {
@@ -295,11 +314,13 @@ impl Renderer {
             self.daylight = Some((elevation, daylight));
         }
         let daylight = self.daylight.as_ref().filter(|_| is_lit).map(|(_, daylight)| daylight);
-        commands.update(
-            &view.scenery,
-            &[Scenery::new(terrain, &self.environment, daylight, view.camera.eye)],
-        );
-        let reach_m = view.texel_reach_m(terrain, self.quality());
+        let (eye, reach_m) = (view.camera.eye, view.texel_reach_m(terrain, self.quality()));
+        let mut scenery = Scenery::new(terrain, &self.environment, daylight, eye);
+        self.surface.describe(terrain, eye, &mut scenery);
+        if let Some(drape) = &self.drape {
+            scenery.drape = drape.map(terrain, &self.atlas.drape, eye, reach_m);
+        }
+        commands.update(&view.scenery, &[scenery]);
         let block = uniforms::View {
             criteria: selected.criteria,
             occlusion: selected.occlusion.unwrap_or(Occlusion::zeroed()),

@@ -4,6 +4,7 @@ use bytemuck::Zeroable;
 use glam::{DMat3, DVec3};
 
 use super::atmosphere::Daylight;
+use super::drape::DrapeMap;
 use crate::terrain::Terrain;
 use crate::{Error, Result};
 
@@ -91,15 +92,14 @@ shared_struct! {
         /// The heights between which materials run from valley to summit.
         height_range_m: [f32; 2],
         band_count: u32,
-        layer_count: u32,
+        band_blend_m: f32,
         /// The eye in each octave's lattice, and the lattice cells in a metre.
         noise_origins: [[f32; 4]; OCTAVES],
-        /// Linear colour and height.
+        /// sRGB colour and height.
         bands: [[f32; 4]; MAX_BANDS],
-        /// Repeats in a metre of each texture layer, and the eye in its texture space.
-        layer_scales: [f32; 4],
+        /// The eye in each layer's texture space, and its repeats in a metre.
         layer_origins: [[f32; 4]; 4],
-        drape_map: [f32; 4],
+        drape: DrapeMap,
     }
 }
 

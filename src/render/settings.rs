@@ -1,5 +1,6 @@
 //! What a host can choose.
 
+use super::Surface;
 use crate::geom::Camera;
 use crate::lod::LodRule;
 
@@ -7,7 +8,7 @@ use crate::lod::LodRule;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct RendererOptions {
-    /// GPU memory for terrain tiles. By default 512, or a quarter of a small device's memory.
+    /// GPU memory for tiles of heights and of a drape. By default 512, or a quarter of a small device's memory.
     pub memory_budget_mib: Option<u32>,
     /// The most tiles that one frame uploads, and the most that it lights anew.
     pub uploads_per_frame: u32,
@@ -15,11 +16,19 @@ pub struct RendererOptions {
     pub fade_seconds: f32,
     /// Whether spare memory takes tiles that are not needed yet.
     pub prefetch: bool,
+    #[doc(hidden)]
+    pub surface: Surface,
 }
 
 impl Default for RendererOptions {
     fn default() -> Self {
-        Self { memory_budget_mib: None, uploads_per_frame: 24, fade_seconds: 0.2, prefetch: true }
+        Self {
+            memory_budget_mib: None,
+            uploads_per_frame: 24,
+            fade_seconds: 0.2,
+            prefetch: true,
+            surface: Surface::default(),
+        }
     }
 }
 

@@ -18,6 +18,8 @@ shaders!(
     HORIZON_RAISE "horizon_raise.comp",
     HORIZON_SWEEP "horizon_sweep.comp",
     LIGHT "light.comp",
+    OVERLAY_FRAGMENT "overlay.frag",
+    OVERLAY_VERTEX "overlay.vert",
     REFINE "refine.comp",
     SKY_FRAGMENT "sky.frag",
     SKY_VERTEX "sky.vert",
@@ -69,6 +71,7 @@ mod tests {
         let compiled: Vec<_> = ALL.iter().copied().flat_map(structs).collect();
         for (name, fields) in [
             Criteria::OFFSETS,
+            crate::render::drape::DrapeMap::OFFSETS,
             Eye::OFFSETS,
             LightJob::OFFSETS,
             Occlusion::OFFSETS,

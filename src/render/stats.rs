@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::work::Tally;
 use crate::Result;
 use crate::gpu::{Buffer, Commands, Frame, Gpu};
+use crate::stream::{Streamed, Streamer};
 
 const SLOTS: usize = 8;
 
@@ -36,6 +37,29 @@ pub struct StreamStats {
     pub idle: bool,
     /// Whether the memory budget keeps out tiles that the views need.
     pub budget_limit_hit: bool,
+}
+
+impl StreamStats {
+    pub(super) fn of(streamer: &Streamer<impl Streamed>, tile_bytes: u64) -> Self {
+        Self {
+            resident_mib: (streamer.resident_tiles() as u64 * tile_bytes) as f64
+                / f64::from(1 << 20),
+            pending_tiles: streamer.pending_tiles(),
+            settled: streamer.is_settled(),
+            idle: streamer.is_idle(),
+            budget_limit_hit: streamer.budget_hit(),
+        }
+    }
+
+    pub(super) fn and(self, other: Self) -> Self {
+        Self {
+            resident_mib: self.resident_mib + other.resident_mib,
+            pending_tiles: self.pending_tiles + other.pending_tiles,
+            settled: self.settled && other.settled,
+            idle: self.idle && other.idle,
+            budget_limit_hit: self.budget_limit_hit || other.budget_limit_hit,
+        }
+    }
 }
 
 /// Copies of the tallies of the last few selections.

@@ -203,7 +203,8 @@ impl View {
         if shading == Shading::Lit {
             self.sky_pass.prepare(gpu, (&sets, &constants), self.target, reversed_depth)?;
         }
-        let variant = Variant { shading, wireframe, contours, quality, reversed_depth };
+        let surface = self.atlas.surface_constants;
+        let variant = Variant { shading, wireframe, contours, quality, reversed_depth, surface };
         self.terrain_pass.prepare(gpu, (&sets, &constants), self.target, variant)
     }
 }

@@ -8,4 +8,4 @@ mod streamer;
 
 pub use payload::{BLOCK_CELLS, Payload};
 pub use plan::{Need, Want};
-pub use streamer::{Event, StreamOptions, Streamer};
+pub use streamer::{Event, StreamOptions, Streamed, Streamer};

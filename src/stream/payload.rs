@@ -3,6 +3,7 @@
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
+use super::Streamed;
 use crate::Result;
 use crate::geom::{Address, Plane};
 use crate::terrain::Terrain;
@@ -22,6 +23,16 @@ pub struct Payload {
     pub cover: Option<Vec<u8>>,
     /// The lowest and highest of this level's heights in each block.
     pub blocks_m: Vec<[f32; 2]>,
+}
+
+impl Streamed for Payload {
+    fn quadrants(&self) -> [NodeRecord; 4] {
+        self.quadrants
+    }
+
+    fn nodes(&self) -> &[NodeRecord] {
+        &self.nodes
+    }
 }
 
 impl Payload {

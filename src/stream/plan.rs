@@ -30,6 +30,14 @@ pub struct Want {
     pub in_view: bool,
 }
 
+impl Want {
+    /// What counts when several views want a tile.
+    pub fn strongest(wants: impl Iterator<Item = Self>) -> Self {
+        let unwanted = Self { need: Need::Spare, urgency: 0.0, in_view: false };
+        wants.max_by_key(|want| (want.need, want.urgency.to_bits())).unwrap_or(unwanted)
+    }
+}
+
 /// How much a tile is wanted, given the union of the records of the nodes above it.
 pub type Demand<'a> = dyn Fn(Address, &NodeRecord) -> Want + 'a;
 

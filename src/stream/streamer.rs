@@ -7,9 +7,9 @@ use super::loader::Loader;
 use super::payload::Payload;
 use super::plan::{Demand, Entry, Need, Plan};
 use super::residency::Residency;
-use crate::geom::Address;
-use crate::terrain::Terrain;
+use crate::geom::{Address, Layout};
 use crate::terrain::resident::{FULL, Page, Resident};
+use crate::terrain::tile::NodeRecord;
 use crate::{Error, Result};
 
 const FIRST_RETRY_SECONDS: f64 = 1.0;
@@ -23,9 +23,20 @@ pub struct StreamOptions {
     pub prefetch: bool,
 }
 
+/// What a loaded tile tells of the ground.
+pub trait Streamed: Send + 'static {
+    /// Bounds on what lies under each child tile.
+    fn quadrants(&self) -> [NodeRecord; 4];
+
+    /// The records that selection reads.
+    fn nodes(&self) -> &[NodeRecord] {
+        &[]
+    }
+}
+
 /// A change that the GPU's copy must follow.
-pub enum Event<'a> {
-    Tile { tile: Address, slot: u32, payload: &'a Payload },
+pub enum Event<'a, P = Payload> {
+    Tile { tile: Address, slot: u32, payload: &'a P },
     Page { tile: Address, page: Page },
 }
 
@@ -35,13 +46,13 @@ struct Failure {
     pause_seconds: f64,
 }
 
-pub struct Streamer {
+pub struct Streamer<P = Payload> {
     options: StreamOptions,
     residency: Residency,
     plan: Plan,
-    loader: Loader<Address, Payload>,
+    loader: Loader<Address, P>,
     /// Loaded up front, so that there is always something to draw.
-    root: Option<Payload>,
+    root: Option<P>,
     requests: Vec<Entry>,
     failures: HashMap<Address, Failure>,
     error: Option<Error>,
@@ -51,15 +62,18 @@ pub struct Streamer {
     pub version: u64,
 }
 
-impl Streamer {
-    pub fn new(terrain: &Terrain, options: StreamOptions) -> Result<Self> {
-        let (layout, source) = (*terrain.layout(), terrain.clone());
+impl<P: Streamed> Streamer<P> {
+    pub fn new(
+        layout: Layout,
+        load: impl Fn(Address) -> Result<P> + Clone + Send + 'static,
+        options: StreamOptions,
+    ) -> Result<Self> {
         Ok(Self {
             options,
             residency: Residency::new(layout, options.slots),
             plan: Plan::new(layout, options.slots),
-            root: Some(Payload::load(terrain, layout.root())?),
-            loader: Loader::new(move |tile| Payload::load(&source, tile))?,
+            root: Some(load(layout.root())?),
+            loader: Loader::new(load)?,
             requests: Vec::new(),
             failures: HashMap::new(),
             error: None,
@@ -106,7 +120,7 @@ impl Streamer {
         seconds: f32,
         demand: &Demand<'_>,
         demand_changed: bool,
-        sink: &mut dyn FnMut(Event<'_>) -> Result<()>,
+        sink: &mut dyn FnMut(Event<'_, P>) -> Result<()>,
     ) -> Result<()> {
         let all_resident = self.resident_tiles() as u64 == self.resident().layout.tile_count();
         let holds_all = all_resident && self.plan.entries.len() == self.resident_tiles();
@@ -130,7 +144,7 @@ impl Streamer {
     }
 
     /// Places finished loads, up to the frame's cap. Returns whether there were any.
-    fn receive(&mut self, sink: &mut dyn FnMut(Event<'_>) -> Result<()>) -> Result<bool> {
+    fn receive(&mut self, sink: &mut dyn FnMut(Event<'_, P>) -> Result<()>) -> Result<bool> {
         let (root, mut arrived, mut placed) = (self.resident().layout.root(), false, 0);
         while placed < self.options.uploads_per_frame.max(1)
             && let Some(slot) = self.residency.free_slot(&self.plan)
@@ -141,8 +155,8 @@ impl Streamer {
             match loaded {
                 Ok(payload) if tile == root || self.plan.holds(tile) => {
                     sink(Event::Tile { tile, slot, payload: &payload })?;
-                    self.residency.place(tile, slot, payload.quadrants);
-                    self.residency.resident.set_records(slot, &payload.nodes);
+                    self.residency.place(tile, slot, payload.quadrants());
+                    self.residency.resident.set_records(slot, payload.nodes());
                     self.failures.remove(&tile);
                     placed += 1;
                 }

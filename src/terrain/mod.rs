@@ -3,7 +3,9 @@
 mod bytes;
 mod cache;
 mod description;
+pub mod drape;
 pub mod format;
+pub mod picture;
 mod query;
 pub mod resident;
 mod rows;
@@ -15,6 +17,7 @@ use std::sync::Arc;
 
 pub use bytes::ByteSource;
 pub use description::Description;
+pub use drape::Drape;
 pub use rows::TerrainRows;
 
 use crate::geom::{Aabb, Address, Layout};
@@ -82,6 +85,12 @@ impl Terrain {
     #[doc(hidden)]
     pub fn layout(&self) -> &Layout {
         &self.description().layout
+    }
+
+    /// The colour image that the file holds.
+    #[doc(hidden)]
+    pub fn drape(&self) -> Option<&Drape> {
+        self.shared.reader.drape.as_ref()
     }
 
     #[doc(hidden)]

@@ -1,7 +1,9 @@
 //! The part of a terrain that is loaded: a page table, and the node records that it points to.
 //! The GPU holds a copy of both, in the same layout.
 
+use super::Terrain;
 use super::tile::NodeRecord;
+use crate::Result;
 use crate::geom::{Address, Layout};
 
 /// A split weight or a fade of 1. Both are integers, so that neighbours agree exactly.
@@ -71,6 +73,16 @@ impl Resident {
     pub fn new(layout: Layout) -> Self {
         let grid = PageGrid::new(&layout);
         Self { layout, grid, pages: vec![0; grid.entries()], nodes: Vec::new() }
+    }
+
+    /// Every tile of a terrain, fully faded in, for selecting without a GPU.
+    pub fn whole(terrain: &Terrain) -> Result<Self> {
+        let mut resident = Self::new(*terrain.layout());
+        for (slot, tile) in (0..).zip(terrain.layout().all_tiles()) {
+            resident.set_page(tile, Page::new(slot, FULL));
+            resident.set_records(slot, &terrain.read_tile(tile)?.nodes.values);
+        }
+        Ok(resident)
     }
 
     #[inline]

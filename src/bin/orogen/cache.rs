@@ -20,12 +20,11 @@ impl Entry {
     /// `None` if the user has no cache folder.
     pub fn of(input: &InputArgs, options: &BakeOptions) -> Option<Self> {
         let files = orogen::tooling::formats::files_read(&input.terrain_paths());
-        let real: Vec<_> =
-            input.terrain_paths().iter().map(|path| path.canonicalize().ok()).collect();
+
         let stamps: Vec<_> = files.iter().map(|path| (path.file_name(), stamp(path))).collect();
         Some(Self {
             folder: folder()?.join("orogen"),
-            request: digest((real, format!("{input:?}"), format!("{options:?}"))),
+            request: digest((input.baking_key(), format!("{options:?}"))),
             state: digest((stamps, env!("CARGO_PKG_VERSION"))),
         })
     }

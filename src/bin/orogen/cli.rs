@@ -6,7 +6,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use orogen::Result;
 
 use crate::commands::{bench, devices, files, import, render};
-use crate::scene;
+use crate::{console, scene, viewer};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,6 +27,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Fly over the terrain in a window
+    View(viewer::Args),
     /// Draw one frame, or a recorded path, without a display
     Render(render::Args),
     /// Time flights over the terrain, and compare GPU with CPU selection
@@ -37,6 +39,12 @@ pub enum Command {
     Import(import::Args),
     #[command(flatten)]
     Files(files::Command),
+    /// Print a script that completes commands and flags in a shell
+    #[command(after_help = "Example:\n  source <(orogen completions bash)")]
+    Completions {
+        /// The shell to complete for
+        shell: clap_complete::Shell,
+    },
 }
 
 pub fn run(mut arguments: Vec<OsString>) -> Result<()> {
@@ -48,10 +56,17 @@ pub fn run(mut arguments: Vec<OsString>) -> Result<()> {
         arguments.insert(arguments.len().min(1), "view".into());
     }
     match scene::parse::<Cli>(arguments.clone())?.command {
+        Command::View(args) => viewer::run(args, arguments),
         Command::Render(args) => render::run(&args),
         Command::Bench(args) => bench::run(args),
         Command::Devices(args) => devices::run(&args),
         Command::Import(args) => import::run(&args),
         Command::Files(command) => command.run(),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "orogen", &mut script);
+            console::print(String::from_utf8_lossy(&script));
+            Ok(())
+        }
     }
 }

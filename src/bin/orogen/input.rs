@@ -4,17 +4,17 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
 use orogen::Result;
-use orogen::tooling::RowSource;
 use orogen::tooling::curve::HeightCurve;
 use orogen::tooling::formats::{self, ByteOrder, Encoding, RawType, ReadOptions, ZUnit};
 use orogen::tooling::generator::{Generator, Preset, Recipe};
 use orogen::tooling::voids::Voids;
+use orogen::tooling::{RowSource, TerrainRows};
 
-use crate::scene;
+use crate::{load, scene};
 
 #[derive(Args, Clone, Debug)]
 pub struct InputArgs {
-    /// Elevation files, a folder of tiles or a .toml scene [default: the built-in terrain]
+    /// Elevation files, a folder of tiles, an .orogen file or a .toml scene [default: the built-in terrain]
     #[arg(value_name = "INPUT", value_hint = ValueHint::AnyPath)]
     pub inputs: Vec<PathBuf>,
     /// The scene's `inputs`, as `scene::parse` passes them on.
@@ -113,6 +113,13 @@ impl InputArgs {
         self.exaggeration.unwrap_or(1.0)
     }
 
+    /// Everything that decides the stored heights, but for the files' contents.
+    pub fn baking_key(&self) -> String {
+        let paths: Vec<_> =
+            self.terrain_paths().iter().map(|path| path.canonicalize().ok()).collect();
+        format!("{:?}", (paths, self.read_options(), self.terrain_size, &self.recipe))
+    }
+
     /// The files and folders that hold the heights: those on the command line, else the scene's.
     /// None means a generated terrain.
     pub fn terrain_paths(&self) -> Vec<PathBuf> {
@@ -143,6 +150,9 @@ impl InputArgs {
 
     /// The heights with the curve applied, but not exaggerated, and with no-data still NaN.
     pub fn open_source(&self) -> Result<Box<dyn RowSource>> {
+        if let Some(terrain) = load::baked(self)? {
+            return Ok(Box::new(TerrainRows::new(terrain)));
+        }
         let paths = self.terrain_paths();
         let source: Box<dyn RowSource> = if paths.is_empty() {
             let recipe = self.recipe.recipe(self.spacing, self.height_range);

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use orogen::tooling::{BakeOptions, RowSource, bake_in_memory, import_to_file, is_terrain_file};
+use orogen::tooling::{
+    BakeOptions, DrapeSource, RowSource, bake_in_memory, import_to_file, is_terrain_file,
+};
 use orogen::{Error, Result, Terrain};
 
 use crate::input::InputArgs;
@@ -20,8 +22,13 @@ pub fn terrain(input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
     terrain.exaggerated(input.exaggeration())
 }
 
+/// The input's `.orogen` file, opened, if it is one.
+pub fn baked(input: &InputArgs) -> Result<Option<Terrain>> {
+    baked_file(input)?.map(|path| open_baked(&path, input, None)).transpose()
+}
+
 /// The `.orogen` file that the input names, if it names one.
-pub fn baked_file(input: &InputArgs) -> Result<Option<PathBuf>> {
+fn baked_file(input: &InputArgs) -> Result<Option<PathBuf>> {
     let paths = input.terrain_paths();
     match paths.iter().find(|path| is_terrain_file(path)) {
         Some(path) if paths.len() > 1 => {
@@ -32,7 +39,7 @@ pub fn baked_file(input: &InputArgs) -> Result<Option<PathBuf>> {
 }
 
 /// Opens an `.orogen` file, unless a flag asks for something other than what was baked into it.
-pub fn open_baked(path: &Path, input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
+fn open_baked(path: &Path, input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
     let terrain = Terrain::open(path)?;
     let (description, reading) = (terrain.description(), input.read_options());
     let curve = input.height_curve.as_ref().map(ToString::to_string);
@@ -76,13 +83,13 @@ pub fn name(input: &InputArgs) -> String {
 
 /// Bakes to a file, with a progress bar. Returns the file's length.
 pub fn import(
-    source: &mut dyn RowSource,
+    (source, drape): (&mut dyn RowSource, Option<DrapeSource>),
     options: &BakeOptions,
     name: &str,
     target: &Path,
 ) -> Result<u64> {
     let bar = console::progress_bar("importing", source.grid().height.into());
-    import_to_file(source, options, (name, target), &|rows| bar.set_position(rows.into()))
+    import_to_file((source, drape), options, (name, target), &|rows| bar.set_position(rows.into()))
 }
 
 fn bake(input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
@@ -107,7 +114,7 @@ fn bake(input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
         || Error::data(format!("{name} is too large for memory; run `orogen import` on it"));
     let path = entry.ok_or_else(no_cache)?.make_room()?;
     console::note(format_args!("note: {name} is large; importing it once to {}", path.display()));
-    import(&mut *source, &options, &name, &path)?;
+    import((&mut *source, None), &options, &name, &path)?;
     Terrain::open(path)
 }
 

@@ -11,7 +11,9 @@ mod input;
 mod load;
 mod scene;
 mod shell;
+mod surface_args;
 mod view_args;
+mod viewer;
 
 use std::process::ExitCode;
 

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use clap::Args;
 use orogen::tooling::host::{Context, Instance, ValidationLog};
 use orogen::{
-    Camera, Environment, LodRule, Quality, RendererOptions, Result, Selection, Shading, Terrain,
-    ViewSettings,
+    Camera, Environment, LodRule, Quality, Result, Selection, Shading, Terrain, ViewSettings,
 };
 
 use crate::framing;
 use crate::input::value::{one_of, within};
+use crate::surface_args::SurfaceArgs;
 
 const CAMERA: &str = "Camera";
 const DETAIL: &str = "Level of detail";
@@ -121,6 +121,9 @@ pub struct ViewArgs {
     #[arg(long, help_heading = PICTURE)]
     pub wireframe: bool,
 
+    #[command(flatten)]
+    pub surface: SurfaceArgs,
+
     /// Part of a device's name, or its index in `orogen devices` [default: a discrete GPU]
     #[arg(long, value_name = "NAME|INDEX", help_heading = DEVICE)]
     pub device: Option<String>,
@@ -130,6 +133,11 @@ pub struct ViewArgs {
 }
 
 impl ViewArgs {
+    /// The files that these flags read.
+    pub fn files(&self) -> Vec<std::path::PathBuf> {
+        self.surface.files()
+    }
+
     pub fn camera(&self, terrain: &Terrain) -> Result<Camera> {
         let (eye, target) = match (self.eye, self.look_at) {
             (Some(eye), Some(target)) => (eye, target),
@@ -171,11 +179,6 @@ impl ViewArgs {
         environment.contour_interval_m = self.contours;
         environment.quality = self.quality;
         environment
-    }
-
-    pub fn renderer_options(&self, mut options: RendererOptions) -> RendererOptions {
-        options.memory_budget_mib = self.memory_budget;
-        options
     }
 
     /// Runs `work`, then fails if the validation layer was asked for and spoke, even while

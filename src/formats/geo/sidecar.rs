@@ -16,6 +16,7 @@ fn world_file(path: &Path) -> Option<PathBuf> {
     match extension(path).as_str() {
         "tif" | "tiff" => beside(path, &["tfw", "tifw", "wld"]),
         "png" => beside(path, &["pgw", "pngw", "wld"]),
+        "jpg" | "jpeg" => beside(path, &["jgw", "jpgw", "wld"]),
         _ => None,
     }
 }

@@ -19,6 +19,7 @@ pub struct Variant {
     pub contours: bool,
     pub quality: Quality,
     pub reversed_depth: bool,
+    pub surface: [u32; 3],
 }
 
 pub struct TerrainPass {
@@ -65,7 +66,7 @@ impl TerrainPass {
             self.current = known;
             return Ok(());
         }
-        let Variant { shading, wireframe, contours, quality, reversed_depth } = variant;
+        let Variant { shading, wireframe, contours, quality, reversed_depth, surface } = variant;
         let (stride, input_rate) = (size_of::<Patch>() as u32, vk::VertexInputRate::INSTANCE);
         let state = Graphics {
             vertex: shaders::TERRAIN_VERTEX,
@@ -83,7 +84,8 @@ impl TerrainPass {
                 .format(vk::Format::R32G32B32A32_UINT)],
         };
         let own = [wireframe.into(), shading as u32, quality as u32, contours.into()];
-        let pipeline = Pipeline::graphics(gpu, &state, sets, &[constants, &own].concat())?;
+        let pipeline =
+            Pipeline::graphics(gpu, &state, sets, &[constants, &own, &surface].concat())?;
         self.current = self.pipelines.len();
         self.pipelines.push((variant, pipeline));
         Ok(())

@@ -1,6 +1,7 @@
 //! The `.orogen` file, as docs/format.md specifies it.
 
 pub mod container;
+pub mod drape_codec;
 pub mod fields;
 mod plane_codec;
 mod reader;
@@ -14,7 +15,7 @@ pub use writer::Writer;
 
 use container::Kind;
 
-const TERRAIN_FILE: Kind = Kind { magic: *b"OROGEN\r\n", version: 1, name: ".orogen" };
+pub const TERRAIN_FILE: Kind = Kind { magic: *b"OROGEN\r\n", version: 1, name: ".orogen" };
 
 /// Why some bytes make no sense. The caller adds which file and which part of it.
 pub type Flaw = &'static str;

@@ -1,5 +1,6 @@
 //! Reads an `.orogen` file. Opening touches no tile and no index, so its cost is fixed.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::container::Container;
@@ -7,18 +8,20 @@ use super::{TERRAIN_FILE, sections, tile_codec};
 use crate::Result;
 use crate::geom::Address;
 use crate::terrain::tile::Tile;
-use crate::terrain::{ByteSource, Description};
+use crate::terrain::{ByteSource, Description, Drape};
 
 pub struct Reader {
-    file: Container,
+    file: Arc<Container>,
+    pub drape: Option<Drape>,
     pub description: Description,
     bytes_read: AtomicU64,
 }
 
 impl Reader {
     pub fn open(source: Box<dyn ByteSource>, name: &str) -> Result<Self> {
-        let file = Container::open(source, name, &TERRAIN_FILE)?;
-        Ok(Self { description: sections::read(&file)?, file, bytes_read: AtomicU64::new(0) })
+        let file = Arc::new(Container::open(source, name, &TERRAIN_FILE)?);
+        let (description, drape) = (sections::read(&file)?, Drape::of(&file)?);
+        Ok(Self { description, drape, file, bytes_read: AtomicU64::new(0) })
     }
 
     pub fn name(&self) -> &str {

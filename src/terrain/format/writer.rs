@@ -4,13 +4,13 @@ use std::io::{self, Seek, Write};
 
 use super::container::{Chunk, ContainerWriter};
 use super::fields::Field;
-use super::{TERRAIN_FILE, sections};
+use super::{TERRAIN_FILE, drape_codec, sections};
 use crate::geom::{Address, Layout};
 use crate::terrain::Description;
 use crate::terrain::tile::NodeRecord;
 
 pub struct Writer<W> {
-    file: ContainerWriter<W>,
+    pub file: ContainerWriter<W>,
     layout: Layout,
     samples: Vec<Chunk>,
 }
@@ -31,6 +31,7 @@ impl<W: Write + Seek> Writer<W> {
     pub fn finish(
         mut self,
         description: &Description,
+        drape_index: Option<&[Chunk]>,
         record: impl Fn(Address) -> NodeRecord,
     ) -> io::Result<u64> {
         let (layout, mut nodes, mut bytes) = (self.layout, Vec::new(), Vec::new());
@@ -45,7 +46,9 @@ impl<W: Write + Seek> Writer<W> {
             }
             nodes.push(self.file.chunk(&bytes)?);
         }
-        let tables = [(sections::SAMPLE_INDEX, &self.samples[..]), (sections::NODE_INDEX, &nodes)];
+        let mut tables =
+            vec![(sections::SAMPLE_INDEX, &self.samples[..]), (sections::NODE_INDEX, &nodes)];
+        tables.extend(drape_index.map(|index| (drape_codec::INDEX, index)));
         self.file.indexes(&tables)?;
         sections::write(&mut self.file, description)?;
         self.file.finish(&TERRAIN_FILE)

@@ -46,7 +46,8 @@ pub fn run(args: &Args) -> Result<()> {
             args.output.display()
         )));
     }
-    let inputs: Vec<_> = args.input.files().into_iter().chain(args.path.clone()).collect();
+    let inputs: Vec<_> =
+        [args.input.files(), args.view.files(), Vec::from_iter(args.path.clone())].concat();
     let outputs: Vec<_> = [Some(&args.output), args.depth.as_ref(), args.mesh.as_ref()]
         .into_iter()
         .flatten()
@@ -108,15 +109,10 @@ fn flight(path: &Path, range: Option<Range<usize>>) -> Result<Vec<Shot>> {
 
 /// Writes every shot's files, and returns the last one's counts.
 fn shoot(args: &Args, context: &Arc<Context>, terrain: &Terrain, shots: &[Shot]) -> Result<Value> {
-    let size_px = args.view.size;
-    let new_stage = |samples| {
-        stage(
-            context,
-            terrain,
-            &args.view,
-            HeadlessOptions { samples, ..HeadlessOptions::still(size_px) },
-        )
-    };
+    let (size_px, mut still) = (args.view.size, HeadlessOptions::still(args.view.size));
+    still.renderer.surface = args.view.surface.load(terrain)?;
+    let new_stage =
+        |samples| stage(context, terrain, &args.view, HeadlessOptions { samples, ..still.clone() });
     let (mut report, bar) = (Value::Null, console::progress_bar("rendering", shots.len() as u64));
     for &(number, camera) in shots {
         // Each frame starts afresh, so that it is the same whichever frames came before it.

@@ -28,7 +28,6 @@ pub fn parse<Cli: Parser>(arguments: Vec<OsString>) -> Result<Cli> {
 }
 
 /// As [`parse`], but every failure is returned.
-#[allow(dead_code, reason = "only the viewer parses again while it runs")]
 pub fn try_parse<Cli: Parser>(arguments: Vec<OsString>) -> Result<Cli> {
     Cli::try_parse_from(with_scene(Cli::command(), arguments)?)
         .map_err(|error| Error::setting(gist(&error)))

@@ -44,6 +44,7 @@ impl<'a> Flights<'a> {
             max_patches: Some(u32::MAX),
             ..HeadlessOptions::still(args.view.size)
         };
+        options.renderer.surface = args.view.surface.load(terrain)?;
         options.renderer.memory_budget_mib = Some(budget_for_all_mib(context, terrain));
         Ok(Self {
             headless: stage(context, terrain, &args.view, options)?,

@@ -1,9 +1,13 @@
 //! `orogen bench`: timed flights, with the variants interleaved frame by frame.
 
+mod chart;
+mod compare;
 mod flights;
 mod paths;
+mod report;
 mod results;
 mod streaming;
+mod sweep;
 mod table;
 mod variant;
 
@@ -36,7 +40,7 @@ pub struct Args {
     /// What to compare [default: all]
     #[arg(long, value_name = "A,B,...", value_delimiter = ',', value_parser = one_of(VARIANTS))]
     variants: Vec<Variant>,
-    /// Any of ground, flight, overview, streaming, or a recorded path's file
+    /// Any of ground, flight, overview, streaming and recorded paths' files; or none
     #[arg(
         long,
         value_name = "A,B,...",
@@ -50,6 +54,15 @@ pub struct Args {
     /// Untimed frames before each path [default: 30, in software 1]
     #[arg(long, value_name = "N")]
     warmup: Option<u32>,
+    /// Also time selection against the patch count and the terrain's size, on generated terrain
+    #[arg(long)]
+    sweep: bool,
+    /// The sweep's terrain sizes; the patch count is swept on the largest
+    #[arg(long, value_name = "N,...", value_delimiter = ',', default_value = "513,1025,2049,4097,8193", value_parser = clap::value_parser!(u32).range(33..=32_769))]
+    sweep_sizes: Vec<u32>,
+    /// Show the ratios to an earlier run
+    #[arg(long, value_name = "OLD.json", value_hint = clap::ValueHint::FilePath)]
+    compare: Option<PathBuf>,
     /// Print bench.json, not a table
     #[arg(long)]
     json: bool,
@@ -66,6 +79,7 @@ pub fn run(mut args: Args) -> Result<()> {
         .map(|&(_, it)| it)
         .filter(|it| args.variants.is_empty() || args.variants.contains(it))
         .collect();
+    let old = args.compare.as_deref().map(compare::Old::read).transpose()?;
     std::fs::create_dir_all(&args.out).map_err(|cause| cannot_write(&args.out, cause))?;
     tempfile::tempfile_in(&args.out).map_err(|cause| cannot_write(&args.out, cause))?;
     let terrain = load::terrain(&args.input, args.view.patch_size)?;
@@ -75,16 +89,18 @@ pub fn run(mut args: Args) -> Result<()> {
             std::process::exit(1);
         }
     });
-    let (results, outcome) = args.view.with_device(|context| {
+    let (mut results, outcome) = args.view.with_device(|context| {
         let mut results = Results::new(&args, context, &terrain);
         let outcome = measure(&args, context, &terrain, &mut results);
         Ok((results, outcome))
     })?;
+    results.comparison = old.map(|old| old.compare(&results));
     // A failed start leaves the files of an earlier benchmark alone.
-    if outcome.is_ok() || !results.runs.is_empty() {
+    if outcome.is_ok() || !results.runs.is_empty() || results.sweep.is_some() {
         let json = serde_json::to_string_pretty(&results).map_err(Error::data)?;
         write_bytes(&args.out.join("bench.json"), json.as_bytes())?;
         write_bytes(&args.out.join("frames.csv"), results.frames_csv().as_bytes())?;
+        write_bytes(&args.out.join("report.html"), report::html(&results)?.as_bytes())?;
         console::print(if args.json { json } else { table::summary(&results) });
         console::note(format_args!(
             "wrote bench.json, frames.csv and report.html in {}",
@@ -101,7 +117,7 @@ fn measure(
     results: &mut Results,
 ) -> Result<()> {
     let frames = args.frames.unwrap_or(if context.adapter.is_software() { 16 } else { 240 });
-    let names = args.paths.iter().filter(|&name| name != STREAMING);
+    let names = args.paths.iter().filter(|&name| name != STREAMING && name != "none");
     let paths: Vec<_> =
         names.map(|name| Path::new(name, args, terrain, frames)).collect::<Result<_>>()?;
     if !paths.is_empty() {
@@ -109,6 +125,9 @@ fn measure(
     }
     if args.paths.iter().any(|name| name == STREAMING) {
         results.streaming = Some(streaming::fly(args, context, terrain, frames)?);
+    }
+    if args.sweep {
+        sweep::run(args, context, results.sweep.insert(Default::default()))?;
     }
     Ok(())
 }

@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Args;
+use super::compare::Comparison;
 use super::flights::Flown;
+use super::sweep::Sweep;
 use super::variant::Variant;
 use crate::view_args::{RULES, SHADINGS, name_of};
 use crate::{frame_files, load, shell};
@@ -22,6 +24,10 @@ pub struct Results {
     pub runs: Vec<Run>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub streaming: Option<Streaming>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sweep: Option<Sweep>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub comparison: Option<Comparison>,
     #[serde(skip)]
     pub thumbnails: Vec<Thumbnail>,
 }
@@ -102,6 +108,8 @@ impl Results {
             }),
             runs: Vec::new(),
             streaming: None,
+            sweep: None,
+            comparison: None,
             thumbnails: Vec::new(),
         }
     }

@@ -24,11 +24,12 @@ pub fn fly(
         .map(|frame| camera(0.6 * f64::from(frame) / f64::from(frames)))
         .collect::<Result<_>>()?;
     let (far_camera, bytes_before) = (camera(1.0)?, terrain.bytes_read());
-    let options = HeadlessOptions {
+    let mut options = HeadlessOptions {
         samples: args.view.msaa,
         renderer: RendererOptions::default(),
         ..HeadlessOptions::still(args.view.size)
     };
+    options.renderer.surface = args.view.surface.load(terrain)?;
     let (start, bar) = (Instant::now(), console::progress_bar("streaming", frames.into()));
     let mut flight =
         Flight { headless: stage(context, terrain, &args.view, options)?, last_frame: start };

@@ -4,14 +4,17 @@ use std::path::PathBuf;
 
 use orogen::tooling::formats::write::Format;
 use orogen::tooling::generator::Generator;
+use orogen::tooling::{BakeOptions, RowSource, is_terrain_file};
 use orogen::{Error, Result};
 
 use super::export::Heightmap;
+use crate::commands::import;
 use crate::input::{RecipeArgs, value};
+use crate::{load, view_args};
 
 #[derive(clap::Args)]
 pub struct GenerateArgs {
-    /// The file to write: .png (16-bit), .r16, .r32 or .tif
+    /// The file to write: .png (16-bit), .r16, .r32, .tif or .orogen
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Samples along each side
@@ -23,6 +26,9 @@ pub struct GenerateArgs {
     /// Metres at stored 0 and at 65535 [default: those that give the preset's slopes]
     #[arg(long, value_name = "A,B", value_parser = value::height_range, allow_hyphen_values = true)]
     height_range: Option<[f64; 2]>,
+    /// For an .orogen file, the cells along a patch's side [default: 8]
+    #[arg(long, value_name = "N", value_parser = view_args::patch_size)]
+    patch_size: Option<u32>,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -34,9 +40,16 @@ pub fn run(arguments: &GenerateArgs) -> Result<()> {
     let GenerateArgs { output, size, spacing, height_range, json, .. } = arguments;
     let recipe = arguments.recipe.recipe(*spacing, *height_range);
     let mut generator = Generator::new(&recipe, *size, arguments.recipe.seed)?;
+    if is_terrain_file(output) {
+        let patch_size = arguments.patch_size.unwrap_or(BakeOptions::default().patch_size);
+        let options = BakeOptions { patch_size, ..BakeOptions::default() };
+        let length = load::import((&mut generator, None), &options, "generated terrain", output)?;
+        import::report(output, generator.grid(), length, *json);
+        return Ok(());
+    }
     let format = Format::of(output).ok_or_else(|| {
         Error::setting(format_args!(
-            "{}: name a .png, .r16, .r32 or .tif file to write",
+            "{}: name a .png, .r16, .r32, .tif or .orogen file to write",
             output.display()
         ))
     })?;

@@ -1,18 +1,25 @@
 //! `orogen info`: the size, scale and statistics of an input.
 
-use orogen::tooling::Grid;
 use orogen::tooling::formats::{MAX_LEVELS, Summary};
-use orogen::{Error, Result};
+use orogen::tooling::{Description, Grid};
+use orogen::{Error, Result, Terrain};
+use rayon::prelude::*;
 use serde_json::json;
 
-use crate::console;
 use crate::input::InputArgs;
+use crate::{console, load};
+
+/// A larger .orogen file is described from its header alone.
+const MAX_SAMPLES_TO_SCAN: u64 = 1 << 27;
 
 #[derive(clap::Args)]
 pub struct InfoArgs {
     /// Also give the height of this sample; may be repeated
     #[arg(long, value_name = "COL,ROW", value_parser = parse_probe, allow_hyphen_values = true)]
     probe: Vec<[u32; 2]>,
+    /// Also check every tile of an .orogen file against its checksum
+    #[arg(long)]
+    verify: bool,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -30,11 +37,17 @@ fn parse_probe(text: &str) -> Result<[u32; 2], &'static str> {
 struct Report {
     grid: Grid,
     summary: Summary,
+    /// Whether the levels and the clipped share are known.
+    is_scanned: bool,
     exaggeration: f64,
     probes: Vec<([u32; 2], f32)>,
 }
 
 pub fn run(arguments: &InfoArgs) -> Result<()> {
+    let baked = load::baked(&arguments.input)?;
+    if let Some(terrain) = baked.as_ref().filter(|_| arguments.verify) {
+        verify(terrain)?;
+    }
     let mut source = super::open(&arguments.input)?;
     let grid = source.grid().clone();
     let Grid { width, height, .. } = grid;
@@ -47,16 +60,35 @@ pub fn run(arguments: &InfoArgs) -> Result<()> {
     }
     let mut probes: Vec<_> = arguments.probe.iter().map(|&sample| (sample, f32::NAN)).collect();
     let bar = console::progress_bar("Reading", height.into());
-    let summary = Summary::of(source.as_mut(), |first_row, strip| {
+    let mut probe = |first_row: u32, strip: &[f32]| {
         bar.set_position(first_row.into());
         for ([column, row], height_m) in probes.iter_mut().filter(|([_, row], _)| *row >= first_row)
         {
             let index = (*row - first_row) as usize * width as usize + *column as usize;
-            *height_m = strip.get(index).copied().unwrap_or(f32::NAN);
+            *height_m = strip.get(index).copied().unwrap_or(*height_m);
         }
-    })?;
+    };
+    let is_huge = u64::from(width) * u64::from(height) > MAX_SAMPLES_TO_SCAN;
+    let unscanned = baked.as_ref().filter(|_| is_huge).map(Terrain::description);
+    let summary =
+        if let Some(&Description { range_m: [min_m, max_m], nodata_count, .. }) = unscanned {
+            let mut strip = vec![0.0; width as usize];
+            for &[_, row] in &arguments.probe {
+                source.read_rows(row, &mut strip)?;
+                probe(row, &strip);
+            }
+            Summary { min_m, max_m, nodata_count, count_at_min: 0, count_at_max: 0, levels: None }
+        } else {
+            Summary::of(source.as_mut(), probe)?
+        };
     bar.finish_and_clear();
-    let report = Report { grid, summary, exaggeration: arguments.input.exaggeration(), probes };
+    let report = Report {
+        grid,
+        summary,
+        is_scanned: unscanned.is_none(),
+        exaggeration: arguments.input.exaggeration(),
+        probes,
+    };
     for warning in report.warnings() {
         console::note(format_args!("warning: {warning}"));
     }
@@ -65,6 +97,25 @@ pub fn run(arguments: &InfoArgs) -> Result<()> {
     } else {
         report.print()
     }
+    Ok(())
+}
+
+/// Reads and decodes every tile.
+fn verify(terrain: &Terrain) -> Result<()> {
+    let heights = terrain.layout().all_tiles().map(|tile| (tile, None));
+    let colours = terrain
+        .drape()
+        .into_iter()
+        .flat_map(|drape| drape.layout.all_tiles().map(move |tile| (tile, Some(drape))));
+    let tiles: Vec<_> = heights.chain(colours).collect();
+    let bar = console::progress_bar("Verifying", tiles.len() as u64);
+    let failure = tiles.par_iter().find_map_first(|&(tile, drape)| {
+        bar.inc(1);
+        drape.map_or_else(|| terrain.read_tile(tile).err(), |drape| drape.tile(tile).err())
+    });
+    bar.finish_and_clear();
+    failure.map_or(Ok(()), Err)?;
+    console::note(format_args!("note: all {} tiles are sound.", tiles.len()));
     Ok(())
 }
 
@@ -136,7 +187,7 @@ impl Report {
             "max_m": self.shown_m(self.summary.max_m),
             "nodata_count": self.summary.nodata_count,
             "distinct_levels": self.summary.levels,
-            "clipped_share": self.clipped_shares().iter().sum::<f64>(),
+            "clipped_share": self.is_scanned.then(|| self.clipped_shares().iter().sum::<f64>()),
             "will_terrace": self.will_terrace(),
             "georeference": georeference,
             "assumptions": self.grid.assumptions,
@@ -162,9 +213,14 @@ impl Report {
             "Heights",
             format!("{} to {} m", self.shown_m(min_m) as f32, self.shown_m(max_m) as f32),
         );
-        line("Levels", levels.map_or(format!("more than {MAX_LEVELS}"), |count| count.to_string()));
-        let [floor, ceiling] = self.clipped_shares().map(|share| 100.0 * share);
-        line("Clipped", format!("{floor:.2}% at the bottom, {ceiling:.2}% at the top"));
+        if self.is_scanned {
+            line(
+                "Levels",
+                levels.map_or(format!("more than {MAX_LEVELS}"), |count| count.to_string()),
+            );
+            let [floor, ceiling] = self.clipped_shares().map(|share| 100.0 * share);
+            line("Clipped", format!("{floor:.2}% at the bottom, {ceiling:.2}% at the top"));
+        }
         let percent = 100.0 * nodata_count as f64 / self.sample_count() as f64;
         line("No data", format!("{nodata_count} samples ({percent:.2}%)"));
         for &([column, row], height_m) in &self.probes {

@@ -1,0 +1,107 @@
+//! The terrain on show: its renderer, its camera and the settings that the user can change.
+
+use std::ffi::OsString;
+
+use ash::vk::Handle;
+use orogen::tooling::gpu::Commands;
+use orogen::tooling::host::{FrameLoop, Mark};
+use orogen::{Environment, Frame, Renderer, RendererOptions, Result, Terrain, View, ViewSettings};
+
+use super::Args;
+use super::display::Display;
+use super::loading::Loaded;
+use super::pilot::Pilot;
+
+/// What keys and the overlay change. It takes effect with the next frame.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Controls {
+    pub settings: ViewSettings,
+    pub environment: Environment,
+    pub exaggeration: f64,
+}
+
+/// Drop it only when the device is idle.
+pub struct World {
+    pub view: View,
+    pub renderer: Renderer,
+    pub pilot: Pilot,
+    pub controls: Controls,
+    /// As the flags and the scene set them.
+    initial: Controls,
+    pub home: Pilot,
+    pub args: Args,
+    pub arguments: Vec<OsString>,
+}
+
+impl World {
+    /// A reload keeps the camera of the world before it, and its controls unless the scene has
+    /// changed them.
+    pub fn new(display: &Display, loaded: Loaded, before: Option<&Self>) -> Result<Self> {
+        let Loaded { args, arguments, terrain, surface, camera, is_reload } = loaded;
+        let mut options = RendererOptions::default();
+        (options.memory_budget_mib, options.surface) = (args.view.memory_budget, surface);
+        let renderer = Renderer::new(&display.context.device, &terrain, &options)?;
+        let mut view = renderer.create_view(display.target, args.view.max_patches)?;
+        let (settings, environment) = (args.view.settings(&terrain), args.view.environment());
+        view.set_settings(settings)?;
+        let initial = Controls { settings, environment, exaggeration: terrain.exaggeration() };
+        let (home, before) = (Pilot::new(&camera), before.filter(|_| is_reload));
+        let kept = before.filter(|before| before.initial == initial);
+        let (pilot, controls) =
+            (before.map_or(home, |it| it.pilot), kept.map_or(initial, |it| it.controls));
+        Ok(Self { view, renderer, pilot, controls, initial, home, args, arguments })
+    }
+
+    pub fn terrain(&self) -> &Terrain {
+        self.renderer.terrain()
+    }
+
+    /// Hands the controls to the renderer. One that is refused goes back to what it was.
+    pub fn apply_controls(&mut self) -> Result<()> {
+        let Controls { settings, environment, exaggeration } = self.controls;
+        let outcomes = [
+            self.view.set_settings(settings),
+            self.renderer.set_environment(environment),
+            self.renderer.set_exaggeration(exaggeration),
+        ];
+        self.controls = Controls {
+            settings: *self.view.settings(),
+            environment: *self.renderer.environment(),
+            exaggeration: self.terrain().exaggeration(),
+        };
+        outcomes.into_iter().collect()
+    }
+
+    /// Records all that comes before the rendering scope.
+    pub fn prepare(
+        &mut self,
+        frames: &mut FrameLoop,
+        frame: Frame,
+        size_px: [u32; 2],
+    ) -> Result<()> {
+        let buffer = frames.commands().buffer.as_raw();
+        self.view.set_camera(self.pilot.camera()?, size_px);
+        // SAFETY: the buffer is recording outside a scope, and the frame loop made `frame`.
+        unsafe {
+            self.renderer.update(buffer, frame, &[&self.view])?;
+            frames.mark(Mark::Uploaded);
+            self.renderer.select(buffer, &mut self.view)?;
+        }
+        frames.mark(Mark::Selected);
+        Ok(())
+    }
+
+    pub fn draw(&self, commands: Commands<'_>) {
+        // SAFETY: the open scope is the display's, whose target the view was made for.
+        unsafe {
+            self.renderer.draw(commands.buffer.as_raw(), &self.view);
+            self.renderer.draw_sky(commands.buffer.as_raw(), &self.view);
+        }
+    }
+
+    /// The ground at a point of the window. A tile that cannot be read counts as none.
+    pub fn ground_at(&self, size_px: [u32; 2], point_px: [f64; 2]) -> Option<[f64; 3]> {
+        let camera = self.pilot.camera().ok()?;
+        self.terrain().raycast(camera.eye(), camera.ray(size_px, point_px)).ok()?
+    }
+}

@@ -1,0 +1,101 @@
+//! A colour image laid over a terrain, as a pyramid of tiles.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::format::container::Container;
+use super::format::drape_codec;
+use crate::Result;
+use crate::geom::{Address, Layout};
+
+/// sRGB, already multiplied by the alpha.
+pub type Pixel = [u8; 4];
+/// Fills whole rows, from the given one on.
+pub type ReadPixels = dyn FnMut(u32, &mut [Pixel]) -> Result<()> + Send;
+
+/// An image's size, and where it lies.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct DrapeShape {
+    pub size_px: [u32; 2],
+    /// Its north-west and south-east corner, in the terrain's columns and rows.
+    pub corners: [[f64; 2]; 2],
+}
+
+/// An image that is read in strips, so that it need not fit in memory.
+pub struct DrapeSource {
+    pub shape: DrapeShape,
+    pub read_rows: Box<ReadPixels>,
+}
+
+#[derive(Clone)]
+pub struct Drape {
+    file: Arc<Container>,
+    pub shape: DrapeShape,
+    /// A pixel is a cell of this layout.
+    pub layout: Layout,
+}
+
+impl DrapeShape {
+    pub const TILE_PX: usize = 128;
+    /// A tile has a rim of one pixel, so that filtering needs no neighbour.
+    pub const SLOT_PX: usize = Self::TILE_PX + 2;
+
+    pub fn layout(&self) -> Result<Layout> {
+        Layout::new(self.size_px.map(|side| side.saturating_add(1)), Self::TILE_PX as u32 / 2)
+    }
+
+    /// The terrain's columns and rows that one pixel spans.
+    pub fn pixel_span(&self) -> [f64; 2] {
+        let [first, last] = self.corners;
+        [0, 1].map(|axis| (last[axis] - first[axis]) / f64::from(self.size_px[axis]))
+    }
+}
+
+impl Drape {
+    /// The drape that a file holds, if any.
+    pub(crate) fn of(file: &Arc<Container>) -> Result<Option<Self>> {
+        let Some(shape) = file.section::<DrapeShape>(drape_codec::SHAPE, 1 << 10)? else {
+            return Ok(None);
+        };
+        let is_placed = shape.pixel_span().iter().all(|span| (1e-9..1e9).contains(span));
+        let layout = shape.layout().ok().filter(|_| is_placed);
+        let layout = layout.ok_or_else(|| file.damaged("the drape", "its shape is impossible"))?;
+        Ok(Some(Self { file: Arc::clone(file), shape, layout }))
+    }
+
+    /// The pixels of a tile and its rim, row by row.
+    pub fn tile(&self, tile: Address) -> Result<Vec<Pixel>> {
+        let number = self.layout.tile_number(tile);
+        let bytes = self.file.indexed(drape_codec::INDEX, number, drape_codec::MAX_BYTES);
+        let pixels = bytes.and_then(|bytes| Ok(drape_codec::decode(&bytes)?));
+        pixels.map_err(|cause| self.file.damaged(format_args!("colour tile {tile}"), cause))
+    }
+
+    /// The image that this was made from.
+    pub fn source(self) -> DrapeSource {
+        const TILE: usize = DrapeShape::TILE_PX;
+        let (shape, mut strip, mut strip_y) = (self.shape, Vec::new(), None);
+        let read_rows = move |first_row: u32, pixels: &mut [Pixel]| {
+            for (row, out) in (first_row..).zip(pixels.chunks_mut(shape.size_px[0] as usize)) {
+                let y = row / TILE as u32;
+                if strip_y != Some(y) {
+                    let tiles = (0..self.layout.tiles(0)[0]).map(|x| Address::new(0, x, y));
+                    strip = tiles.map(|tile| self.tile(tile)).collect::<Result<_>>()?;
+                    strip_y = Some(y);
+                }
+                let start = (row as usize % TILE + 1) * DrapeShape::SLOT_PX + 1;
+                for (out, tile) in out.chunks_mut(TILE).zip(&strip) {
+                    out.copy_from_slice(&tile[start..][..out.len()]);
+                }
+            }
+            Ok(())
+        };
+        DrapeSource { shape, read_rows: Box::new(read_rows) }
+    }
+}
+
+impl fmt::Debug for Drape {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Drape({}, {:?})", self.file.name(), self.shape)
+    }
+}
