@@ -10,6 +10,28 @@ layout(location = 0) in uvec4 packed_patch;
 layout(location = 0) out vec3 from_eye_m;
 // The point of the patch's grid, and the patch's continuous level.
 layout(location = 1) out vec3 grid;
+// Where plain shading reads the slope atlas.
+layout(location = 2) out vec2 slope_place;
+
+// The order of `Shading` in src/render/settings.rs.
+layout(constant_id = 8) const int SHADING = 0;
+const int PLAIN = 1;
+
+// A whole patch is shaded from one tile, which spares each pixel the page table.
+vec2 place_in_slopes(Patch it, vec2 from_anchor) {
+    const ivec2 MIDDLE = ivec2(PATCH_CELLS / 2);
+    vec3 middle_m = relative(projection.eye, sample_of(it, MIDDLE), grid_point(it, MIDDLE).y);
+    int level = max(level_of(it) - TILE_NODES_LOG2, min(nearest_shading_level(dot(middle_m, middle_m)), ROOT_LEVEL));
+    ivec2 first = it.node << (PATCH_LOG2 + level_of(it));
+    uint page = page_of(level, first >> (level + TILE_LOG2));
+    if (page_fade(page) == 0) {
+        level = level_of(it);
+        page = uint(it.slot) << 16;
+    }
+    ivec2 corner = first >> (level + TILE_LOG2) << (level + TILE_LOG2);
+    vec2 within = (from_anchor + vec2(projection.eye.anchor - corner)) / float(1 << level);
+    return (vec2(slot_origin(page_slot(page))) + within + 0.5) / vec2(textureSize(slope_atlas, 0));
+}
 
 void main() {
     Patch it = unpack_patch(packed_patch);
@@ -21,4 +43,5 @@ void main() {
     gl_Position = clip;
     from_eye_m = position_m;
     grid = vec3(point, float(it.coarseness) / float(FULL));
+    slope_place = SHADING == PLAIN ? place_in_slopes(it, vertex.xz) : vec2(0.0);
 }

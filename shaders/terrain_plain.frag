@@ -7,12 +7,17 @@
 #include "output.glsl"
 #include "ground.glsl"
 
+layout(location = 2) in vec2 slope_place;
+
+const vec3 SRGB = vec3(0.77, 0.75, 0.69);
+
 void main() {
     float shade = line_shade();
-    // The exponent of a float is its logarithm, rounded down.
-    float reaches_squared = dot(from_eye_m, from_eye_m) / (projection.texel_reach_m * projection.texel_reach_m);
-    Spot spot = spot_at(clamp(((floatBitsToInt(reaches_squared) >> 23) - 125) >> 1, 0, ROOT_LEVEL));
-    vec3 normal = normal_of(read_spot(slope_atlas, spot).xy);
-    discard_holes(spot);
-    write_color(vec3(0.56, 0.52, 0.44) * shade * (0.08 + max(dot(normal, scenery.to_sun), 0.0)));
+    if (HAS_HOLES) {
+        discard_holes(spot_at(min(nearest_shading_level(dot(from_eye_m, from_eye_m)), ROOT_LEVEL)));
+    }
+    vec3 normal = normal_of(textureLod(slope_atlas, slope_place, 0.0).xy);
+    float light = shade * (0.08 + max(dot(normal, scenery.to_sun), 0.0));
+    // A square root is near enough to sRGB's curve, and far cheaper.
+    target = vec4(ENCODING == ENCODED_HERE ? SRGB * sqrt(light) : SRGB * SRGB * light, 1.0);
 }

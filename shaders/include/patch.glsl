@@ -41,9 +41,11 @@ vec3 grid_point(Patch it, ivec2 point) {
     return vec3(plan.x, texelFetch(height_atlas, texel_of(it, point), 0).x, plan.y);
 }
 
-// Returns `from` exactly when the share is 0 or both ends are the same.
+// Returns `from` exactly when the share is 0 or both ends are the same. A vertex that has only
+// begun to slide barely lifts the surface, so the share is squared to keep ahead of the bound.
 vec3 slide(vec3 from, vec3 to, int coarseness) {
-    precise vec3 point = from + (to - from) * (float(coarseness & (FULL - 1)) / float(FULL));
+    int share = coarseness & (FULL - 1);
+    precise vec3 point = from + (to - from) * (float(share * share >> FULL_LOG2) / float(FULL));
     return point;
 }
 

@@ -47,6 +47,13 @@ layout(set = 1, binding = 0, std140) uniform View {
     Projection projection;
 };
 
+// The finest level that is worth shading from at a distance, given as its square. The exponent of
+// a float is its logarithm, rounded down.
+int nearest_shading_level(float squared_m2) {
+    float reaches_squared = squared_m2 / (projection.texel_reach_m * projection.texel_reach_m);
+    return max(((floatBitsToInt(reaches_squared) >> 23) - 125) >> 1, 0);
+}
+
 // A point of the terrain less the eye. Equal arguments give equal bits wherever this is called,
 // which is what keeps neighbours together.
 vec3 relative(Eye eye, ivec2 sample_coord, float height_m) {
