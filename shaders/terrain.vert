@@ -8,10 +8,9 @@
 layout(location = 0) in uvec4 packed_patch;
 
 layout(location = 0) out vec3 from_eye_m;
-// The point of the patch's grid, and the patch's continuous level.
-layout(location = 1) out vec3 grid;
-// Where plain shading reads the slope atlas.
-layout(location = 2) out vec2 slope_place;
+// The point of the patch's grid; then where plain shading reads the slope atlas, or for other
+// shading, the patch's continuous level.
+layout(location = 1) out vec4 grid;
 
 // The order of `Shading` in src/render/settings.rs.
 layout(constant_id = 8) const int SHADING = 0;
@@ -42,6 +41,5 @@ void main() {
     precise vec4 clip = projection.clip_from_world * vec4(position_m, 1.0);
     gl_Position = clip;
     from_eye_m = position_m;
-    grid = vec3(point, float(it.coarseness) / float(FULL));
-    slope_place = SHADING == PLAIN ? place_in_slopes(it, vertex.xz) : vec2(0.0);
+    grid = vec4(point, SHADING == PLAIN ? place_in_slopes(it, vertex.xz) : vec2(it.coarseness) / float(FULL));
 }

@@ -7,8 +7,6 @@
 #include "output.glsl"
 #include "ground.glsl"
 
-layout(location = 2) in vec2 slope_place;
-
 const vec3 SRGB = vec3(0.77, 0.75, 0.69);
 
 void main() {
@@ -16,7 +14,7 @@ void main() {
     if (HAS_HOLES) {
         discard_holes(spot_at(min(nearest_shading_level(dot(from_eye_m, from_eye_m)), ROOT_LEVEL)));
     }
-    vec3 normal = normal_of(textureLod(slope_atlas, slope_place, 0.0).xy);
+    vec3 normal = normal_of(textureLod(slope_atlas, grid.zw, 0.0).xy);
     float light = shade * (0.08 + max(dot(normal, scenery.to_sun), 0.0));
     // A square root is near enough to sRGB's curve, and far cheaper.
     target = vec4(ENCODING == ENCODED_HERE ? SRGB * sqrt(light) : SRGB * SRGB * light, 1.0);

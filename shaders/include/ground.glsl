@@ -2,7 +2,7 @@
 // not change with the mesh's level of detail.
 
 layout(location = 0) in vec3 from_eye_m;
-layout(location = 1) in vec3 grid;
+layout(location = 1) in vec4 grid;
 
 layout(constant_id = 7) const bool WIREFRAME = false;
 layout(constant_id = 10) const bool CONTOURS = false;

@@ -104,9 +104,10 @@ impl CellRow {
     fn spread(&mut self, north: &[f32], south: &[f32], columns: &[[usize; 2]], across: &[f32]) {
         for &[west, east] in columns {
             let [nw, ne, sw, se] = [north[west], north[east], south[west], south[east]];
-            for x in west..east + usize::from(east + 1 == across.len()) {
-                self.north_m[x] = nw + (ne - nw) * across[x];
-                self.south_m[x] = sw + (se - sw) * across[x];
+            let end = east + usize::from(east + 1 == across.len());
+            for (x, share) in (west..).zip(&across[west..end]) {
+                self.north_m[x] = nw + (ne - nw) * share;
+                self.south_m[x] = sw + (se - sw) * share;
                 self.west_drop_m[x] = sw - nw;
                 self.east_drop_m[x] = se - ne;
             }

@@ -10,6 +10,12 @@ const MAX_COORDINATE_M: f64 = 1e15;
 
 /// Where a view is seen from. Depth is reversed and has no far plane, unless
 /// [`Camera::with_ordinary_depth`] says otherwise.
+///
+/// ```
+/// let camera = orogen::Camera::look_at([500.0, 80.0, 0.0], [500.0, 80.0, -1.0], 60.0)?;
+/// assert_eq!(camera.ray([640, 360], [320.0, 180.0]), [0.0, 0.0, -1.0]);
+/// # Ok::<(), orogen::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Camera {
     pub(crate) eye: DVec3,
@@ -38,6 +44,19 @@ impl Camera {
         let right = forward.cross(DVec3::Y).try_normalize().unwrap_or(DVec3::X);
         let up = right.cross(forward);
         Ok(Self { eye, right, up, forward, fov_degrees, near_m: 0.05, far_m: None })
+    }
+
+    /// The same camera, rolled so that `up` points toward the top of the image.
+    pub fn with_up(self, up: [f64; 3]) -> Result<Self> {
+        let right = self.forward.cross(up.into()).try_normalize();
+        let right = right.ok_or_else(|| Error::setting("up must not lie along the view axis"))?;
+        Ok(Self { right, up: right.cross(self.forward), ..self })
+    }
+
+    /// The same camera with depth that runs from 1 at `near_m` to 0 at infinity. By default the
+    /// near plane is at 0.05 m.
+    pub fn with_reversed_depth(self, near_m: f64) -> Result<Self> {
+        Ok(Self { far_m: None, ..self.with_ordinary_depth(near_m, f64::MAX)? })
     }
 
     /// The same camera with depth that runs from 0 at `near_m` to 1 at `far_m`.

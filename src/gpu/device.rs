@@ -1,6 +1,7 @@
 //! The Vulkan device that the host lends.
 
 use std::ffi::{c_char, c_void};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ash::vk::{self, Handle};
@@ -92,7 +93,14 @@ impl Device {
         let local_bytes = local.map(|heap| heap.size).max().unwrap_or(0);
         let software = properties.device_type == vk::PhysicalDeviceType::CPU;
         let limits = properties.limits;
-        Ok(Self(Arc::new(Gpu { device, limits, local_bytes, software, allocator })))
+        Ok(Self(Arc::new(Gpu {
+            device,
+            limits,
+            local_bytes,
+            software,
+            allocator,
+            until_failure: AtomicU64::new(u64::MAX),
+        })))
     }
 
     #[doc(hidden)]
@@ -109,6 +117,7 @@ pub struct Gpu {
     /// Whether the device is a rasteriser that runs on the CPU.
     pub software: bool,
     allocator: Mutex<Allocator>,
+    until_failure: AtomicU64,
 }
 
 /// An allocation that frees itself.
@@ -125,6 +134,7 @@ impl Gpu {
         location: MemoryLocation,
         linear: bool,
     ) -> Result<Memory> {
+        self.count_creation()?;
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
         let request =
             AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
@@ -149,6 +159,22 @@ impl Gpu {
         Err(Error::device(format!(
             "this device has no {samples}x multisampling; it has {counts:?}"
         )))
+    }
+
+    /// For tests: lets this many allocations and creations succeed, and fails the next.
+    pub fn fail_after(&self, count: u64) {
+        self.until_failure.store(count, Ordering::Relaxed);
+    }
+
+    pub(super) fn count_creation(&self) -> Result<()> {
+        match self.until_failure.fetch_sub(1, Ordering::Relaxed) {
+            0 => Err(vk::Result::ERROR_OUT_OF_DEVICE_MEMORY).or_fail("create an object"),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn allocated_bytes(&self) -> u64 {
+        self.allocator().generate_report().total_allocated_bytes
     }
 
     fn allocator(&self) -> MutexGuard<'_, Allocator> {

@@ -55,7 +55,8 @@ pub struct Owned<Handle: Destroy> {
 impl<Handle: Destroy> Owned<Handle> {
     /// Takes over what a `create_*` call on `gpu` returned.
     pub fn new(gpu: &Arc<Gpu>, created: VkResult<Handle>) -> Result<Self> {
-        Ok(Self { handle: created.or_fail(Handle::ACTION)?, gpu: Arc::clone(gpu) })
+        let owned = Self { handle: created.or_fail(Handle::ACTION)?, gpu: Arc::clone(gpu) };
+        gpu.count_creation().map(|()| owned)
     }
 }
 

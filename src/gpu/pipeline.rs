@@ -28,14 +28,16 @@ pub struct Target {
     pub color_format: i32,
     /// The `VkFormat` of the depth attachment.
     pub depth_format: i32,
+    /// The `VkFormat` of the stencil attachment, or 0 for none. It is left untouched.
+    pub stencil_format: i32,
     /// Samples per pixel.
     pub samples: u32,
 }
 
 impl Target {
-    /// Attachments of these `VkFormat`s, without multisampling.
+    /// Attachments of these `VkFormat`s, without stencil or multisampling.
     pub fn new(color_format: i32, depth_format: i32) -> Self {
-        Self { color_format, depth_format, samples: 1 }
+        Self { color_format, depth_format, stencil_format: 0, samples: 1 }
     }
 }
 
@@ -109,7 +111,8 @@ impl Pipeline {
         let color_formats = [vk::Format::from_raw(state.target.color_format)];
         let mut rendering = vk::PipelineRenderingCreateInfo::default()
             .color_attachment_formats(&color_formats)
-            .depth_attachment_format(vk::Format::from_raw(state.target.depth_format));
+            .depth_attachment_format(vk::Format::from_raw(state.target.depth_format))
+            .stencil_attachment_format(vk::Format::from_raw(state.target.stencil_format));
         Self::new(gpu, vk::PipelineBindPoint::GRAPHICS, sets, constants, |layout, constants| {
             let stages = [
                 stage(vk::ShaderStageFlags::VERTEX, *vertex, constants),

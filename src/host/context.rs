@@ -21,12 +21,14 @@ pub struct Context {
 struct LogicalDevice(ash::Device);
 
 impl Context {
-    /// Opens the device that `wish` names, or the best one.
+    /// Opens the device that `wish` names, else that of `OROGEN_DEVICE`, else the best one.
     pub fn new(
         instance: Arc<Instance>,
         wish: Option<&str>,
         surface: Option<vk::SurfaceKHR>,
     ) -> Result<Arc<Self>> {
+        let preset = std::env::var("OROGEN_DEVICE").ok();
+        let wish = wish.or(preset.as_deref());
         let adapter = Adapter::choose(&Adapter::list(&instance, surface)?, wish)?.clone();
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(adapter.queue_family)

@@ -30,6 +30,25 @@ const DEFAULT_BUDGET_BYTES: u64 = 512 << 20;
 /// Each frame, call [`update`](Self::update) once, then [`select`](Self::select) for each view,
 /// both outside a rendering scope, and [`draw`](Self::draw) inside one.
 ///
+/// ```no_run
+/// # use orogen::{Camera, Device, Frame, Renderer, RendererOptions, Target, Terrain};
+/// # fn host(device: &Device, target: Target, commands: u64, frame: Frame) -> orogen::Result<()> {
+/// let terrain = Terrain::open("alps.orogen")?;
+/// let mut renderer = Renderer::new(device, &terrain, &RendererOptions::default())?;
+/// let mut view = renderer.create_view(target, None)?;
+///
+/// view.set_camera(Camera::look_at([0.0, 4e3, 0.0], [9e3, 2e3, 9e3], 60.0)?, [1920, 1080]);
+/// unsafe {
+///     renderer.update(commands, frame, &[&view])?;
+///     renderer.select(commands, &mut view)?;
+///     // vkCmdBeginRendering, then the viewport and the scissor.
+///     renderer.draw(commands, &view);
+///     renderer.draw_sky(commands, &view);
+/// }
+/// # Ok(())
+/// # }
+/// ```
+///
 /// # Safety of the recording calls
 ///
 /// - `command_buffer` is a `VkCommandBuffer` of the device, in the recording state, for a queue

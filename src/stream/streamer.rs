@@ -135,7 +135,8 @@ impl<P: Streamed> Streamer<P> {
         }
         let share =
             if self.options.fade_seconds > 0.0 { seconds / self.options.fade_seconds } else { 1.0 };
-        self.unmet = self.residency.fade(&self.plan, ((share * FULL as f32) as u32).clamp(1, FULL));
+        self.unmet =
+            self.residency.fade(&self.plan, ((share * FULL as f32).ceil() as u32).min(FULL));
         let Residency { changed, resident, .. } = &mut self.residency;
         self.version += u64::from(!changed.is_empty());
         changed.sort_unstable();

@@ -28,6 +28,14 @@ use tile::Tile;
 
 /// A heightfield, ready to draw and to query. Tiles are read when they are needed, so its size
 /// does not matter. Clones are cheap and share everything; any thread may use one.
+///
+/// ```
+/// let ramp = orogen::Terrain::from_heights([2, 2], [10.0, 10.0], vec![0.0, 4.0, 0.0, 4.0])?;
+/// assert_eq!(ramp.height_at(5.0, 5.0)?, Some(2.0));
+/// assert_eq!(ramp.height_at(-1.0, 5.0)?, None);
+/// assert!(ramp.raycast([0.0, 1.0, 5.0], [1.0, 0.0, 0.0])?.is_some());
+/// # Ok::<(), orogen::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Terrain {
     shared: Arc<Shared>,

@@ -97,10 +97,7 @@ pub fn run(mut args: Args) -> Result<()> {
     results.comparison = old.map(|old| old.compare(&results));
     // A failed start leaves the files of an earlier benchmark alone.
     if outcome.is_ok() || !results.runs.is_empty() || results.sweep.is_some() {
-        let json = serde_json::to_string_pretty(&results).map_err(Error::data)?;
-        write_bytes(&args.out.join("bench.json"), json.as_bytes())?;
-        write_bytes(&args.out.join("frames.csv"), results.frames_csv().as_bytes())?;
-        write_bytes(&args.out.join("report.html"), report::html(&results)?.as_bytes())?;
+        let json = save(&args, &results)?;
         console::print(if args.json { json } else { table::summary(&results) });
         console::note(format_args!(
             "wrote bench.json, frames.csv and report.html in {}",
@@ -108,6 +105,15 @@ pub fn run(mut args: Args) -> Result<()> {
         ));
     }
     outcome
+}
+
+/// Writes the three files, and returns the JSON.
+fn save(args: &Args, results: &Results) -> Result<String> {
+    let json = serde_json::to_string_pretty(results).map_err(Error::data)?;
+    write_bytes(&args.out.join("bench.json"), json.as_bytes())?;
+    write_bytes(&args.out.join("frames.csv"), results.frames_csv().as_bytes())?;
+    write_bytes(&args.out.join("report.html"), report::html(results)?.as_bytes())?;
+    Ok(json)
 }
 
 fn measure(
@@ -127,6 +133,8 @@ fn measure(
         results.streaming = Some(streaming::fly(args, context, terrain, frames)?);
     }
     if args.sweep {
+        // The sweep takes the most memory, and if that ends the process, the runs are safe.
+        save(args, results)?;
         sweep::run(args, context, results.sweep.insert(Default::default()))?;
     }
     Ok(())

@@ -47,6 +47,9 @@ pub enum Command {
     },
 }
 
+#[cfg(test)]
+mod reference;
+
 pub fn run(mut arguments: Vec<OsString>) -> Result<()> {
     let names_a_command = arguments.get(1).is_some_and(|word| {
         ["-h", "--help", "help", "-V", "--version"].iter().any(|known| word == known)
