@@ -10,8 +10,5 @@ need_cargo
 need build-essential libvulkan1 mesa-vulkan-drivers vulkan-validationlayers libshaderc-dev \
   libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 xvfb xdotool x11-apps
 
-# Baking needs optimised code. Our own crate keeps its overflow checks and debug assertions.
-exec cargo test --release --locked --workspace \
-  --config profile.release.package.orogen.overflow-checks=true \
-  --config profile.release.package.orogen.debug-assertions=true \
-  --config profile.release.package.orogen.opt-level=1 "$@"
+cargo test --locked --workspace "$@"
+scripts/api.sh

@@ -33,37 +33,59 @@ bool on_terrain(vec2 point) {
     return all(greaterThanEqual(point, vec2(0.0))) && all(lessThanEqual(point, vec2(job.last)));
 }
 
-// The ground at a point (in source samples) that lies `cells` of this tile's cells away.
-float ground_m(vec2 point, float cells, bool interpolate) {
+// A point of one level's grid.
+struct Place {
+    int slot;
+    int level;
+    ivec2 cell; // Within its tile.
+    vec2 within;
+};
+
+// Finds a point (in source samples) that lies `cells` of this tile's cells away.
+Place place_of(vec2 point, float cells) {
     int level = job.level + (cells <= OWN_CELLS ? 0 : max(int(log2(cells / float(TILE_CELLS)) + 2.0), 1));
     for (level = min(level, ROOT_LEVEL); ; level++) {
-        vec2 place = point * exp2(float(-level));
-        ivec2 cell = min(ivec2(place), (job.last - 1) >> level);
+        vec2 on_level = point * exp2(float(-level));
+        ivec2 cell = min(ivec2(on_level), (job.last - 1) >> level);
         uint page = page_of(level, cell >> TILE_LOG2);
         if (page_fade(page) > 0 || level >= ROOT_LEVEL) {
-            ivec2 texel = slot_origin(page_slot(page)) + (cell & (TILE_CELLS - 1));
-            ivec2 nearest = texel + ivec2(place - vec2(cell) + 0.5);
-            if (HAS_HOLES && texelFetch(cover_atlas, nearest, 0).x < 0.5) {
-                return NO_GROUND_M;
-            }
-            return interpolate ? cell_height_m(cell_corners_m(texel), place - vec2(cell))
-                               : texelFetch(height_atlas, nearest, 0).x;
+            return Place(page_slot(page), level, cell & (TILE_CELLS - 1), on_level - vec2(cell));
         }
     }
 }
 
+float ground_m(Place place, bool interpolate) {
+    ivec2 texel = slot_origin(place.slot) + place.cell;
+    ivec2 nearest = texel + ivec2(place.within + 0.5);
+    if (HAS_HOLES && texelFetch(cover_atlas, nearest, 0).x < 0.5) {
+        return NO_GROUND_M;
+    }
+    return interpolate ? cell_height_m(cell_corners_m(texel), place.within) : texelFetch(height_atlas, nearest, 0).x;
+}
+
 float sun_clearance(vec2 origin, float height_m) {
     // One step crosses one grid line, so crests are met where they are highest.
-    vec2 pace = job.to_sun / job.spacing_m;
-    float step_m = float(1 << job.level) / max(abs(pace.x), abs(pace.y));
+    float step_m = float(1 << job.level) / max(abs(job.to_sun.x / job.spacing_m.x), abs(job.to_sun.y / job.spacing_m.y));
+    vec2 pace = job.to_sun / job.spacing_m * step_m;
     float horizon = job.sun_slope - 0.3;
-    for (float cells = 1.0; ; cells += max(floor(cells / job.steps_per_doubling), 1.0)) {
-        vec2 point = origin + pace * (cells * step_m);
+    for (float cells = 1.0; horizon < job.sun_slope + 0.3; ) {
+        vec2 point = origin + pace * cells;
         float per_metre = job.exaggeration / (cells * step_m);
-        if (!on_terrain(point) || (job.top_m - height_m) * per_metre < max(horizon, job.sun_slope - 0.05)) {
+        // Ground well under the sun shapes no shadow's edge, unless it is close.
+        float least_m = height_m + max(horizon, job.sun_slope - 0.02 - 0.4 / cells) / per_metre;
+        if (!on_terrain(point) || job.top_m < least_m) {
             break;
         }
-        horizon = max(horizon, (ground_m(point, cells, true) - height_m) * per_metre);
+        Place place = place_of(point, cells);
+        horizon = max(horizon, (ground_m(place, true) - height_m) * per_metre);
+        if (block_heights_m(place.slot, ivec2(0), place.cell >> BLOCK_LOG2).y < least_m) {
+            vec2 passed = vec2(place.cell & ((1 << BLOCK_LOG2) - 1)) + place.within;
+            vec2 left = mix(passed, float(1 << BLOCK_LOG2) - passed, greaterThan(pace, vec2(0.0)));
+            vec2 exits = left * float(1 << place.level) / max(abs(pace), 1e-6);
+            cells += min(exits.x, exits.y);
+        }
+        float stride = exp2(max(ceil(log2(cells / job.steps_per_doubling)) - 1.0, 0.0));
+        cells = (floor(cells / stride) + 1.0) * stride;
     }
     return degrees(atan(job.sun_slope) - atan(horizon));
 }
@@ -82,7 +104,7 @@ vec3 surroundings(vec2 origin, float height_m) {
             // Past the terrain's edge the ground goes on level, so that nothing ends in a line.
             vec2 ahead = clamp(origin + pace * cells, vec2(0.0), vec2(job.last));
             vec2 behind = clamp(origin - pace * cells, vec2(0.0), vec2(job.last));
-            vec2 rises_m = vec2(ground_m(ahead, cells, false), ground_m(behind, cells, false)) - height_m;
+            vec2 rises_m = vec2(ground_m(place_of(ahead, cells), false), ground_m(place_of(behind, cells), false)) - height_m;
             vec2 slopes = mix(rises_m, vec2(0.0), lessThan(rises_m, vec2(NO_GROUND_M / 2.0)))
                 * (job.exaggeration / (cells * step_m));
             horizons = max(horizons, slopes);

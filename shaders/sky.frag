@@ -24,8 +24,8 @@ void main() {
     } else {
         vec3 daylight = scenery.skylight + scenery.sunlight * max(scenery.to_sun.y, 0.0);
         float drop_m = max(eye_height_m() - scenery.height_range_m.x, 1.0);
-        vec3 plain = through_air(vec3(0.07, 0.085, 0.05) * daylight, direction * (drop_m / -direction.y));
-        light = mix(plain, sky_light(direction), 0.12 + 0.88 * exp(direction.y * 14.0));
+        vec3 plain = through_air(vec3(0.085, 0.1, 0.115) * daylight, direction * (drop_m / -direction.y));
+        light = mix(plain, sky_light(direction), exp(direction.y * 12.0));
     }
     write_color(tone_map(light));
 }

@@ -27,14 +27,14 @@ void main() {
     float sky_share = ground.openness * (0.65 + 0.35 * material.normal.y);
     // Where the ground hides the sky, it gives back some of the daylight that falls on it.
     vec3 daylight = scenery.skylight + scenery.sunlight * max(scenery.to_sun.y, 0.0);
-    vec3 bounce = (1.0 - sky_share) * daylight * (0.05 + 0.25 * material.albedo);
-    vec3 light = material.albedo * (sun + scenery.skylight * sky_share + bounce);
+    vec3 bounce = (1.0 - sky_share) * daylight * (0.08 + 0.3 * material.albedo);
+    vec3 light = material.albedo * (sun + 1.3 * scenery.skylight * sky_share + bounce);
 
     float depth_m = scenery.water_level_m - eye_height_m() - from_eye_m.y;
     if (depth_m > 0.0 && water_is_below_eye()) {
         light = water_light(direction, light, depth_m / -direction.y, sun_share);
     } else {
-        light = through_air(light, from_eye_m);
+        light = through_air(light, from_eye_m, sun_share);
     }
     write_color(tone_map(light) * shade);
 }

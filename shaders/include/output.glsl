@@ -22,8 +22,8 @@ vec3 tone_map(vec3 light) {
         return light;
     }
     light = mix(light, vec3(dot(light, vec3(0.3, 0.55, 0.15))), 0.04);
-    vec3 raised = pow(max(light, 1e-6), vec3(1.3));
-    vec3 color = min(1.03 * raised / (raised + 0.42), 1.0);
+    vec3 raised = pow(max(light, 1e-6), vec3(1.28));
+    vec3 color = min(1.03 * raised / (raised + 0.36), 1.0);
     // Half a step of noise hides the bands of an 8-bit sky.
     float noise = fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5;
     return max(color + sqrt(color) * noise * 0.007, 0.0);

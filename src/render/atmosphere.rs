@@ -15,7 +15,7 @@ const TOP_M: f32 = 60e3;
 const OBSERVER_M: f32 = 1_200.0;
 const RAYLEIGH_PER_M: Vec3 = Vec3::new(5.8e-6, 13.6e-6, 33.1e-6);
 const RAYLEIGH_HEIGHT_M: f32 = 8_000.0;
-const MIE_PER_M: f32 = 2.2e-5;
+const MIE_PER_M: f32 = 1.2e-5;
 const MIE_HEIGHT_M: f32 = 1_400.0;
 const MIE_ASYMMETRY: f32 = 0.72;
 /// The ozone layer's whole absorption at the zenith.
@@ -54,7 +54,7 @@ impl Daylight {
         let sunlight = sun_transmittance(OBSERVER_M, sin) / PI * risen;
         // Eyes adapt, but not wholly: dusk stays darker than noon.
         let brightness = LUMINANCE.dot(skylight + sunlight * (0.3 + 0.7 * sin.max(0.0)));
-        let exposure = 2.7 / brightness.powf(0.8);
+        let exposure = 2.15 / brightness.powf(0.7);
         let texel = |light: Vec3| {
             (light * exposure).extend(1.0).to_array().map(|x| f16::from_f32(x).to_bits())
         };

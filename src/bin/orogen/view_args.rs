@@ -52,7 +52,7 @@ pub fn name_of<T: PartialEq>(names: Names<T>, value: &T) -> &'static str {
 
 #[derive(Args, Clone, Debug)]
 pub struct ViewArgs {
-    /// Camera position in metres: x east, y up, z south [default: a view of the summit]
+    /// Camera position in metres: x east, y up, z south [default: a view that frames the terrain]
     #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, help_heading = CAMERA)]
     pub eye: Option<[f64; 3]>,
     /// The point in the middle of the picture
@@ -139,9 +139,14 @@ impl ViewArgs {
     }
 
     pub fn camera(&self, terrain: &Terrain) -> Result<Camera> {
-        let (eye, target) = match (self.eye, self.look_at) {
-            (Some(eye), Some(target)) => (eye, target),
-            _ => framing::complete(terrain, self.eye, self.look_at),
+        let [eye, target] = match (self.eye, self.look_at) {
+            (Some(eye), Some(target)) => [eye, target],
+            _ => framing::complete(
+                terrain,
+                self.eye,
+                self.look_at,
+                self.environment().sun_azimuth_degrees,
+            ),
         };
         Camera::look_at(eye, target, self.fov)
     }

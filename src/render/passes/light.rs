@@ -179,9 +179,9 @@ impl LightJob {
             top_m: root.max_m,
             sky_reach_m: (1.5 * (high_m - low_m)).min(east_m.max(south_m)) as f32,
             steps_per_doubling: match quality {
-                Quality::Low => 4.0,
-                Quality::Medium => 12.0,
-                Quality::High => 24.0,
+                Quality::Low => 6.0,
+                Quality::Medium => 24.0,
+                Quality::High => 48.0,
             },
             ..Self::zeroed()
         }

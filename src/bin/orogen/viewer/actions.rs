@@ -86,6 +86,7 @@ impl Viewer {
             }
             (_, None) => {}
             (Action::Screenshot, Some(world)) => {
+                world.apply_controls()?;
                 let (path, (size_px, pixels)) =
                     (free_name("orogen", "png"), self.display.screenshot(world)?);
                 frame_files::write_png(&path, size_px, &pixels)?;

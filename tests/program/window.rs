@@ -1,0 +1,220 @@
+//! The real window, on a virtual X server.
+
+use std::fs::File;
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+
+use crate::support::*;
+
+const START: &str =
+    "--validate --size 640x400 --shading plain --eye 300,900,3700 --look-at 2000,300,2000";
+
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = (self.0.kill(), self.0.wait());
+    }
+}
+
+struct Session {
+    viewer: Running,
+    display: String,
+    window: String,
+    folder: Folder,
+    _server: Running,
+}
+
+impl Session {
+    fn start(folder: Folder, flags: &str) -> Self {
+        let mut server = Command::new("Xvfb");
+        server.args([
+            "-displayfd",
+            "1",
+            "-screen",
+            "0",
+            "900x600x24",
+            "-nolisten",
+            "tcp",
+            "-noreset",
+        ]);
+        let mut server = Running(server.stdout(Stdio::piped()).spawn().expect("Xvfb is needed"));
+        let number =
+            BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let (display, log) = (format!(":{number}"), File::create(folder.path("log")).unwrap());
+        let mut viewer = folder.command(&format!("{flags} {START}"));
+        viewer
+            .env("DISPLAY", &display)
+            .env_remove("WAYLAND_DISPLAY")
+            .env("WINIT_X11_SCALE_FACTOR", "1");
+        let viewer = Running(viewer.stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap());
+        Self { viewer, display, window: String::new(), folder, _server: server }
+    }
+
+    fn focused(mut self) -> Self {
+        let find =
+            || String::from_utf8(self.tool("xdotool search --onlyvisible --name Orogen")).ok();
+        self.window =
+            eventually("a window", || find().filter(|id| !id.is_empty())).trim().to_owned();
+        self.xdo(&format!("windowfocus --sync {}", self.window));
+        self
+    }
+
+    fn tool(&self, line: &str) -> Vec<u8> {
+        let mut words = line.split_whitespace();
+        Command::new(words.next().unwrap())
+            .args(words)
+            .env("DISPLAY", &self.display)
+            .output()
+            .unwrap()
+            .stdout
+    }
+
+    fn xdo(&self, line: &str) {
+        self.tool(&format!("xdotool {line}"));
+    }
+
+    fn log(&self) -> String {
+        String::from_utf8(self.folder.bytes("log")).unwrap()
+    }
+
+    /// Returns the `count`th line that holds `words`.
+    #[track_caller]
+    fn hears(&self, words: &str, count: usize) -> String {
+        eventually(words, || {
+            self.log().lines().filter(|line| line.contains(words)).nth(count - 1).map(Into::into)
+        })
+    }
+
+    fn pixels(&self) -> Picture {
+        let dump = self.tool(&format!("xwd -silent -id {}", self.window));
+        let field = |index: usize| u32::from_be_bytes(dump.as_chunks().0[index]);
+        let pixels = dump[(field(0) + 12 * field(19)) as usize..].as_chunks().0.iter();
+        Picture {
+            size: [field(4), field(5)],
+            pixels: pixels.map(|&[b, g, r, _]| [r, g, b, 255]).collect(),
+        }
+    }
+
+    /// Waits until the window shows what `render` makes of these flags.
+    #[track_caller]
+    fn shows(&self, flags: &str) {
+        self.folder.json(&format!("render {flags} -o expected.png"));
+        let expected = picture(&self.folder.path("expected.png"));
+        eventually(flags, || (mean_difference(&self.pixels(), &expected) < 0.3).then_some(()));
+    }
+
+    /// The flags of the command that the C key prints, when it is pressed for the `count`th time.
+    fn command(&self, count: usize) -> String {
+        self.xdo("key c");
+        self.hears("orogen render", count).replace("orogen render", "").replace("-o view.png", "")
+    }
+
+    #[track_caller]
+    fn exits(&mut self, code: i32) {
+        let status = eventually("the end", || self.viewer.0.try_wait().unwrap());
+        assert_eq!(status.code(), Some(code), "{}", self.log());
+    }
+}
+
+#[test]
+fn keys_and_resizing_change_the_picture_and_escape_ends_it() {
+    let mut session = Session::start(with_dem(), "dem.tif --no-overlay").focused();
+    session.shows(&format!("dem.tif {START}"));
+    session.xdo("key g x l");
+    session.hears("cpu selection", 1);
+    session.shows(&format!("dem.tif --wireframe {}", START.replace("plain", "lod")));
+    session.xdo(&format!("windowsize --sync {} 500 333 key r f w r", session.window));
+    session.hears("orogen-path-001.json", 1);
+    let mut presses = 1..;
+    let flags = eventually("a move", || {
+        Some(session.command(presses.next()?)).filter(|flags| !flags.contains("--eye=300.000"))
+    });
+    assert!(
+        flags.contains("--size=500x333") && flags.contains("--lod-eye=300.000,900.000,3700.000"),
+        "{flags}"
+    );
+    session.xdo("key f p");
+    session.hears("saved orogen-001.png", 1);
+    let saved = picture(&session.folder.path("orogen-001.png"));
+    eventually("the screenshot", || {
+        (mean_difference(&session.pixels(), &saved) < 0.3).then_some(())
+    });
+    session.shows(&flags.replace("--lod-eye=300.000,900.000,3700.000", ""));
+    session.xdo("key Escape");
+    session.exits(0);
+    session
+        .folder
+        .json("bench dem.tif --size 32x32 --variants gpu --frames 1 --paths orogen-path-001.json");
+}
+
+#[test]
+fn the_overlay_takes_clicks_and_hides() {
+    let mut session = Session::start(with_dem(), "dem.tif").focused();
+    let dark =
+        |session: &Session| share(&session.pixels(), |color| color.iter().all(|&it| it < 50));
+    eventually("the panel", || (0.2..0.6).contains(&dark(&session)).then_some(()));
+    let mut count = 0;
+    // The "lod" button.
+    eventually("the click", || {
+        session.xdo("mousemove 102 278 sleep 0.3 click 1 sleep 0.3");
+        count += 1;
+        session.command(count).contains("--shading=lod").then_some(())
+    });
+    session.xdo("key h");
+    session.shows(&format!("dem.tif {}", START.replace("plain", "lod")));
+    session.xdo("mousemove 450 300 click --repeat 2 --delay 1 1");
+    assert!(!session.command(count + 1).contains("--eye=300.000"));
+    session.xdo("key Escape");
+    session.exits(0);
+}
+
+#[test]
+fn a_changed_source_reloads_and_a_broken_one_keeps_the_old_terrain() {
+    let mut session = Session::start(with_dem(), "dem.tif --no-overlay").focused();
+    session.shows(&format!("dem.tif {START}"));
+    session.xdo("mousemove 450 300 click --repeat 2 --delay 1 1");
+    let moved = session.command(1);
+    session.folder.json("generate -o dem.tif --size 257 --feature-size 90 --seed 8");
+    session.hears("opened dem.tif", 1);
+    session.shows(&moved);
+    session.folder.write("dem.tif", "no longer a TIFF");
+    session.hears("warning: dem.tif", 1);
+    assert_eq!(session.command(2), moved);
+    session.xdo("key Escape");
+    session.exits(0);
+}
+
+#[test]
+fn a_dropped_file_opens_and_its_damaged_tiles_warn_once() {
+    let folder = with_dem();
+    folder.json("import dem.tif -o a.orogen");
+    let mut bytes = folder.bytes("a.orogen");
+    (bytes[500], bytes[40_000]) = (!bytes[500], !bytes[40_000]);
+    folder.write("a.orogen", bytes);
+    let mut session = Session::start(folder, "dem.tif --inject 1:drop=a.orogen").focused();
+    session.hears("opened a.orogen", 1);
+    session.hears("stays coarser", 1);
+    session.xdo("key p");
+    session.hears("saved", 1);
+    session.xdo("key Escape");
+    session.exits(0);
+    assert_eq!(session.log().matches("warning").count(), 1);
+}
+
+#[test]
+fn it_outlives_a_zero_size_and_a_stale_swapchain_but_not_a_lost_surface_or_device() {
+    let passing = "1:zero-size,1:zero-size,3:stale-on-acquire,5:stale-on-present";
+    for (faults, code, words) in [
+        (passing, 0, ""),
+        ("2:lost-surface", 1, "surface was lost"),
+        ("2:lost-device", 1, "device has been lost"),
+    ] {
+        let mut session = Session::start(
+            with_dem(),
+            &format!("view dem.tif --frames 9 --msaa 4 --inject {faults}"),
+        );
+        session.exits(code);
+        assert!(session.log().contains(words), "{}", session.log());
+    }
+}

@@ -1,0 +1,106 @@
+//! Shadows are true, and shading does not depend on the mesh.
+
+use glam::DVec3;
+use orogen::tooling::host::{Headless, HeadlessOptions};
+use orogen::{Camera, LodRule, Shading, Terrain};
+
+use crate::streaming::{rest, streaming_stage};
+use crate::support::*;
+
+/// Marches toward the sun in steps of a quarter of a cell.
+fn sees_sun(terrain: &Terrain, point: DVec3, to_sun: DVec3) -> bool {
+    let start = point.with_y(terrain.nearest_height_m(point.x, point.z).unwrap() + 0.05);
+    let top_m = terrain.bounds_m()[1][1];
+    let path =
+        (1..).map(|step| start + to_sun * 4.0 * f64::from(step)).take_while(|at| at.y < top_m);
+    path.map_while(|at| Some(at.y > terrain.height_at(at.x, at.z).unwrap()?))
+        .all(|is_clear| is_clear)
+}
+
+/// The share of terrain pixels that agree with the march, and the share that it puts in shadow.
+fn agreement(
+    headless: &mut Headless,
+    terrain: &Terrain,
+    [azimuth, elevation]: [f64; 2],
+) -> [f64; 2] {
+    let mut environment = *headless.renderer.environment();
+    (environment.sun_azimuth_degrees, environment.sun_elevation_degrees) = (azimuth, elevation);
+    headless.renderer.set_environment(environment).unwrap();
+    set(headless, |it| it.shading = Shading::Shadow);
+    rest(headless);
+    let ((east, north), (up, level)) =
+        (azimuth.to_radians().sin_cos(), elevation.to_radians().sin_cos());
+    let (to_sun, camera) = (DVec3::new(east * level, up, -north * level), *headless.view.camera());
+    let pixels = headless.read_color().unwrap().into_iter().zip(headless.read_depth_m().unwrap());
+    let mut counts = [0.0; 3];
+    for (index, (color, depth_m)) in
+        (0..).zip(pixels).step_by(7).filter(|(_, (_, depth_m))| depth_m.is_finite())
+    {
+        let ray = camera
+            .ray(SIZE_PX, [index % SIZE_PX[0], index / SIZE_PX[0]].map(|px| f64::from(px) + 0.5));
+        let is_lit = sees_sun(
+            terrain,
+            DVec3::from(camera.eye()) + DVec3::from(ray) * f64::from(depth_m),
+            to_sun,
+        );
+        for (count, happened) in counts.iter_mut().zip([is_lit == (color[0] > 187), !is_lit, true])
+        {
+            *count += f64::from(happened);
+        }
+    }
+    [counts[0] / counts[2], counts[1] / counts[2]]
+}
+
+#[test]
+fn shadows_agree_with_a_ray_march_both_resident_and_streamed() {
+    on_gpu(|context| {
+        let bytes = file_of(&mut mountains([1025, 769]), &Default::default());
+        let terrain = Terrain::from_source(bytes.clone(), "near").unwrap();
+        let streamed = Terrain::from_source(Unreliable::new(bytes), "far").unwrap();
+        for (source, budget_mib) in [(&terrain, 512), (&streamed, 11)] {
+            let mut headless = streaming_stage(context, source, budget_mib);
+            headless.set_camera(Camera::look_at([5e3, 3e3, 8e3], [7e3, 400.0, 6e3], 60.0).unwrap());
+            for sun in [[110.0, 10.0], [250.0, 30.0]] {
+                let [agreeing, shadowed] = agreement(&mut headless, &terrain, sun);
+                assert!(
+                    agreeing >= 0.97 && shadowed > 0.03,
+                    "{sun:?} in {budget_mib} MiB: {agreeing}, {shadowed}"
+                );
+            }
+        }
+    });
+}
+
+#[test]
+fn a_wall_shades_the_ground_20_km_away() {
+    on_gpu(|context| {
+        let heights_m =
+            (0..1025 * 65).map(|at| if (20..60).contains(&(at % 1025)) { 4e3 } else { 0.0 });
+        let terrain = Terrain::from_heights([1025, 65], [30.0; 2], heights_m.collect()).unwrap();
+        let mut headless = stage(context, &terrain, Shading::Shadow);
+        let mut environment = *headless.renderer.environment();
+        (environment.sun_azimuth_degrees, environment.sun_elevation_degrees) = (270.0, 10.0);
+        headless.renderer.set_environment(environment).unwrap();
+        let brightness = [22e3, 27e3].map(|x| {
+            headless.set_camera(Camera::look_at([x, 300.0, 900.0], [x, 0.0, 900.0], 60.0).unwrap());
+            color(&mut headless)[(SIZE_PX[0] * SIZE_PX[1] / 2) as usize][0]
+        });
+        assert_eq!(brightness, [0, 255]);
+    });
+}
+
+#[test]
+fn the_lit_picture_hardly_changes_with_the_error_bound() {
+    on_gpu(|context| {
+        let terrain = bake(&mut mountains([769, 769]), 8);
+        let mut headless =
+            Headless::new(context, &terrain, &HeadlessOptions::still([960, 540])).unwrap();
+        headless.set_camera(Camera::look_at([1e3, 1900.0, 11e3], [6e3, 600.0, 6e3], 60.0).unwrap());
+        let [fine, coarse] = [0.5, 2.0].map(|max_px| {
+            set(&mut headless, |it| it.rule = LodRule::Error(max_px));
+            color(&mut headless)
+        });
+        let difference = mean_difference(&fine, &coarse);
+        assert!(difference > 0.0 && difference < 2.0, "{difference}");
+    });
+}

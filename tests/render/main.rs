@@ -1,0 +1,14 @@
+//! The library: its promises about geometry, streaming and light, its file and its queries.
+
+mod culling;
+mod faults;
+mod file;
+mod geometry;
+#[path = "../support/gpu.rs"]
+mod gpu;
+mod light;
+mod queries;
+mod radial;
+mod streaming;
+mod support;
+mod surface;

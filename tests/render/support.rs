@@ -1,0 +1,142 @@
+//! Hostile terrains, random cameras, and the properties that meshes must have.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use fastrand::Rng;
+use orogen::tooling::host::{Context, Headless, HeadlessOptions};
+use orogen::tooling::{BakeOptions, MemorySource, Mesh, bake_in_memory};
+use orogen::{ByteSource, Camera, Shading, Terrain, ViewSettings};
+
+pub use crate::gpu::{file_of, mountains, on_gpu};
+
+pub const SIZE_PX: [u32; 2] = [240, 135];
+
+pub fn bake(source: &mut MemorySource, patch_size: u32) -> Terrain {
+    let options = BakeOptions { patch_size, ..BakeOptions::default() };
+    bake_in_memory(source, &options, "test", &|_| {}).unwrap()
+}
+
+/// Hills that meet a flat sea, with walls, pits and lone spikes, on cells that are not square.
+pub fn hostile(size: [u32; 2], random: &mut Rng) -> MemorySource {
+    let waves = [(); 4]
+        .map(|()| [0.2 * random.f32().powi(2), 0.2 * random.f32().powi(2), 6.0 * random.f32()]);
+    let (wall, step) = (random.u32(..size[0]), random.u32(..size[1]));
+    let height_m = |at: u32| {
+        let (x, y) = (at % size[0], at / size[0]);
+        let hills_m: f32 =
+            waves.iter().map(|[a, b, c]| 40.0 * (a * x as f32 + b * y as f32 + c).sin()).sum();
+        hills_m.max(0.0) + 90.0 * f32::from(x == wall) + 150.0 * f32::from(y > step + x / 3)
+    };
+    let mut heights_m: Vec<f32> = (0..size[0] * size[1]).map(height_m).collect();
+    for _ in 0..8 {
+        let at = random.usize(..heights_m.len());
+        heights_m[at] += 600.0 * (random.f32() - 0.3);
+    }
+    MemorySource::new(size, [4.0 + 20.0 * random.f64(), 4.0 + 20.0 * random.f64()], heights_m)
+}
+
+/// From just over the ground to far above it, and sometimes outside the terrain.
+pub fn any_camera(terrain: &Terrain, random: &mut Rng) -> Camera {
+    let [east_m, _, south_m] = terrain.bounds_m()[1];
+    let mut place = |above_m: f64| {
+        let [x, z] = [east_m, south_m].map(|side_m| side_m * (1.2 * random.f64() - 0.1));
+        [x, terrain.nearest_height_m(x, z).unwrap() + above_m * random.f64().powi(4) + 1.0, z]
+    };
+    Camera::look_at(place(east_m.max(south_m)), place(50.0), 60.0).unwrap()
+}
+
+pub fn stage(context: &Arc<Context>, terrain: &Terrain, shading: Shading) -> Headless {
+    let mut headless = Headless::new(context, terrain, &HeadlessOptions::still(SIZE_PX)).unwrap();
+    set(&mut headless, |settings| settings.shading = shading);
+    headless
+}
+
+pub fn set(headless: &mut Headless, change: impl FnOnce(&mut ViewSettings)) {
+    let mut settings = *headless.view.settings();
+    change(&mut settings);
+    headless.view.set_settings(settings).unwrap();
+}
+
+pub fn depth_m(headless: &mut Headless) -> Vec<f32> {
+    headless.draw_settled().unwrap();
+    headless.read_depth_m().unwrap()
+}
+
+pub fn color(headless: &mut Headless) -> Vec<[u8; 4]> {
+    headless.draw_settled().unwrap();
+    headless.read_color().unwrap()
+}
+
+/// In steps of 1/255.
+pub fn mean_difference(a: &[[u8; 4]], b: &[[u8; 4]]) -> f64 {
+    let channels =
+        a.iter().zip(b).flat_map(|(a, b)| (0..3).map(|i| f64::from(a[i].abs_diff(b[i]))));
+    channels.sum::<f64>() / (3 * a.len()) as f64
+}
+
+/// Every edge has its exact reverse, but for those on the border, and the whole map is covered.
+#[track_caller]
+pub fn assert_closed(mesh: &Mesh, terrain: &Terrain, case: &str) {
+    let [east_m, _, south_m] = terrain.bounds_m()[1];
+    let (mut unmatched, mut area_m2) = (HashMap::new(), 0.0);
+    for patch in mesh.patches() {
+        let side = patch.len().isqrt();
+        // Triangles within a patch share their vertices, so only its rim can be open.
+        let along = |first: usize, step: usize| {
+            (0..side - 1).map(move |i| [first + i * step, first + (i + 1) * step])
+        };
+        let backward = along(0, 1).chain(along(side - 1, side)).map(|[a, b]| [b, a]);
+        for ends in along(0, side).chain(along(side * (side - 1), 1)).chain(backward) {
+            let [from, to] = ends.map(|index| patch[index].map(|value| (value + 0.0).to_bits()));
+            *unmatched.entry([from.min(to), from.max(to)]).or_insert(0) += from.cmp(&to) as i32;
+        }
+        let twice_area = |[a, b, c]: [[f64; 3]; 3]| {
+            (b[2] - a[2]) * (c[0] - a[0]) - (b[0] - a[0]) * (c[2] - a[2])
+        };
+        area_m2 += mesh.triangles(patch).map(twice_area).sum::<f64>() / 2.0;
+    }
+    for (ends, _) in unmatched.into_iter().filter(|(_, count)| *count != 0) {
+        let ends = ends.map(|end| end.map(f64::from_bits));
+        let on =
+            |(axis, at_m): (usize, f64)| ends.iter().all(|end| (end[axis] - at_m).abs() < 1e-6);
+        assert!(
+            [(0, 0.0), (0, east_m), (2, 0.0), (2, south_m)].into_iter().any(on),
+            "{case}: open at {ends:?}"
+        );
+    }
+    assert!((area_m2 / (east_m * south_m) - 1.0).abs() < 1e-9, "{case}: the map is not covered");
+}
+
+/// It answers late and out of order, and sometimes not at all.
+#[derive(Clone)]
+pub struct Unreliable {
+    bytes: Vec<u8>,
+    /// The dice, and the share of reads that fail.
+    luck: Arc<Mutex<(Rng, f32)>>,
+}
+
+impl Unreliable {
+    pub fn new(bytes: Vec<u8>) -> Self {
+        Self { bytes, luck: Arc::new(Mutex::new((Rng::with_seed(7), 0.0))) }
+    }
+
+    pub fn fail_share(&self, share: f32) {
+        self.luck.lock().unwrap().1 = share;
+    }
+}
+
+impl ByteSource for Unreliable {
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> std::io::Result<()> {
+        let (delay, fails) = {
+            let (random, share) = &mut *self.luck.lock().unwrap();
+            (std::time::Duration::from_micros(random.u64(..3000)), random.f32() < *share)
+        };
+        std::thread::sleep(delay);
+        if fails {
+            Err(std::io::Error::other("the line is down"))
+        } else {
+            self.bytes.read_at(offset, buffer)
+        }
+    }
+}
