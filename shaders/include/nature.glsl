@@ -5,8 +5,8 @@ struct Material {
     vec3 normal;
 };
 
-// Folding noise at its zero turns it into sharp crests.
-vec4 creased(vec4 noise) { return noise * (noise.w > 0.0 ? -1.0 : 1.0); }
+// Folding noise at its zero turns it into crests, which are rounded just enough not to show as lines.
+vec4 creased(vec4 noise) { return noise * clamp(-14.0 * noise.w, -1.0, 1.0); }
 
 Material nature(Ground ground, float pixel_m) {
     vec4 n[OCTAVES];
@@ -14,10 +14,10 @@ Material nature(Ground ground, float pixel_m) {
         n[octave] = (QUALITY == 0 && (octave & 1) == 0) ? vec4(0.0) : octave_noise(octave, from_eye_m, pixel_m);
     }
     float region = 0.6 * n[0].w + 0.6 * n[1].w + 0.3 * n[2].w;
-    float patches = 0.4 * n[2].w + 0.45 * n[3].w + 0.45 * n[4].w + 0.38 * n[5].w + 0.22 * n[6].w + 0.1 * n[7].w + 0.05 * n[8].w;
-    float grain = 0.3 * n[6].w + 0.4 * n[7].w + 0.5 * n[8].w + 0.7 * n[9].w;
+    float patches = 0.4 * n[2].w + 0.45 * n[3].w + 0.45 * n[4].w + 0.38 * n[5].w + 0.22 * n[6].w + 0.14 * n[7].w + 0.1 * n[8].w + 0.06 * n[9].w;
+    float grain = 0.3 * n[6].w + 0.35 * n[7].w + 0.35 * n[8].w + 0.5 * n[9].w + 0.7 * n[10].w;
     vec4 crags = 0.12 * creased(n[2]) + 0.22 * creased(n[3]) + 0.26 * creased(n[4]) + 0.26 * creased(n[5])
-        + 0.22 * creased(n[6]) + 0.18 * creased(n[7]) + 0.12 * creased(n[8]);
+        + 0.22 * creased(n[6]) + 0.18 * creased(n[7]) + 0.14 * creased(n[8]) + 0.1 * creased(n[9]);
 
     float height_m = from_eye_m.y + eye_height_m();
     float relief_m = scenery.height_range_m.y - scenery.height_range_m.x;
@@ -32,7 +32,7 @@ Material nature(Ground ground, float pixel_m) {
     vec3 meadow = mix(vec3(0.075, 0.115, 0.035), vec3(0.14, 0.145, 0.055), smoothstep(-0.6, 0.8, region + 0.6 * patches + ground.convexity.y));
     vec3 tundra = mix(vec3(0.095, 0.115, 0.048), vec3(0.18, 0.155, 0.09), smoothstep(-0.5, 0.6, patches + ground.convexity.x));
     vec3 albedo = mix(meadow, tundra, smoothstep(0.3, 0.62, altitude - 0.1 * northness)) * (1.0 + 0.45 * grain);
-    vec3 bump = 0.04 * n[3].xyz + 0.05 * n[4].xyz + 0.05 * n[5].xyz + 0.05 * n[6].xyz + 0.06 * (n[7].xyz + n[8].xyz) + 0.1 * n[9].xyz;
+    vec3 bump = 0.04 * n[3].xyz + 0.05 * n[4].xyz + 0.05 * n[5].xyz + 0.05 * n[6].xyz + 0.06 * (n[7].xyz + n[8].xyz) + 0.08 * n[9].xyz + 0.12 * n[10].xyz;
 
     float wooded = min((0.47 - altitude + 0.1 * northness) * 7.0, 0.1 + 2.2 * (min(slope, 0.45) - 0.16) + 0.5 * northness + 0.5 * region);
     float forest = smoothstep(-0.1, 0.1, wooded + 0.45 * patches + 0.25 * n[5].w);
@@ -45,15 +45,19 @@ Material nature(Ground ground, float pixel_m) {
     bump += forest * crowns * (0.1 * n[4].xyz + 0.25 * n[5].xyz);
 
     float loose = slope + 0.85 * alpine - 0.35 * ground.convexity.x + 0.2 * patches;
+    // From close by, a blend of grass and stone is seen to be pieces of each.
+    float piecemeal = 1.0 + 9.0 * octave_weight(9, pixel_m);
+    float pieces = 0.25 * n[7].w + 0.3 * n[8].w + 0.2 * n[9].w + 0.1 * n[10].w;
     float scree = smoothstep(0.95, 1.15, loose) * smoothstep(0.1, 0.5, alpine);
+    scree = clamp((scree - 0.5 + pieces) * piecemeal + 0.5, 0.0, 1.0) * smoothstep(0.0, 0.05, scree);
     albedo = mix(albedo, vec3(0.21, 0.215, 0.2) * (1.0 + 0.15 * patches + 0.55 * grain), scree);
 
-    float bare = slope + 0.48 * alpine + 0.4 * ground.convexity.x + 0.3 * patches - 0.16 * forest;
-    float rock = smoothstep(1.0, 1.07, bare);
+    float bare = slope + 0.48 * alpine + 0.4 * ground.convexity.x + (0.3 + 0.15 * forest) * patches - 0.26 * forest;
+    float rock = clamp((bare - 1.03 + 0.2 * pieces) * 8.0 * piecemeal + 0.5, 0.0, 1.0);
     vec3 stone = mix(vec3(0.11, 0.12, 0.125), vec3(0.215, 0.205, 0.175), smoothstep(-0.9, 0.9, region + 0.7 * n[3].w));
     // Clefts hold shadow, and edges are worn pale.
     float wear = 0.3 * abs(n[3].w) + 0.35 * abs(n[4].w) + 0.35 * abs(n[5].w) + 0.3 * abs(n[6].w);
-    albedo = mix(albedo, stone * (1.2 - wear + 0.2 * patches + 0.3 * grain), rock);
+    albedo = mix(albedo, stone * (1.0 + 0.2 * alpine - wear + 0.2 * patches + 0.3 * grain), rock);
     bump += smoothstep(0.8, 1.1, bare) * crags.xyz;
 
     float shore_m = height_m - scenery.water_level_m;

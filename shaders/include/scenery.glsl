@@ -1,6 +1,6 @@
 // Sun, air, water and the ground's colours. See src/render/scenery.rs.
 
-const int OCTAVES = 10;
+const int OCTAVES = 11;
 const int MAX_BANDS = 16;
 
 struct DrapeMap {

@@ -38,9 +38,11 @@ vec3 untiled(int layer, vec2 place, float mip, float region) {
 vec3 layer_albedo(int layer, vec3 normal, float pixel_m) {
     vec4 origin = scenery.layer_origins[layer];
     vec3 place = from_eye_m * origin.w + origin.xyz;
-    float mip = log2(pixel_m * origin.w * float(textureSize(layer_textures, 0).x));
+    // Where a repeat is only some pixels wide, its pattern would show as a grid, so it fades to its mean.
+    float repeats = pixel_m * origin.w;
+    float mip = log2(repeats * float(textureSize(layer_textures, 0).x)) + 4.0 * smoothstep(0.01, 0.08, repeats);
     int octave = clamp(int(log2(LONGEST_WAVE_M * origin.w / 2.0) / 1.5849625), 0, OCTAVES - 1);
-    float region = 2.5 * octave_noise(octave, from_eye_m, 1e-6).w;
+    float region = 4.0 * octave_noise(octave, from_eye_m, 1e-6).w;
     vec3 shares = max(abs(normal) - 0.45, 0.0);
     shares /= shares.x + shares.y + shares.z;
     vec3 color = vec3(0.0);

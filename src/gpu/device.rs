@@ -32,6 +32,8 @@ pub struct HostDevice {
     pub device: u64,
     /// Whether `dynamicRendering` is enabled. It is the only feature that is required.
     pub dynamic_rendering: bool,
+    /// A `VkPipelineCache` to create pipelines with, or 0. It must not need outside synchronisation.
+    pub pipeline_cache: u64,
 }
 
 impl HostDevice {
@@ -42,7 +44,14 @@ impl HostDevice {
         physical_device: u64,
         device: u64,
     ) -> Self {
-        Self { get_instance_proc_addr, instance, physical_device, device, dynamic_rendering: false }
+        Self {
+            get_instance_proc_addr,
+            instance,
+            physical_device,
+            device,
+            dynamic_rendering: false,
+            pipeline_cache: 0,
+        }
     }
 }
 
@@ -98,6 +107,7 @@ impl Device {
             limits,
             local_bytes,
             software,
+            pipeline_cache: vk::PipelineCache::from_raw(host.pipeline_cache),
             allocator,
             until_failure: AtomicU64::new(u64::MAX),
         })))
@@ -116,6 +126,7 @@ pub struct Gpu {
     pub local_bytes: u64,
     /// Whether the device is a rasteriser that runs on the CPU.
     pub software: bool,
+    pub pipeline_cache: vk::PipelineCache,
     allocator: Mutex<Allocator>,
     until_failure: AtomicU64,
 }

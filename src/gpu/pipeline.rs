@@ -81,7 +81,7 @@ impl Pipeline {
             let stage = stage(vk::ShaderStageFlags::COMPUTE, *module, constants);
             let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
             // SAFETY: all that `info` points to outlives the call.
-            unsafe { gpu.device.create_compute_pipelines(Default::default(), &[info], None) }
+            unsafe { gpu.device.create_compute_pipelines(gpu.pipeline_cache, &[info], None) }
         })
     }
 
@@ -131,7 +131,7 @@ impl Pipeline {
                 .layout(layout)
                 .push_next(&mut rendering);
             // SAFETY: all that `info` points to outlives the call.
-            unsafe { gpu.device.create_graphics_pipelines(Default::default(), &[info], None) }
+            unsafe { gpu.device.create_graphics_pipelines(gpu.pipeline_cache, &[info], None) }
         })
     }
 

@@ -8,7 +8,7 @@ use super::drape::DrapeMap;
 use crate::terrain::Terrain;
 use crate::{Error, Result};
 
-const OCTAVES: usize = 10;
+const OCTAVES: usize = 11;
 const LONGEST_WAVE_M: f64 = 1458.0;
 const NOISE_PERIOD: f64 = 256.0;
 const NO_WATER_M: f32 = -1e30;
