@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::Mesh;
 use crate::Result;
-use crate::geom::{Address, Frustum};
+use crate::geom::{Address, Frustum, Layout};
 use crate::terrain::Terrain;
 use crate::terrain::tile::Tile;
 
@@ -26,21 +26,30 @@ pub struct Gauge {
 impl Gauge {
     /// The worst error over the source samples that the mesh covers and its triangles' centroids.
     pub fn worst_error_px(&self, terrain: &Terrain, mesh: &Mesh) -> Result<f64> {
-        let patches = mesh.vertices.par_chunks(mesh.patch_vertices);
-        let start = || Probe { gauge: self, terrain, tile: None, worst_ratio: 0.0 };
-        let probed = patches.try_fold(start, |mut probe, patch| {
-            mesh.triangles(patch)
-                .try_for_each(|corners| probe.triangle(corners.map(DVec3::from)))?;
-            Ok(probe)
+        let (spacing_m, exaggeration) = (DVec2::from(terrain.spacing_m()), terrain.exaggeration());
+        let scale = DVec3::new(spacing_m.x, exaggeration, spacing_m.y);
+        // Patches of one tile come together, so that it is decoded once.
+        let mut patches: Vec<_> = mesh.patches().collect();
+        let tile_m = spacing_m * f64::from(terrain.layout().tile_cells());
+        patches.sort_by_cached_key(|patch| {
+            [patch[0][2] / tile_m.y, patch[0][0] / tile_m.x].map(|at| at as u32)
+        });
+        let start = || Probe { gauge: self, terrain, scale, tile: None, worst_ratio: 0.0 };
+        let probed = patches.par_iter().try_fold(start, |mut probe, patch| {
+            let points: Vec<_> = patch.iter().map(|&vertex| DVec3::from(vertex) / scale).collect();
+            probe.patch(&points, &mesh.patch_indices).map(|()| probe)
         });
         let ratios = probed.map(|probe: Result<Probe<'_>>| Ok(probe?.worst_ratio));
         Ok(ratios.try_reduce(|| 0.0, |a, b| Ok(a.max(b)))?.sqrt() * self.focal_px)
     }
 }
 
+/// Its points are in columns, stored metres and rows.
 struct Probe<'a> {
     gauge: &'a Gauge,
     terrain: &'a Terrain,
+    /// From those units to world space.
+    scale: DVec3,
     /// The tile that was read last.
     tile: Option<Arc<Tile>>,
     /// The square of error over distance.
@@ -48,81 +57,122 @@ struct Probe<'a> {
 }
 
 impl Probe<'_> {
+    fn patch(&mut self, points: &[DVec3], indices: &[u16]) -> Result<()> {
+        let (side, first) = (points.len().isqrt(), (points[0].xz() + TOLERANCE).as_uvec2());
+        let sample = |at: usize| first + UVec2::new((at % side) as u32, (at / side) as u32);
+        let is_on_sample =
+            |(at, point): (usize, &DVec3)| point.xz().abs_diff_eq(sample(at).as_dvec2(), TOLERANCE);
+        // The source's own triangles can be wrong only at their corners.
+        if points.iter().enumerate().all(is_on_sample) {
+            return points.iter().enumerate().try_for_each(|(at, point)| {
+                self.row(sample(at).y, [sample(at).x; 2], |_| point.y)
+            });
+        }
+        let mut faces = indices.as_chunks::<3>().0.iter();
+        faces.try_for_each(|&[a, b, c]| {
+            self.triangle([points[a as usize], points[b as usize], points[c as usize]])
+        })
+    }
+
     fn triangle(&mut self, corners: [DVec3; 3]) -> Result<()> {
-        let spacing_m = DVec2::from(self.terrain.spacing_m());
-        let plan @ [a, b, c] = corners.map(|corner| DVec2::new(corner.x, corner.z) / spacing_m);
+        let plan @ [a, b, c] = [corners[0].xz(), corners[1].xz(), corners[2].xz()];
         let area = (b - a).perp_dot(c - a);
         if area.abs() < TOLERANCE {
             return Ok(());
         }
-        let centroid = (a + b + c) / 3.0;
-        let source_m = self.surface_m(centroid)?;
-        self.compare(centroid, (corners[0].y + corners[1].y + corners[2].y) / 3.0, source_m);
+        let centroid = (corners[0] + corners[1] + corners[2]) / 3.0;
+        let source_m = self.surface_m(centroid.xz())?;
+        self.compare(centroid.with_y(source_m), centroid.y);
 
         let (rise_b, rise_c) = (corners[1].y - corners[0].y, corners[2].y - corners[0].y);
         let gradient = ((b - a).perp() * rise_c - (c - a).perp() * rise_b) / area;
-        let (north, south) = (a.y.min(b.y).min(c.y), a.y.max(b.y).max(c.y));
-        for row in (north - TOLERANCE).ceil() as u32..=(south + TOLERANCE) as u32 {
+        let lines =
+            |from: f64, to: f64| [(from + (1.0 - TOLERANCE)) as u32, (to + TOLERANCE) as u32];
+        let [north, south] = lines(a.y.min(b.y).min(c.y), a.y.max(b.y).max(c.y));
+        for row in north..=south {
             let [west, east] = row_span(plan, row.into());
-            for column in (west - TOLERANCE).ceil() as u32..=(east + TOLERANCE) as u32 {
-                let point = DVec2::new(column.into(), row.into());
-                let source_m = self.sample_m([column, row])?;
-                self.compare(point, corners[0].y + gradient.dot(point - a), source_m);
-            }
+            let start_m = corners[0].y + gradient.dot(DVec2::new(0.0, row.into()) - a);
+            self.row(row, lines(west, east), |column| start_m + gradient.x * column)?;
         }
         Ok(())
     }
 
-    fn compare(&mut self, point: DVec2, drawn_m: f64, source_m: f64) {
-        let plan_m = point * DVec2::from(self.terrain.spacing_m());
-        let source = DVec3::new(plan_m.x, source_m, plan_m.y);
-        let ratio = (drawn_m - source_m).powi(2) / source.distance_squared(self.gauge.eye);
-        if ratio > self.worst_ratio
+    /// Compares a row's samples from the first column to the last with what is drawn there.
+    fn row(
+        &mut self,
+        row: u32,
+        [mut column, last]: [u32; 2],
+        drawn_m: impl Fn(f64) -> f64,
+    ) -> Result<()> {
+        while column <= last {
+            let [x, y] = self.fetch([column, row])?;
+            let Some(tile) = self.tile.take() else { break };
+            let heights_m = &tile.samples.heights_m;
+            let run_m =
+                &heights_m.row(y)[x..(heights_m.width - 1).min(x + (last - column) as usize + 1)];
+            for (at, &source_m) in (column..).zip(run_m) {
+                self.compare(
+                    DVec3::new(at.into(), source_m.into(), row.into()),
+                    drawn_m(at.into()),
+                );
+            }
+            column += run_m.len() as u32;
+            self.tile = Some(tile);
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn compare(&mut self, source: DVec3, drawn_m: f64) {
+        let (error_m, source) = ((drawn_m - source.y) * self.scale.y, source * self.scale);
+        let squared_m2 = source.distance_squared(self.gauge.eye);
+        if error_m * error_m > self.worst_ratio * squared_m2
             && self.gauge.frustum.is_none_or(|frustum| frustum.contains(source))
         {
-            self.worst_ratio = ratio;
+            self.worst_ratio = error_m * error_m / squared_m2;
         }
     }
 
     fn surface_m(&mut self, point: DVec2) -> Result<f64> {
         let ([x, y], within) =
-            ([point.x as u32, point.y as u32], point - point.as_uvec2().as_dvec2());
+            (self.fetch(point.as_uvec2().into())?, point - point.as_uvec2().as_dvec2());
         let (middle, long, short) = if within.x > within.y {
             ([x + 1, y], within.x, within.y)
         } else {
             ([x, y + 1], within.y, within.x)
         };
-        let (first_m, middle_m) = (self.sample_m([x, y])?, self.sample_m(middle)?);
-        Ok(first_m
-            + (middle_m - first_m) * long
-            + (self.sample_m([x + 1, y + 1])? - middle_m) * short)
+        // The tile's rim holds the far corners of a cell at its edge.
+        let height_m =
+            |at| self.tile.as_ref().map_or(f64::NAN, |tile| tile.samples.heights_m[at].into());
+        let (first_m, middle_m) = (height_m([x, y]), height_m(middle));
+        Ok(first_m + (middle_m - first_m) * long + (height_m([x + 1, y + 1]) - middle_m) * short)
     }
 
+    /// Makes `tile` one that holds a sample, and returns the sample's place in its planes.
     #[inline]
-    fn sample_m(&mut self, sample: [u32; 2]) -> Result<f64> {
-        let layout = self.terrain.layout();
-        let within = |tile: &Tile| {
-            let first = [tile.address.x, tile.address.y].map(|line| line << layout.tile_log2);
-            let local = [0, 1].map(|axis| sample[axis].wrapping_sub(first[axis]));
-            local
-                .iter()
-                .all(|&line| line <= layout.tile_cells())
-                .then(|| f64::from(tile.samples.heights_m[local.map(|line| line as usize + 1)]))
+    fn fetch(&mut self, [column, row]: [u32; 2]) -> Result<[usize; 2]> {
+        let Layout { last, tile_log2, .. } = *self.terrain.layout();
+        let place = |tile: Address| {
+            [column.wrapping_sub(tile.x << tile_log2), row.wrapping_sub(tile.y << tile_log2)]
         };
-        let mut height_m = self.tile.as_deref().and_then(within);
-        if height_m.is_none() {
-            let [x, y] =
-                [0, 1].map(|axis| sample[axis].min(layout.last[axis] - 1) >> layout.tile_log2);
-            height_m = within(self.tile.insert(self.terrain.tile(Address::new(0, x, y))?));
-        }
-        Ok(height_m.unwrap_or(f64::NAN) * self.terrain.exaggeration())
+        let held = self.tile.as_ref().map(|tile| place(tile.address));
+        let [x, y] = match held.filter(|&[x, y]| x.max(y) <= 1 << tile_log2) {
+            Some(place) => place,
+            None => {
+                let [x, y] =
+                    [column.min(last[0] - 1) >> tile_log2, row.min(last[1] - 1) >> tile_log2];
+                place(self.tile.insert(self.terrain.tile(Address::new(0, x, y))?).address)
+            }
+        };
+        Ok([x.min(1 << tile_log2) as usize + 1, y.min(1 << tile_log2) as usize + 1])
     }
 }
 
 /// Where a row enters and leaves a triangle that reaches it.
 fn row_span(corners: [DVec2; 3], row: f64) -> [f64; 2] {
     let (mut west, mut east) = (f64::INFINITY, 0.0_f64);
-    for (from, to) in [0, 1, 2].map(|i| (corners[i], corners[(i + 1) % 3])) {
+    let [a, b, c] = corners;
+    for (from, to) in [(a, b), (b, c), (c, a)] {
         let share = (row - from.y) / (to.y - from.y);
         if (to.y - from.y).abs() > TOLERANCE && (-TOLERANCE..=1.0 + TOLERANCE).contains(&share) {
             let x = from.x + (to.x - from.x) * share.clamp(0.0, 1.0);

@@ -23,7 +23,6 @@ const LEAST_RANGE: f64 = 1.0 / 16.0;
 
 pub struct Flights<'a> {
     args: &'a Args,
-
     paths: &'a [Path],
     headless: Headless,
     base: ViewSettings,
@@ -49,7 +48,7 @@ impl<'a> Flights<'a> {
         Ok(Self {
             headless: stage(context, terrain, &args.view, options)?,
             base: args.view.settings(terrain),
-            range: 8.0,
+            range: LEAST_RANGE,
             software: context.adapter.is_software(),
             bar: console::progress_bar("benchmark", 0),
             args,
@@ -61,14 +60,7 @@ impl<'a> Flights<'a> {
         let frames = self.paths.iter().map(|path| path.cameras.len() * self.args.variants.len());
         self.bar.set_length(frames.sum::<usize>() as u64);
         self.bar.set_message("measuring errors");
-        let errors = |this: &mut Self, variant: Variant| -> Result<Vec<f64>> {
-            let settings = variant.settings(this.base, this.range);
-            this.paths.iter().map(|path| this.path_error_px(settings, path)).collect()
-        };
-        let own_errors_px = errors(self, Variant::GpuNoOcclusion)?;
-        if self.args.variants.contains(&Variant::Distance) {
-            self.range = self.match_range(own_errors_px.iter().copied().fold(0.0, f64::max))?;
-        }
+        let own_errors_px = self.errors_px(Variant::GpuNoOcclusion)?;
         let mut errors_px = Vec::new();
         for &variant in &self.args.variants {
             // Hidden ground counts, so `gpu` is measured without occlusion; and draws alone set
@@ -78,7 +70,10 @@ impl<'a> Flights<'a> {
                 (Variant::CpuDraws, Some(last)) if self.args.variants.contains(&Variant::Cpu) => {
                     Vec::clone(last)
                 }
-                _ => errors(self, variant)?,
+                (Variant::Distance, _) => {
+                    self.match_range(own_errors_px.iter().copied().fold(0.0, f64::max))?
+                }
+                _ => self.errors_px(variant)?,
             });
         }
         self.bar.reset_eta();
@@ -110,7 +105,9 @@ impl<'a> Flights<'a> {
         let slow_frames: Vec<_> =
             spread(count, if self.software { SLOW_FRAMES.min(count) } else { count }).collect();
         let warmup = self.args.warmup.unwrap_or(if self.software { 1 } else { 30 });
-        for &variant in (0..warmup).flat_map(|_| variants) {
+        let is_quick = |variant: &&Variant| !self.software || **variant != Variant::Full;
+        let quick: Vec<_> = variants.iter().filter(is_quick).collect();
+        for &&variant in (0..warmup).flat_map(|_| &quick) {
             self.show(variant.settings(self.base, self.range), path.cameras[0])?;
             self.headless.draw(0.0)?;
         }
@@ -152,37 +149,70 @@ impl<'a> Flights<'a> {
         self.headless.worst_error_px(&gauge)
     }
 
-    fn path_error_px(&mut self, settings: ViewSettings, path: &Path) -> Result<f64> {
-        measured(path)
-            .try_fold(0.0, |worst_px, camera| Ok(self.error_px(settings, camera)?.max(worst_px)))
+    /// Each path's worst error.
+    fn errors_px(&mut self, variant: Variant) -> Result<Vec<f64>> {
+        let (paths, settings) = (self.paths, variant.settings(self.base, self.range));
+        let count =
+            if variant == Variant::Full && self.is_large() { 1 } else { self.measured_frames() };
+        let worst_px = |path| {
+            measured(path, count).try_fold(0.0, |worst_px, camera| {
+                Ok(self.error_px(settings, camera)?.max(worst_px))
+            })
+        };
+        paths.iter().map(worst_px).collect()
     }
 
-    /// The smallest range whose worst error is no more than `target_px`.
-    fn match_range(&mut self, target_px: f64) -> Result<f64> {
-        let mut cameras: Vec<_> = self.paths.iter().flat_map(measured).collect();
-        let mut holds = |range: f64| -> Result<bool> {
-            for index in 0..cameras.len() {
-                if self.error_px(Variant::Distance.settings(self.base, range), cameras[index])?
-                    > target_px + 1e-9
-                {
-                    // The camera that failed is the likeliest to fail again.
-                    cameras[..=index].rotate_right(1);
-                    return Ok(false);
-                }
+    /// Measuring a frame reads every source sample in view.
+    fn is_large(&self) -> bool {
+        self.headless.renderer.terrain().size().map(u64::from).iter().product::<u64>() > 1 << 25
+    }
+
+    fn measured_frames(&self) -> usize {
+        if self.is_large() { MEASURED_FRAMES / 2 } else { MEASURED_FRAMES }
+    }
+
+    /// Finds the smallest range whose worst error is no more than `target_px`, and returns each
+    /// path's worst error at it. The cameras take turns to raise it, until all hold in a row.
+    fn match_range(&mut self, target_px: f64) -> Result<Vec<f64>> {
+        let count = self.measured_frames();
+        let of_path = |(index, path)| measured(path, count).map(move |camera| (index, camera));
+        let cameras: Vec<_> = self.paths.iter().enumerate().flat_map(of_path).collect();
+        let (mut errors_px, mut holding) = (vec![0.0_f64; self.paths.len()], 0);
+        for &(path, camera) in cameras.iter().cycle() {
+            let before = self.range;
+            let error_px = self.raise_range(camera, target_px)?;
+            if self.range > before {
+                errors_px.fill(0.0);
+                holding = 0;
             }
-            Ok(true)
-        };
-        // Failing is quick and holding is slow, so the search comes from below. It ends at a
-        // range that splits every node, where only a small budget could still leave an error.
-        let (mut low, mut high) = (LEAST_RANGE, LEAST_RANGE);
-        while high < 1e6 && !holds(high)? {
-            (low, high) = (high, high * 1.4);
+            (errors_px[path], holding) = (errors_px[path].max(error_px), holding + 1);
+            if holding == cameras.len() {
+                break;
+            }
+        }
+        Ok(errors_px)
+    }
+
+    /// Raises the range just enough for one camera, and returns its error then. The search ends at
+    /// a range that splits every node, where only a small budget could still leave an error.
+    fn raise_range(&mut self, camera: Camera, target_px: f64) -> Result<f64> {
+        let (mut low, mut high) = (self.range, self.range);
+        let mut at = |range| self.error_px(Variant::Distance.settings(self.base, range), camera);
+        let (mut error_px, target_px) = (at(high)?, target_px + 1e-9);
+        while error_px > target_px && high < 1e6 {
+            // The error falls about as the range rises.
+            (low, high) = (high, high * (error_px / target_px).clamp(1.1, 4.0));
+            error_px = at(high)?;
         }
         while high / low > RANGE_PRECISION {
             let middle = (low * high).sqrt();
-            *(if holds(middle)? { &mut high } else { &mut low }) = middle;
+            match at(middle)? {
+                lower_px if lower_px <= target_px => (high, error_px) = (middle, lower_px),
+                _ => low = middle,
+            }
         }
-        Ok(high)
+        self.range = high;
+        Ok(error_px)
     }
 }
 
@@ -192,9 +222,8 @@ pub struct Flown {
     pub budget_limit_hit: bool,
 }
 
-fn measured(path: &Path) -> impl Iterator<Item = Camera> {
-    spread(path.cameras.len(), MEASURED_FRAMES.min(path.cameras.len()))
-        .map(|frame| path.cameras[frame])
+fn measured(path: &Path, count: usize) -> impl Iterator<Item = Camera> {
+    spread(path.cameras.len(), count.min(path.cameras.len())).map(|frame| path.cameras[frame])
 }
 
 /// Room for every tile, so that no variant is held back, as far as the device goes.
