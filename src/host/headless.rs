@@ -6,11 +6,15 @@ use std::time::{Duration, Instant};
 use ash::vk::{self, Handle, ImageLayout};
 
 use super::{Attachments, Context, FrameLoop, GpuTimes, Mark, Output};
-use crate::Result;
 use crate::geom::Camera;
-use crate::gpu::{Buffer, Image, Usage};
+use crate::gpu::{Buffer, Frame, Image, Usage};
+use crate::hlod::{Batch, ObjectRule, Objects};
+use crate::render::objects::{
+    ObjectOptions, ObjectRenderer, ObjectSettings, ObjectStats, ObjectView,
+};
 use crate::render::{Capture, Gauge, Mesh, Renderer, RendererOptions, View, ViewStats};
 use crate::terrain::Terrain;
+use crate::{Error, Result};
 
 const FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
 const POLL: Duration = Duration::from_micros(300);
@@ -21,6 +25,32 @@ pub struct HeadlessOptions {
     pub samples: u32,
     pub max_patches: Option<u32>,
     pub renderer: RendererOptions,
+    pub objects: Option<ObjectScene>,
+}
+
+/// Objects, and how to stream and select them.
+#[derive(Clone, Debug)]
+pub struct ObjectScene {
+    pub objects: Objects,
+    pub options: ObjectOptions,
+    pub settings: ObjectSettings,
+}
+
+impl ObjectScene {
+    /// The same for stills: nothing waits for a later frame, or is loaded ahead.
+    pub fn still(mut self) -> Self {
+        (self.options.upload_mib_per_frame, self.options.prefetch) = (64, false);
+        self
+    }
+
+    /// A renderer, and its counterpart of `view`. With no proxies, that has room for everything.
+    pub fn stage(&self, context: &Context, view: &View) -> Result<(ObjectRenderer, ObjectView)> {
+        let renderer = ObjectRenderer::new(&context.device, &self.objects, &self.options)?;
+        let max_triangles = (self.settings.rule == ObjectRule::Originals).then_some(u64::MAX);
+        let mut own = renderer.create_view(view, max_triangles)?;
+        own.set_settings(self.settings)?;
+        Ok((renderer, own))
+    }
 }
 
 impl HeadlessOptions {
@@ -32,13 +62,14 @@ impl HeadlessOptions {
             prefetch: false,
             ..Default::default()
         };
-        Self { size_px, samples: 1, max_patches: None, renderer }
+        Self { size_px, samples: 1, max_patches: None, renderer, objects: None }
     }
 }
 
 #[derive(Clone, Copy, Debug)]
 pub struct FrameReport {
     pub stats: ViewStats,
+    pub objects: ObjectStats,
     pub gpu: GpuTimes,
     /// Streaming, selecting and recording, without waits.
     pub cpu_ms: f64,
@@ -49,6 +80,7 @@ pub struct FrameReport {
 /// The frame loop comes first, so that dropping it waits for the GPU before anything else goes.
 pub struct Headless {
     frames: FrameLoop,
+    pub objects: Option<(ObjectRenderer, ObjectView)>,
     pub view: View,
     pub renderer: Renderer,
     capture: Option<Capture>,
@@ -65,9 +97,11 @@ impl Headless {
     ) -> Result<Self> {
         let (gpu, target) = (context.gpu(), Attachments::target(FORMAT, options.samples));
         let renderer = Renderer::new(&context.device, terrain, &options.renderer)?;
+        let view = renderer.create_view(target, options.max_patches)?;
         Ok(Self {
             frames: FrameLoop::new(context)?,
-            view: renderer.create_view(target, options.max_patches)?,
+            objects: options.objects.as_ref().map(|it| it.stage(context, &view)).transpose()?,
+            view,
             renderer,
             capture: None,
             color: Image::attachment(gpu, "image", options.size_px, FORMAT, 1)?,
@@ -89,18 +123,33 @@ impl Headless {
     pub fn settle(&mut self) -> Result<()> {
         loop {
             let frame = self.frames.begin(1.0)?;
-            // SAFETY: the buffer is recording, and is submitted next.
-            unsafe {
-                self.renderer.update(self.frames.commands().buffer.as_raw(), frame, &[&self.view])
-            }?;
+            self.update(frame)?;
             self.frames.submit(None)?;
-            if let Some(error) = self.renderer.take_load_error() {
+            if let Some(error) = self.take_load_error() {
                 return Err(error);
             }
-            if self.renderer.stats().settled {
+            let objects_settled = self.objects.iter().all(|(objects, _)| objects.stats().settled);
+            if self.renderer.stats().settled && objects_settled {
                 return self.frames.finish();
             }
             std::thread::sleep(POLL);
+        }
+    }
+
+    /// A failed load of the terrain or of the objects.
+    pub fn take_load_error(&mut self) -> Option<Error> {
+        self.renderer.take_load_error().or_else(|| self.objects.as_mut()?.0.take_load_error())
+    }
+
+    /// Streams in a frame that has begun.
+    fn update(&mut self, frame: Frame) -> Result<()> {
+        let buffer = self.frames.commands().buffer.as_raw();
+        // SAFETY: the buffer is recording, and the frame loop keeps count of what has finished.
+        unsafe {
+            self.renderer.update(buffer, frame, &[&self.view])?;
+            self.objects.iter_mut().try_for_each(|(objects, own)| {
+                objects.update(buffer, frame, &self.renderer, &[(&self.view, own)])
+            })
         }
     }
 
@@ -118,15 +167,19 @@ impl Headless {
         let frame = self.frames.begin(seconds)?;
         let (start, buffer) = (Instant::now(), self.frames.commands().buffer.as_raw());
         let output = Output { image: self.color.handle(), view: self.color.view() };
+        self.update(frame)?;
+        self.frames.mark(Mark::Uploaded);
         // SAFETY: the buffer is recording, the scope matches the view's target, and the frame
         // loop keeps count of what has finished.
         unsafe {
-            self.renderer.update(buffer, frame, &[&self.view])?;
-            self.frames.mark(Mark::Uploaded);
             self.renderer.select(buffer, &mut self.view)?;
+            if let Some((objects, own)) = &mut self.objects {
+                objects.select(buffer, &self.renderer, &self.view, own)?;
+            }
             self.frames.mark(Mark::Selected);
             if draw {
                 self.attachments.begin(self.frames.commands(), output, &self.view);
+                self.objects.iter().for_each(|(objects, own)| objects.draw(buffer, own));
                 self.renderer.draw(buffer, &self.view);
                 self.renderer.draw_sky(buffer, &self.view);
                 self.frames.commands().end_rendering();
@@ -138,7 +191,9 @@ impl Headless {
         self.frames.submit(None)?;
         self.frames.finish()?;
         let stats = self.view.stats(self.frames.first_unfinished);
-        Ok(FrameReport { frame_ms: elapsed_ms(), cpu_ms, gpu: self.frames.times, stats })
+        let objects = self.objects.as_ref().map(|(_, own)| own.stats(self.frames.first_unfinished));
+        let (objects, gpu) = (objects.unwrap_or_default(), self.frames.times);
+        Ok(FrameReport { frame_ms: elapsed_ms(), cpu_ms, gpu, stats, objects })
     }
 
     /// Settles, and draws the frame.
@@ -161,6 +216,22 @@ impl Headless {
         Ok(texels
             .map(|bytes| self.view.camera().view_distance_m(f32::from_ne_bytes(bytes)))
             .collect())
+    }
+
+    /// The proxies and the nodes' originals of the last frame or selection, in order.
+    pub fn read_object_batches(&mut self) -> Result<Vec<Batch>> {
+        let Some((_, own)) = &self.objects else { return Ok(Vec::new()) };
+        let first_unfinished = self.frames.begin(0.0)?.first_unfinished;
+        let commands = self.frames.commands();
+        commands.barrier(Usage::TRANSFER | Usage::COMPUTE, Usage::TRANSFER);
+        let buffer = own.copy_batches(self.context.gpu(), commands, first_unfinished)?;
+        commands.barrier(Usage::TRANSFER, Usage::HOST);
+        self.frames.submit(None)?;
+        self.frames.finish()?;
+        let mut batches: Vec<Batch> =
+            buffer.bytes().chunks(4).map(bytemuck::pod_read_unaligned).collect();
+        batches.sort_unstable();
+        Ok(batches)
     }
 
     /// Settles and selects, without drawing, and returns the mesh that a draw would make.

@@ -1,0 +1,146 @@
+// What the objects' selection passes share. The structs mirror those of the same names in Rust,
+// and src/hlod/select.rs is the twin of the tests here.
+
+#include "atlas.glsl"
+#include "view.glsl"
+#include "patch.glsl"
+#include "work.glsl"
+#include "horizon.glsl"
+#include "object_pages.glsl"
+
+const uint MAX_GROUPS = 65535;
+
+// A node's state.
+const uint PROXY = 1;
+const uint ORIGINALS = 2;
+const uint CHILDREN = 4;
+const uint TOPMOST = 8;
+
+// The low bits of a batch.
+const uint IN_VIEW = 1;
+const uint IN_SHADOW_BOX = 2;
+const uint IS_PROXY = 4;
+
+struct ShadowBox {
+    vec4 rows[3];
+};
+
+struct ObjectCriteria {
+    vec4 lod_eye[2];
+    vec4 cull_eye[2];
+    vec4 normals[3];
+    ShadowBox shadow_box;
+    uint rule;
+    float reach;
+    float hiding_reach;
+    uint casts_shadows;
+};
+
+struct ObjectFrame {
+    ObjectCriteria criteria;
+    vec4 eye[2];
+    uvec4 list_starts;
+    uvec4 list_lengths;
+    uint number;
+    uint node_count;
+    uint page_rows;
+    uint use_horizon;
+};
+
+struct ObjectNode {
+    vec3 min;
+    float error_m;
+    vec3 max;
+    uint level;
+    uint first_child;
+    uint child_count;
+    uint first_proxy_slot;
+    uint proxy_pages;
+    uint first_originals_slot;
+    uint originals;
+    uvec2 unused;
+};
+const uint NODE_WORDS = 16;
+
+struct ObjectTally {
+    uvec4 draws[4];
+    uint originals;
+    uint proxies;
+    uint batches;
+    uint limit_hit;
+};
+
+struct ObjectCounters {
+    ObjectTally tally;
+    uvec4 batch_groups;
+    uvec4 levels[25];
+};
+
+// After the counters come lists A and B, the marks and the batches, each with room for every node.
+layout(set = 1, binding = 3, std430) buffer ObjectWork {
+    ObjectCounters counts;
+    uint words[];
+};
+
+// One buffer holds the nodes, then their states, then the page or layer of each slot.
+layout(set = 1, binding = 4, std430) readonly buffer ObjectNodes { ObjectNode object_nodes[]; };
+layout(set = 1, binding = 4, std430) readonly buffer ObjectTables { uint tables[]; };
+
+layout(set = 1, binding = 5, std140) uniform ObjectFrameBlock { ObjectFrame frame; };
+
+uint marks_start() { return 2 * frame.node_count; }
+uint batches_start() { return 3 * frame.node_count; }
+uint state_of(uint node) { return tables[NODE_WORDS * frame.node_count + node]; }
+uint slot_of(uint slot) { return tables[(NODE_WORDS + 1) * frame.node_count + slot]; }
+
+vec3 less_eye(vec3 point, vec4 eye[2]) {
+    precise vec3 offset = point - eye[0].xyz - eye[1].xyz;
+    return offset;
+}
+
+float sum(vec3 vector) {
+    precise float total = vector.x + vector.y + vector.z;
+    return total;
+}
+
+float farthest(vec3 axis, vec3 low, vec3 high) {
+    precise vec3 terms = max(axis * low, axis * high);
+    return sum(terms);
+}
+
+bool box_under_horizon(vec3 low, vec3 high) {
+    Footprint footprint = footprint_of(low.xz, high.xz);
+    if (counters.tally.eye_exposed != 0 || footprint.ahead_m.x <= occlusion.clearance_m) {
+        return false;
+    }
+    int ring = min(int(floor(ring_of(footprint.ahead_m.x) - 1e-3)), RINGS - 1);
+    if (ring < 0) {
+        return false;
+    }
+    float slope = max(high.y / footprint.ahead_m.x, high.y / footprint.ahead_m.y);
+    uint key = slope_key(slope + occlusion.slope_slack * (1.0 + slope * slope));
+    int last = min(int(footprint.bins.y + 0.01), BINS - 1);
+    for (int bin = max(int(footprint.bins.x - 0.01), 0); bin <= last; bin++) {
+        if (horizon[ring * BINS + bin] <= key) {
+            return false;
+        }
+    }
+    return true;
+}
+
+// Which of `places` a box is in. Its corners are less the culling eye.
+uint places_of(uint places, vec3 low, vec3 high, bool use_horizon) {
+    bool seen = (places & IN_VIEW) != 0;
+    for (int side = 0; side < 4; side++) {
+        vec3 normal = vec3(frame.criteria.normals[0][side], frame.criteria.normals[1][side], frame.criteria.normals[2][side]);
+        seen = seen && farthest(normal, low, high) >= 0.0;
+    }
+    bool casts = (places & IN_SHADOW_BOX) != 0;
+    for (int axis = 0; axis < 3; axis++) {
+        vec4 row = frame.criteria.shadow_box.rows[axis];
+        precise vec2 ends = vec2(farthest(row.xyz, low, high) + row.w, farthest(-row.xyz, low, high) - row.w);
+        casts = casts && min(ends.x, ends.y) >= -1.0;
+    }
+    seen = seen && !(use_horizon && box_under_horizon(low, high));
+    return (seen ? IN_VIEW : 0) | (casts ? IN_SHADOW_BOX : 0);
+}

@@ -1,0 +1,78 @@
+#version 450
+// One level of the objects' tree: reads one list, appends children to the other, and leaves a
+// batch for each proxy and each node's originals.
+
+#include "object_work.glsl"
+
+layout(push_constant) uniform Level { uint depth; };
+
+const float HYSTERESIS = 1.125;
+const uint BY_SCREEN_HEIGHT = 1;
+const uint ORIGINALS_ONLY = 2;
+
+void add_batch(uint batch) {
+    uint index = atomicAdd(counts.tally.batches, 1);
+    words[batches_start() + index] = batch;
+    atomicMax(counts.batch_groups.x, min(index + 1, MAX_GROUPS));
+}
+
+// The squared distance, and the error or the size that the rule weighs against it.
+vec2 measure(ObjectNode node) {
+    vec3 low = less_eye(node.min, frame.criteria.lod_eye);
+    vec3 high = less_eye(node.max, frame.criteria.lod_eye);
+    bool by_height = frame.criteria.rule == BY_SCREEN_HEIGHT;
+    precise vec3 way = by_height ? (low + high) * 0.5 : max(max(low, -high), 0.0);
+    precise vec3 squares = way * way;
+    precise vec3 size_m = node.max - node.min;
+    return vec2(sum(squares), by_height ? max(max(size_m.x, size_m.y), size_m.z) : node.error_m);
+}
+
+float reach_m2(float measure_m, float reach, bool held) {
+    precise float reach_m = measure_m * reach * (held ? HYSTERESIS : 1.0);
+    precise float squared = reach_m * reach_m;
+    return squared;
+}
+
+// Whether a node with a proxy gives way to its originals and children. Adds the proxy if not.
+bool opens(uint index, ObjectNode node, uint state, uint places) {
+    uint mark = words[marks_start() + index];
+    bool was_shown = mark >> 1 == frame.number - 1;
+    vec2 measured = measure(node);
+    bool can_hide = (state & TOPMOST) != 0 && frame.criteria.rule == BY_SCREEN_HEIGHT;
+    if (can_hide && measured.x > reach_m2(measured.y, frame.criteria.hiding_reach, was_shown)) {
+        return false;
+    }
+    bool is_near = measured.x < reach_m2(measured.y, frame.criteria.reach, was_shown && (mark & 1) == 1);
+    bool is_ready = (state & (ORIGINALS | CHILDREN)) == (ORIGINALS | CHILDREN);
+    bool is_open = is_ready && (is_near || (state & PROXY) == 0);
+    words[marks_start() + index] = frame.number << 1 | uint(is_open);
+    if (!is_open && (state & PROXY) != 0 && node.proxy_pages > 0) {
+        add_batch(index << 3 | IS_PROXY | places);
+    }
+    return is_open;
+}
+
+void main() {
+    if (gl_GlobalInvocationID.x >= counts.levels[depth].w) {
+        return;
+    }
+    uint index = depth == 0 ? 0 : words[(depth & 1) * frame.node_count + gl_GlobalInvocationID.x];
+    ObjectNode node = object_nodes[index];
+    uint state = state_of(index);
+    vec3 low = less_eye(node.min, frame.criteria.cull_eye);
+    vec3 high = less_eye(node.max, frame.criteria.cull_eye);
+    uint places = IN_VIEW | frame.criteria.casts_shadows * IN_SHADOW_BOX;
+    places = places_of(places, low, high, frame.use_horizon != 0);
+    bool uses_proxy = frame.criteria.rule != ORIGINALS_ONLY && node.error_m >= 0.0;
+    if (places == 0 || (uses_proxy && !opens(index, node, state, places))) {
+        return;
+    }
+    if ((state & ORIGINALS) != 0 && node.originals > 0) {
+        add_batch(index << 3 | places);
+    }
+    uint first = atomicAdd(counts.levels[depth + 1].w, node.child_count);
+    atomicMax(counts.levels[depth + 1].x, (first + node.child_count + GROUP - 1) / GROUP);
+    for (uint child = 0; child < node.child_count; child++) {
+        words[(~depth & 1) * frame.node_count + first + child] = node.first_child + child;
+    }
+}

@@ -1,0 +1,214 @@
+//! The node hierarchy, and its division into objects.
+//!
+//! A subtree is one object if its meshes are few and overlap enough: a house with its door and
+//! roof is one, and a street is not.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use glam::{DAffine3, DMat4, DQuat, DVec3, Vec3};
+use gltf_json::{Index, Node};
+
+use super::mesh::append;
+use super::{Contents, Document, broken};
+use crate::formats::objects::off_terrain;
+use crate::formats::raster::{Decoded, Fault};
+use crate::hlod::Mesh;
+use crate::hlod::source::Object;
+use crate::terrain::Terrain;
+
+pub const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+const MAX_DEPTH: usize = 256;
+const MAX_UNIT_MESHES: usize = 64;
+/// An object is at most this many times as large as its largest mesh.
+const MAX_UNIT_SPREAD: f64 = 1.9;
+
+/// One use of a mesh.
+struct Use {
+    node: Index<Node>,
+    mesh: usize,
+    to_world: DAffine3,
+    bounds: [DVec3; 2],
+}
+
+#[derive(Default)]
+struct Walk {
+    meshes: HashMap<usize, (Mesh, [Vec3; 2])>,
+    uses: Vec<Use>,
+    /// Runs of `uses`, one for each object.
+    units: Vec<Range<usize>>,
+    visited: std::collections::HashSet<usize>,
+}
+
+fn label(contents: &Contents, index: Index<Node>) -> String {
+    let name = contents.root.get(index).and_then(|node| node.name.as_ref());
+    name.map_or(format!("node {index}"), |name| format!("node {index} ('{name}')"))
+}
+
+impl Document<'_> {
+    pub fn add_as_model(mut self) -> Decoded<u32> {
+        let (walk, mut whole) = (self.walk()?, Mesh::default());
+        walk.uses.iter().for_each(|it| append(&mut whole, &walk.meshes[&it.mesh].0, it.to_world));
+        if whole.groups.is_empty() {
+            return Err(Fault("is an empty scene: it has no triangles".into()));
+        }
+        Ok(self.reader.source.add_model(whole))
+    }
+
+    pub fn add_objects(mut self, terrain: Option<&Terrain>) -> Decoded<()> {
+        let (walk, mut models) = (self.walk()?, HashMap::new());
+        for unit in walk.units.iter().map(|unit| &walk.uses[unit.clone()]) {
+            let [min, max] = unit[0].bounds;
+            let centre = min.midpoint(max);
+            if let Some(cause) = terrain.and_then(|it| off_terrain(it, centre.x, centre.z)) {
+                return Err(Fault(format!("{}: {cause}", label(&self.contents, unit[0].node))));
+            }
+            let (transform, from_world) = (unit[0].to_world, unit[0].to_world.inverse());
+            let parts = || unit.iter().map(|it| (it.mesh, from_world * it.to_world));
+            // Copies of an object differ by rounding alone, so they share a model.
+            let grain = 1e-5
+                * f64::from(
+                    (walk.meshes[&unit[0].mesh].1[1] - walk.meshes[&unit[0].mesh].1[0])
+                        .max_element(),
+                );
+            let rounded = |(mesh, to_first): (usize, DAffine3)| {
+                let axes = to_first.matrix3.to_cols_array().map(|it| (it * 1e5).round() as i64);
+                (mesh, axes, (to_first.translation / grain).round().as_i64vec3())
+            };
+            let model =
+                *models.entry(parts().map(rounded).collect::<Vec<_>>()).or_insert_with(|| {
+                    let mut whole = Mesh::default();
+                    parts().for_each(|(mesh, to_first)| {
+                        append(&mut whole, &walk.meshes[&mesh].0, to_first)
+                    });
+                    self.reader.source.add_model(whole)
+                });
+            self.reader.source.objects.push(Object { model, transform });
+        }
+        Ok(())
+    }
+
+    fn walk(&mut self) -> Decoded<Walk> {
+        let (contents, mut walk) = (self.contents.clone(), Walk::default());
+        let scene = contents.root.scene.map(|index| contents.get(index)).transpose()?;
+        for &node in scene.or(contents.root.scenes.first()).iter().flat_map(|scene| &scene.nodes) {
+            self.visit(node, DAffine3::IDENTITY, 0, &mut walk)?;
+        }
+        Ok(walk)
+    }
+
+    fn visit(
+        &mut self,
+        index: Index<Node>,
+        above: DAffine3,
+        depth: usize,
+        walk: &mut Walk,
+    ) -> Decoded<()> {
+        let contents = self.contents.clone();
+        let (node, first_use, first_unit) =
+            (contents.get(index)?, walk.uses.len(), walk.units.len());
+        if !walk.visited.insert(index.value()) || depth > MAX_DEPTH {
+            let cause = "has two parents, is its own ancestor, or lies too deep";
+            return Err(broken(format_args!("{} {cause}", label(&contents, index))));
+        }
+        let to_world = above * local_transform(node);
+        if let Some(mesh) = node.mesh {
+            if !walk.meshes.contains_key(&mesh.value()) {
+                let read = self.mesh(mesh)?;
+                let bounds = read.bounds();
+                walk.meshes.insert(mesh.value(), (read, bounds));
+            }
+            for instance in instances(&contents, node)? {
+                let added = walk.add(index, mesh.value(), to_world * instance);
+                added.map_err(|cause| Fault(format!("{} {cause}", label(&contents, index))))?;
+            }
+        }
+        for &child in node.children.iter().flatten() {
+            self.visit(child, to_world, depth + 1, walk)?;
+        }
+        if is_one_object(&walk.uses[first_use..]) {
+            walk.units.truncate(first_unit);
+            walk.units.push(first_use..walk.uses.len());
+        }
+        Ok(())
+    }
+}
+
+impl Walk {
+    fn add(
+        &mut self,
+        node: Index<Node>,
+        mesh: usize,
+        to_world: DAffine3,
+    ) -> Result<(), &'static str> {
+        if !to_world.is_finite() {
+            return Err("has a transform that is NaN or infinite, or lies under one; mend it");
+        }
+        if !to_world.inverse().is_finite() {
+            return Err("has a zero scale, or lies under one; remove it or give it a size");
+        }
+        let (read, bounds) = &self.meshes[&mesh];
+        if !read.groups.is_empty() {
+            let [min, max] = bounds.map(DVec3::from);
+            let centre = to_world.transform_point3(min.midpoint(max));
+            let half = to_world.matrix3.abs() * (max - min) / 2.0;
+            self.units.push(self.uses.len()..self.uses.len() + 1);
+            self.uses.push(Use { node, mesh, to_world, bounds: [centre - half, centre + half] });
+        }
+        Ok(())
+    }
+}
+
+fn is_one_object(uses: &[Use]) -> bool {
+    if !(2..=MAX_UNIT_MESHES).contains(&uses.len()) {
+        return false;
+    }
+    let size = |[min, max]: [DVec3; 2]| (max - min).max_element();
+    let boxes = || uses.iter().map(|it| it.bounds);
+    let whole = boxes().fold(uses[0].bounds, |[a, b], [c, d]| [a.min(c), b.max(d)]);
+    size(whole) <= MAX_UNIT_SPREAD * boxes().map(size).fold(0.0, f64::max)
+}
+
+fn local_transform(node: &Node) -> DAffine3 {
+    if let Some(columns) = node.matrix {
+        return DAffine3::from_mat4(DMat4::from_cols_array(&columns.map(f64::from)));
+    }
+    let vector = |values: [f32; 3]| Vec3::from(values).as_dvec3();
+    trs(
+        node.translation.map_or(DVec3::ZERO, vector),
+        node.rotation.unwrap_or_default().0.map(f64::from),
+        node.scale.map_or(DVec3::ONE, vector),
+    )
+}
+
+fn trs(translation: DVec3, rotation: [f64; 4], scale: DVec3) -> DAffine3 {
+    DAffine3::from_scale_rotation_translation(
+        scale,
+        DQuat::from_array(rotation).normalize(),
+        translation,
+    )
+}
+
+/// The transforms of a node's copies of its mesh, within the node.
+fn instances(contents: &Contents, node: &Node) -> Decoded<Vec<DAffine3>> {
+    let Some(extension) = node.extensions.as_ref().and_then(|it| it.others.get(INSTANCING)) else {
+        return Ok(vec![DAffine3::IDENTITY]);
+    };
+    let accessor = |name: &str| {
+        extension["attributes"][name]
+            .as_u64()
+            .map(|it| Index::new(it.try_into().unwrap_or(u32::MAX)))
+    };
+    let vectors = |name| accessor(name).map_or(Ok(Vec::new()), |index| contents.read::<3>(index));
+    let (translations, scales) = (vectors("TRANSLATION")?, vectors("SCALE")?);
+    let rotations =
+        accessor("ROTATION").map_or(Ok(Vec::new()), |index| contents.read::<4>(index))?;
+    let instance = |index: usize| {
+        trs(
+            translations.get(index).map_or(DVec3::ZERO, |&it| it.into()),
+            rotations.get(index).copied().unwrap_or([0.0, 0.0, 0.0, 1.0]),
+            scales.get(index).map_or(DVec3::ONE, |&it| it.into()),
+        )
+    };
+    Ok((0..translations.len().max(rotations.len()).max(scales.len())).map(instance).collect())
+}

@@ -1,0 +1,189 @@
+//! The objects' part of a frame, and the barriers within it.
+
+use std::sync::Arc;
+
+use ash::vk::{self, Handle};
+
+use super::store::Store;
+use super::work::{ObjectFrame, SHADOW_DRAW};
+use super::{ObjectOptions, ObjectView};
+use crate::gpu::{Commands, Device, Frame, Gpu, Staging, Usage};
+use crate::hlod::{ObjectCriteria, ObjectStreamer, Objects, Streaming, split_point};
+use crate::render::{Renderer, Selection, StreamStats, View};
+use crate::{Error, Result};
+
+/// A mark has 31 bits for the number of its selection.
+const LAST_NUMBER: u32 = u32::MAX >> 1;
+
+/// Streams [`Objects`] and draws them on a [`Renderer`]'s terrain, in at most four indirect draws.
+///
+/// Each frame, call [`update`](Self::update) once, then [`select`](Self::select) for each view
+/// after the terrain's own, and [`draw`](Self::draw) inside the rendering scope. The safety
+/// contract is that of [`Renderer`].
+pub struct ObjectRenderer {
+    streamer: ObjectStreamer,
+    demands: Vec<ObjectCriteria>,
+    /// `None` until the first update.
+    frame: Option<Frame>,
+    staging: Staging,
+    store: Arc<Store>,
+    gpu: Arc<Gpu>,
+}
+
+impl ObjectRenderer {
+    /// Allocates the objects' memory, reads the coarsest proxy and starts the loader threads.
+    pub fn new(device: &Device, objects: &Objects, options: &ObjectOptions) -> Result<Self> {
+        let gpu = Arc::clone(&device.0);
+        let store = Store::new(&gpu, objects, options)?;
+        let streaming = Streaming {
+            capacity: store.capacity,
+            everything: options.resident,
+            prefetch: options.prefetch,
+            bytes_per_frame: u64::from(options.upload_mib_per_frame.max(1)) << 20,
+        };
+        Ok(Self {
+            streamer: ObjectStreamer::new(objects, streaming)?,
+            demands: Vec::new(),
+            frame: None,
+            staging: Staging::new(&gpu),
+            store: Arc::new(store),
+            gpu,
+        })
+    }
+
+    /// Makes the objects' counterpart of `view`. By default each of its draws has room for 16
+    /// million triangles; what does not fit is left out, and reported.
+    pub fn create_view(&self, view: &View, max_triangles: Option<u64>) -> Result<ObjectView> {
+        ObjectView::new(&self.gpu, &self.store, view, max_triangles)
+    }
+
+    /// Where streaming stands. Meshes and textures count as tiles.
+    pub fn stats(&self) -> StreamStats {
+        StreamStats {
+            resident_mib: self.streamer.resident_bytes() as f64 / f64::from(1 << 20),
+            pending_tiles: self.streamer.pending,
+            settled: self.streamer.pending_needed == 0,
+            idle: self.streamer.pending == 0,
+            budget_limit_hit: self.streamer.budget_hit(),
+        }
+    }
+
+    /// The first mesh or texture that failed to load since the last call. A coarser proxy stays
+    /// in its place, and it is tried again at growing intervals without being reported again.
+    pub fn take_load_error(&mut self) -> Option<Error> {
+        self.streamer.take_error()
+    }
+
+    /// Asks for what `views` need, and records the upload of what has arrived.
+    ///
+    /// # Safety
+    ///
+    /// See [`Renderer`]. No rendering scope is open.
+    pub unsafe fn update(
+        &mut self,
+        command_buffer: u64,
+        frame: Frame,
+        renderer: &Renderer,
+        views: &[(&View, &ObjectView)],
+    ) -> Result<()> {
+        let Self { gpu, store, staging, demands, .. } = self;
+        // SAFETY: the caller vouches for the command buffer.
+        let commands = unsafe { Commands::new(gpu, vk::CommandBuffer::from_raw(command_buffer)) };
+        staging.begin(&frame);
+        demands.clear();
+        demands
+            .extend(views.iter().map(|(view, own)| own.criteria(view, renderer.environment()).0));
+        let (is_new, mut uploading) = (self.frame.replace(frame).is_none(), false);
+        let outcome = self.streamer.update(frame.seconds, demands, &mut |upload| {
+            if !std::mem::replace(&mut uploading, true) {
+                store.open(commands, staging, is_new)?;
+            }
+            store.follow(commands, staging, upload)
+        });
+        if uploading {
+            store.close(commands);
+        }
+        outcome
+    }
+
+    /// Records the selection of a view's objects, and draws their shadow map. It changes the
+    /// viewport and the scissor.
+    ///
+    /// # Safety
+    ///
+    /// See [`Renderer`]. No rendering scope is open. `own` was made for `view`, which `renderer`
+    /// has selected in this frame.
+    pub unsafe fn select(
+        &mut self,
+        command_buffer: u64,
+        renderer: &Renderer,
+        view: &View,
+        own: &mut ObjectView,
+    ) -> Result<()> {
+        let frame = self.frame.filter(|_| own.belongs_to(&self.store, view));
+        let Some((frame, selected)) = frame.zip(view.selected) else {
+            let needs = "an update, the terrain's selection, and the views that were made together";
+            return Err(Error::setting(format!("selecting objects needs {needs}")));
+        };
+        // SAFETY: the caller vouches for the command buffer.
+        let commands =
+            unsafe { Commands::new(&self.gpu, vk::CommandBuffer::from_raw(command_buffer)) };
+        let (criteria, aim) = own.criteria(view, renderer.environment());
+        own.prepare(&self.gpu, view, aim.is_some())?;
+
+        commands.barrier(Usage::TRANSFER | Usage::COMPUTE | Usage::DRAW, Usage::TRANSFER);
+        if own.number == 1 || own.number == LAST_NUMBER {
+            (own.number, own.selector) = (1, Default::default());
+            commands.clear_buffer(&own.work.state);
+            commands.barrier(Usage::TRANSFER, Usage::TRANSFER);
+        }
+        own.number += 1;
+        let (directory, on_cpu) =
+            (self.store.objects.directory(), selected.selection != Selection::Gpu);
+        if on_cpu {
+            own.selector.select(directory, self.streamer.states(), &criteria, own.number);
+        }
+        let block = ObjectFrame {
+            criteria,
+            eye: split_point(view.camera.eye),
+            list_starts: own.work.list_starts,
+            list_lengths: own.work.list_lengths,
+            number: own.number,
+            node_count: directory.nodes.len() as u32,
+            page_rows: self.store.pages.size[1],
+            use_horizon: selected.occlusion.is_some().into(),
+        };
+        own.work.reset(
+            (commands, &mut self.staging),
+            block,
+            on_cpu.then(|| own.selector.batches()),
+        )?;
+        aim.inspect(|aim| view.object_shadows.upload(commands, aim, view.camera.eye));
+
+        commands.barrier(Usage::TRANSFER | Usage::COMPUTE, Usage::COMPUTE | Usage::DRAW);
+        if !on_cpu {
+            own.work.record_traversal(commands);
+        }
+        own.work.record_expansion(commands);
+        commands.barrier(Usage::COMPUTE, Usage::DRAW | Usage::TRANSFER);
+        own.tallies.record(commands, &own.work.state, &frame);
+        commands.barrier(Usage::TRANSFER, Usage::HOST);
+        if aim.is_some() {
+            view.object_shadows.record(commands, || own.draw(commands, SHADOW_DRAW));
+        }
+        Ok(())
+    }
+
+    /// Records the objects' draws, as the last [`select`](Self::select) left them. Drawing them
+    /// before the terrain saves shading the ground behind them.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Renderer::draw`]. The [`View`] that `own` was made for is alive.
+    pub unsafe fn draw(&self, command_buffer: u64, own: &ObjectView) {
+        // SAFETY: the caller vouches for the command buffer.
+        let commands =
+            unsafe { Commands::new(&self.gpu, vk::CommandBuffer::from_raw(command_buffer)) };
+        (0..SHADOW_DRAW).for_each(|draw| own.draw(commands, draw));
+    }
+}

@@ -1,0 +1,146 @@
+//! The map of the shadows that objects cast near the camera. See shaders/include/object_shadow.glsl.
+
+use std::sync::Arc;
+
+use ash::vk::{self, ImageLayout};
+use bytemuck::Zeroable;
+use glam::DVec3;
+
+use crate::Result;
+use crate::geom::Camera;
+use crate::gpu::{Binding, Buffer, Commands, Gpu, Image, Owned, Target, Usage, sampler};
+use crate::hlod::ShadowBox;
+
+/// Every device can both draw to this format and sample it.
+const FORMAT: vk::Format = vk::Format::D16_UNORM;
+/// The shadowed ball's centre lies this many of its radii ahead of the eye.
+const LEAD: f64 = 0.7;
+
+shared_struct! {
+    pub struct ObjectShadow {
+        rows: [[f32; 4]; 3],
+        texel_m: f32,
+        /// 0 where the view has no such shadows.
+        strength: f32,
+        unused: [f32; 2],
+    }
+}
+
+/// Every view has one, since the terrain's shaders read it whether or not there are objects.
+pub struct ShadowMap {
+    image: Image,
+    sampler: Owned<vk::Sampler>,
+    uniforms: Buffer,
+    is_new: bool,
+}
+
+/// Where a shadow map lies in the world. Shadows fall within a ball, from a box twice as deep.
+#[derive(Clone, Copy)]
+pub struct Aim {
+    centre: DVec3,
+    /// Two across the light, then along it.
+    axes: [DVec3; 3],
+    radius_m: f64,
+}
+
+impl Aim {
+    pub fn about(&self, eye: DVec3) -> ShadowBox {
+        let row = |axis: usize| {
+            let scaled = self.axes[axis] / (self.radius_m * [1.0, 1.0, 2.0][axis]);
+            scaled.extend(scaled.dot(eye - self.centre)).as_vec4().into()
+        };
+        ShadowBox { rows: [0, 1, 2].map(row) }
+    }
+}
+
+impl ShadowMap {
+    pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        let (side, size) =
+            (if gpu.software { 1024 } else { 2048 }, size_of::<ObjectShadow>() as u64);
+        Ok(Self {
+            image: Image::shadow_map(gpu, [side; 2], FORMAT)?,
+            sampler: sampler(gpu, vk::Filter::NEAREST, vk::SamplerAddressMode::CLAMP_TO_EDGE, 0.0)?,
+            uniforms: Buffer::local(
+                gpu,
+                "shadow uniforms",
+                size,
+                vk::BufferUsageFlags::UNIFORM_BUFFER,
+            )?,
+            is_new: true,
+        })
+    }
+
+    pub fn bindings(&self) -> [Binding<'_>; 2] {
+        [Binding::Sampled(&self.image, *self.sampler), Binding::Uniform(&self.uniforms)]
+    }
+
+    /// A transfer that turns these shadows off, until objects are selected for the view.
+    pub fn reset(&mut self, commands: Commands<'_>) {
+        if std::mem::take(&mut self.is_new) {
+            let states =
+                [(Usage::NOTHING, ImageLayout::UNDEFINED), (Usage::DRAW, ImageLayout::GENERAL)];
+            commands.transition((self.image.handle(), FORMAT), states[0], states[1]);
+        }
+        commands.update(&self.uniforms, &[ObjectShadow::zeroed()]);
+    }
+
+    pub(super) fn target() -> Target {
+        Target::new(vk::Format::UNDEFINED.as_raw(), FORMAT.as_raw())
+    }
+
+    fn texel_m(&self, radius_m: f64) -> f64 {
+        2.0 * radius_m / f64::from(self.image.size[0])
+    }
+
+    /// The map moves in whole texels, so that shadows do not crawl as the camera does.
+    pub(super) fn aim(&self, camera: &Camera, to_sun: DVec3, range_m: f64) -> Aim {
+        let radius_m = range_m / (1.0 + LEAD);
+        let across = to_sun.cross(DVec3::Y).try_normalize().unwrap_or(DVec3::X);
+        let axes = [across, across.cross(to_sun), -to_sun];
+        let (wanted, texel_m) =
+            (camera.eye + camera.forward * LEAD * radius_m, self.texel_m(radius_m));
+        let centre =
+            axes.iter().map(|axis| axis * (axis.dot(wanted) / texel_m).round() * texel_m).sum();
+        Aim { centre, axes, radius_m }
+    }
+
+    pub(super) fn upload(&self, commands: Commands<'_>, aim: &Aim, eye: DVec3) {
+        let (rows, texel_m) = (aim.about(eye).rows, self.texel_m(aim.radius_m) as f32);
+        commands.update(
+            &self.uniforms,
+            &[ObjectShadow { rows, texel_m, strength: 1.0, unused: [0.0; 2] }],
+        );
+    }
+
+    /// Clears the map, and lets `draw` record the casters.
+    pub(super) fn record(&self, commands: Commands<'_>, draw: impl FnOnce()) {
+        let (image, layout) =
+            ((self.image.handle(), FORMAT), ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL);
+        commands.transition(
+            image,
+            (Usage::DRAW, ImageLayout::UNDEFINED),
+            (Usage::ATTACHMENT, layout),
+        );
+        let depth_stencil = vk::ClearDepthStencilValue { depth: 1.0, stencil: 0 };
+        let depth = vk::RenderingAttachmentInfo::default()
+            .image_view(self.image.view())
+            .image_layout(layout)
+            .load_op(vk::AttachmentLoadOp::CLEAR)
+            .store_op(vk::AttachmentStoreOp::STORE)
+            .clear_value(vk::ClearValue { depth_stencil });
+        // Pipelines always name one colour attachment, so the scope has one with no image.
+        let ([width, height], colors) = (self.image.size, [vk::RenderingAttachmentInfo::default()]);
+        let info = vk::RenderingInfo::default().render_area(vk::Extent2D { width, height }.into());
+        commands.begin_rendering(
+            &info.layer_count(1).color_attachments(&colors).depth_attachment(&depth),
+        );
+        commands.viewport([[0; 2], self.image.size]);
+        draw();
+        commands.end_rendering();
+        commands.transition(
+            image,
+            (Usage::ATTACHMENT, layout),
+            (Usage::DRAW, ImageLayout::GENERAL),
+        );
+    }
+}

@@ -1,0 +1,203 @@
+//! The GPU's copy of the tree and of the resident parts.
+//!
+//! Pages lie in an image, not a buffer: a storage buffer is only sure to reach 128 MiB.
+
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::ObjectOptions;
+use crate::gpu::{Binding, Bindings, Buffer, Commands, Gpu, Image, Owned, Staging, Usage, sampler};
+use crate::hlod::pages::{PAGE_BYTES, PAGE_TEXELS, Payload};
+use crate::hlod::{Capacity, NONE, Node, Objects, Upload};
+use crate::{Error, Result};
+
+const DEFAULT_BUDGET_BYTES: u64 = 512 << 20;
+/// A page's place and an image's layer are passed on in 16 bits each.
+const MAX_EXTENT: u32 = 1 << 14;
+/// Some drivers make no image of 2 GiB.
+const MAX_IMAGE_BYTES: u64 = 2000 << 20;
+
+shared_struct! {
+    pub struct ObjectNode {
+        min: [f32; 3],
+        /// Negative if the node has no proxy.
+        error_m: f32,
+        max: [f32; 3],
+        level: u32,
+        first_child: u32,
+        child_count: u32,
+        first_proxy_slot: u32,
+        proxy_pages: u32,
+        first_originals_slot: u32,
+        originals: u32,
+        unused: [u32; 2],
+    }
+}
+
+pub struct Store {
+    /// The pages and the images, as the draws read them.
+    pub bindings: Bindings,
+    pub pages: Image,
+    images: Image,
+    /// The nodes, then their states, then the page or layer of each slot.
+    pub tables: Buffer,
+    pub nearest: Owned<vk::Sampler>,
+    _linear: Owned<vk::Sampler>,
+    pub objects: Objects,
+    pub capacity: Capacity,
+}
+
+/// As much as the objects need, within the budget and the device's limits.
+fn capacity(gpu: &Gpu, objects: &Objects, options: &ObjectOptions) -> Result<Capacity> {
+    let directory = objects.directory();
+    let all = Capacity::of(directory, 0..directory.parts.len() as u32);
+    let root = Capacity::of(directory, directory.with_needs(directory.nodes[0].proxy));
+    let budget = match options.memory_budget_mib {
+        _ if options.resident => u64::MAX,
+        Some(mib) => u64::from(mib) << 20,
+        None => DEFAULT_BUDGET_BYTES.min(gpu.local_bytes / 4),
+    };
+    let layer_bytes = Capacity { pages: 0, layers: 1 }.bytes(directory);
+    // Images get half of the budget, or more if the pages do not need theirs.
+    let for_images = (budget / 2).max(budget.saturating_sub(u64::from(all.pages) * PAGE_BYTES));
+    let most_layers = gpu.limits.max_image_array_layers.min(MAX_EXTENT).min(all.layers);
+    let layers = (for_images.min(MAX_IMAGE_BYTES) / layer_bytes).max(root.layers.into());
+    let layers = layers.min(most_layers.into());
+    let extent = gpu.limits.max_image_dimension2_d.min(MAX_EXTENT);
+    let most_pages = (extent / PAGE_TEXELS as u32 * extent).min(all.pages);
+    let pages = budget.saturating_sub(layers * layer_bytes).min(MAX_IMAGE_BYTES) / PAGE_BYTES;
+    let capacity = Capacity { pages: pages.min(most_pages.into()) as u32, layers: layers as u32 };
+
+    let (least, what, remedy) = match options.resident {
+        true => (all, "to be resident", "stream them instead"),
+        false => (root, "at their coarsest", "raise the objects' memory budget"),
+    };
+    if !capacity.holds(least) || least.bytes(directory) > budget {
+        let (name, mib) = (objects.name(), least.bytes(directory).div_ceil(1 << 20));
+        let message = format!("{name}: the objects need {mib} MiB {what}; {remedy}");
+        return Err(Error::device(message));
+    }
+    Ok(capacity)
+}
+
+impl Store {
+    pub fn new(gpu: &Arc<Gpu>, objects: &Objects, options: &ObjectOptions) -> Result<Self> {
+        let (directory, capacity) = (objects.directory(), capacity(gpu, objects, options)?);
+        let count = capacity.pages.max(1);
+        let columns = count.div_ceil(gpu.limits.max_image_dimension2_d.min(MAX_EXTENT));
+        let size = [columns * PAGE_TEXELS as u32, count.div_ceil(columns)];
+        let pages =
+            Image::texture(gpu, "object meshes", size, vk::Format::R32G32B32A32_UINT, false)?;
+        let side = if capacity.layers == 0 { 1 } else { directory.texture_side };
+        let (shape, format) =
+            ([capacity.layers.max(1), side.ilog2() + 1], vk::Format::R8G8B8A8_SRGB);
+        let images = Image::layered(gpu, "object textures", [side; 2], format, shape)?;
+        let bytes = slots_offset(objects) + 4 * u64::from(objects.first_slot(NONE));
+        if bytes > gpu.limits.max_storage_buffer_range.into() {
+            let cause = "has too many nodes for this device; bake it with a larger --chunk-size";
+            return Err(Error::device(format!("{}: {cause}", objects.name())));
+        }
+        let tables =
+            Buffer::local(gpu, "object tree", bytes, vk::BufferUsageFlags::STORAGE_BUFFER)?;
+        let nearest =
+            sampler(gpu, vk::Filter::NEAREST, vk::SamplerAddressMode::CLAMP_TO_EDGE, 0.0)?;
+        let linear = sampler(gpu, vk::Filter::LINEAR, vk::SamplerAddressMode::REPEAT, 16.0)?;
+        let bindings = [Binding::Sampled(&pages, *nearest), Binding::Sampled(&images, *linear)];
+        let (bindings, objects) = (Bindings::new(gpu, &bindings)?, objects.clone());
+        Ok(Self { bindings, pages, images, tables, nearest, _linear: linear, objects, capacity })
+    }
+
+    /// Readies everything for [`Self::follow`], once earlier frames are done with it.
+    pub fn open(&self, commands: Commands<'_>, staging: &mut Staging, is_new: bool) -> Result<()> {
+        commands.barrier(Usage::TRANSFER | Usage::COMPUTE, Usage::TRANSFER);
+        commands.open_texture(&self.pages, is_new);
+        commands.open_texture(&self.images, is_new);
+        if is_new {
+            let nodes: Vec<_> =
+                self.objects.directory().nodes.iter().map(|it| self.node(it)).collect();
+            commands.copy(staging.put(&nodes)?, (&self.tables, 0), size_of_val(&nodes[..]) as u64);
+        }
+        Ok(())
+    }
+
+    pub fn close(&self, commands: Commands<'_>) {
+        commands.close_texture(&self.pages);
+        commands.close_texture(&self.images);
+    }
+
+    /// The copies of one update never overlap: what it places, it does not evict again.
+    pub fn follow(
+        &self,
+        commands: Commands<'_>,
+        staging: &mut Staging,
+        upload: Upload<'_>,
+    ) -> Result<()> {
+        let (offset, words) = match upload {
+            Upload::States { first_node, states } => {
+                let nodes = self.objects.directory().nodes.len();
+                ((nodes * size_of::<ObjectNode>() + 4 * first_node) as u64, states)
+            }
+            Upload::Part { first_slot, slots, payload } => {
+                self.fill(commands, staging, slots, payload)?;
+                (slots_offset(&self.objects) + 4 * u64::from(first_slot), slots)
+            }
+        };
+        commands.copy(staging.put(words)?, (&self.tables, offset), size_of_val(words) as u64);
+        Ok(())
+    }
+
+    fn fill(
+        &self,
+        commands: Commands<'_>,
+        staging: &mut Staging,
+        slots: &[u32],
+        payload: &Payload,
+    ) -> Result<()> {
+        match payload {
+            Payload::Mips(mips) => {
+                for (mip, texels) in (0..).zip(mips) {
+                    let whole = [[0; 2], self.images.size.map(|side| side >> mip)];
+                    commands.copy_to_image(
+                        staging.put(texels)?,
+                        &self.images,
+                        whole,
+                        [slots[0], mip],
+                    );
+                }
+            }
+            Payload::Pages(pages) => {
+                let ((buffer, mut offset), rows) = (staging.put(pages)?, self.pages.size[1]);
+                // Pages that follow each other down a column are one rectangle.
+                for run in slots.chunk_by(|&a, &b| b == a + 1 && b % rows != 0) {
+                    let corner = [run[0] / rows * PAGE_TEXELS as u32, run[0] % rows];
+                    let size = [PAGE_TEXELS as u32, run.len() as u32];
+                    commands.copy_to_image((buffer, offset), &self.pages, [corner, size], [0; 2]);
+                    offset += run.len() as u64 * PAGE_BYTES;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn node(&self, node: &Node) -> ObjectNode {
+        let (objects, directory) = (&self.objects, self.objects.directory());
+        ObjectNode {
+            min: node.min,
+            error_m: if node.has_proxy() { node.error_m } else { -1.0 },
+            max: node.max,
+            level: node.level,
+            first_child: node.first_child,
+            child_count: node.child_count,
+            first_proxy_slot: objects.first_slot(node.proxy),
+            proxy_pages: directory.part(node.proxy).map_or(0, |part| part.slots),
+            first_originals_slot: objects.first_slot(node.originals),
+            originals: directory.part(node.originals).map_or(0, |part| part.count),
+            unused: [0; 2],
+        }
+    }
+}
+
+fn slots_offset(objects: &Objects) -> u64 {
+    (objects.directory().nodes.len() * (size_of::<ObjectNode>() + 4)) as u64
+}

@@ -1,0 +1,149 @@
+//! One camera's share of the objects.
+
+use std::sync::Arc;
+
+use ash::vk;
+
+use super::draw::Pipelines;
+use super::shadow::Aim;
+use super::store::Store;
+use super::work::{DRAWS, ObjectTally, SHADOW_DRAW, Work};
+use super::{ObjectSettings, ObjectStats};
+use crate::gpu::{Buffer, Commands, Gpu};
+use crate::hlod::pages::CLUSTER_TRIANGLES;
+use crate::hlod::{Batch, ObjectCriteria, ObjectSelector};
+use crate::render::stats::TallyRing;
+use crate::render::{Environment, Shading, View};
+use crate::{Error, Result};
+
+/// The objects of one [`View`], made by [`ObjectRenderer::create_view`](crate::ObjectRenderer).
+/// Drop it only when the GPU has finished the frames that used it.
+pub struct ObjectView {
+    settings: ObjectSettings,
+    pub(super) selector: ObjectSelector,
+    /// The number of the last selection; 1 before the first.
+    pub(super) number: u32,
+    /// The pipeline of each draw that the last selection makes.
+    pub(super) chosen: [Option<usize>; DRAWS],
+    pub(super) pipelines: Pipelines,
+    pub(super) tallies: TallyRing<ObjectTally>,
+    pub(super) work: Work,
+    pub(super) store: Arc<Store>,
+    /// That of the terrain view whose buffers this one reads.
+    partner: vk::DescriptorSet,
+}
+
+impl ObjectView {
+    pub(super) fn new(
+        gpu: &Arc<Gpu>,
+        store: &Arc<Store>,
+        view: &View,
+        max_triangles: Option<u64>,
+    ) -> Result<Self> {
+        Ok(Self {
+            settings: ObjectSettings::default(),
+            selector: ObjectSelector::default(),
+            number: 1,
+            chosen: [None; DRAWS],
+            pipelines: Pipelines::default(),
+            tallies: TallyRing::new(gpu)?,
+            work: Work::new(gpu, store, view, max_triangles)?,
+            store: Arc::clone(store),
+            partner: view.bindings.set,
+        })
+    }
+
+    /// Changes how this view selects objects.
+    pub fn set_settings(&mut self, settings: ObjectSettings) -> Result<()> {
+        settings.rule.check()?;
+        if settings.shadow_range_m != 0.0 && !(1e-3..=1e6).contains(&settings.shadow_range_m) {
+            return Err(Error::setting("the objects' shadow range must be 0, or 0.001 to 1e6 m"));
+        }
+        self.settings = settings;
+        Ok(())
+    }
+
+    /// The current settings.
+    pub fn settings(&self) -> &ObjectSettings {
+        &self.settings
+    }
+
+    /// The counts of the newest selection in a frame numbered below `first_unfinished`.
+    pub fn stats(&self, first_unfinished: u64) -> ObjectStats {
+        let Some(tally) = self.tallies.latest(first_unfinished) else {
+            return ObjectStats::default();
+        };
+        let triangles = tally.draws.map(|draw| u64::from(draw[1]) * u64::from(CLUSTER_TRIANGLES));
+        ObjectStats {
+            originals: tally.originals,
+            proxies: tally.proxies,
+            triangles: triangles[..SHADOW_DRAW].iter().sum(),
+            shadow_triangles: triangles[SHADOW_DRAW],
+            draw_calls: self.chosen.iter().flatten().count() as u32,
+            limit_hit: tally.limit_hit != 0,
+        }
+    }
+
+    /// Records a copy of the finished last selection's batches, into a new buffer for the CPU.
+    pub(crate) fn copy_batches(
+        &self,
+        gpu: &Arc<Gpu>,
+        commands: Commands<'_>,
+        first_unfinished: u64,
+    ) -> Result<Buffer> {
+        let count = self.tallies.latest(first_unfinished).map_or(0, |tally| tally.batches);
+        let buffer =
+            Buffer::readback(gpu, "batches", u64::from(count) * size_of::<Batch>() as u64)?;
+        commands.copy(
+            (self.work.state.handle(), self.work.batches_offset()),
+            (&buffer, 0),
+            buffer.size,
+        );
+        Ok(buffer)
+    }
+
+    pub(super) fn belongs_to(&self, store: &Arc<Store>, view: &View) -> bool {
+        Arc::ptr_eq(&self.store, store) && self.partner == view.bindings.set
+    }
+
+    /// What a selection goes by, and where its shadow map lies if it has one.
+    pub(super) fn criteria(
+        &self,
+        view: &View,
+        environment: &Environment,
+    ) -> (ObjectCriteria, Option<Aim>) {
+        let (camera, ObjectSettings { rule, shadow_range_m }) =
+            (view.selecting_camera(), self.settings);
+        let has_shadows = matches!(view.settings.shading, Shading::Lit | Shading::Shadow)
+            && environment.sun_elevation_degrees > 0.0
+            && shadow_range_m > 0.0;
+        let aim = has_shadows
+            .then(|| view.object_shadows.aim(camera, environment.to_sun(), shadow_range_m));
+        let focal_px = camera.focal_px(view.size_px);
+        let criteria = ObjectCriteria::new(
+            rule,
+            [view.lod_eye(), camera.eye],
+            [focal_px, focal_px / f64::from(view.size_px[1])],
+            view.settings.culling.then(|| camera.frustum(view.size_px, 1.0)),
+            aim.map(|aim| aim.about(camera.eye)),
+        );
+        (criteria, aim)
+    }
+
+    /// Chooses the pipelines of the next draws.
+    pub(super) fn prepare(&mut self, gpu: &Arc<Gpu>, view: &View, has_shadows: bool) -> Result<()> {
+        self.chosen = [None; DRAWS];
+        for draw in (0..DRAWS).filter(|&draw| draw != SHADOW_DRAW || has_shadows) {
+            if self.work.list_lengths[draw] > 0 {
+                self.chosen[draw] = Some(self.pipelines.prepare(gpu, &self.store, view, draw)?);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn draw(&self, commands: Commands<'_>, draw: usize) {
+        if let Some(number) = self.chosen[draw] {
+            self.work.draw(commands, self.pipelines.get(number), draw);
+        }
+    }
+}
