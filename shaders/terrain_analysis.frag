@@ -6,6 +6,7 @@
 #include "scenery.glsl"
 #include "output.glsl"
 #include "ground.glsl"
+#include "object_shadow.glsl"
 
 // The order of `Shading` in src/render/settings.rs.
 layout(constant_id = 8) const int SHADING = 2;
@@ -49,7 +50,7 @@ void main() {
     } else if (SHADING == NORMALS) {
         color = pow((0.5 * ground.normal + 0.555) / 1.055, vec3(2.4));
     } else {
-        color = vec3(smoothstep(-0.05, 0.05, ground.sun_clearance));
+        color = vec3(smoothstep(-0.05, 0.05, ground.sun_clearance) * object_sunlight(from_eye_m, vec3(0.0)));
     }
     write_color(color * shade);
 }

@@ -13,6 +13,7 @@ layout(constant_id = 9) const int QUALITY = 1;
 #include "water.glsl"
 #include "nature.glsl"
 #include "surface.glsl"
+#include "object_shadow.glsl"
 
 void main() {
     float shade = line_shade();
@@ -22,7 +23,7 @@ void main() {
     float pixel_m = distance_m / projection.focal_px * inversesqrt(max(abs(dot(direction, ground.normal)), 0.08));
     Material material = surface(ground, distance_m, pixel_m);
 
-    float sun_share = smoothstep(-0.7, 0.7, ground.sun_clearance);
+    float sun_share = smoothstep(-0.7, 0.7, ground.sun_clearance) * object_sunlight(from_eye_m, vec3(0.0));
     vec3 sun = scenery.sunlight * sun_share * max(dot(material.normal, scenery.to_sun), 0.0);
     float sky_share = ground.openness * (0.65 + 0.35 * material.normal.y);
     // Where the ground hides the sky, it gives back some of the daylight that falls on it.

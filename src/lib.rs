@@ -21,6 +21,7 @@ mod error;
 mod formats;
 mod geom;
 mod gpu;
+mod hlod;
 mod host;
 mod lod;
 mod open;
@@ -32,7 +33,9 @@ mod terrain;
 pub use error::{Error, ErrorKind, Result};
 pub use geom::Camera;
 pub use gpu::{Device, Frame, GetInstanceProcAddr, HostDevice, Target};
+pub use hlod::{ObjectRule, Objects};
 pub use lod::LodRule;
+pub use render::objects::{ObjectOptions, ObjectRenderer, ObjectSettings, ObjectStats, ObjectView};
 pub use render::{
     Environment, Quality, Renderer, RendererOptions, Selection, Shading, StreamStats, View,
     ViewSettings, ViewStats,
@@ -62,6 +65,10 @@ pub mod tooling {
 
     pub mod gpu {
         pub use crate::gpu::*;
+    }
+
+    pub mod hlod {
+        pub use crate::hlod::*;
     }
 
     pub mod host {

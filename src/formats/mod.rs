@@ -9,6 +9,7 @@ mod exr;
 mod geo;
 mod hgt;
 mod mosaic;
+pub mod objects;
 mod options;
 mod picture;
 mod pixels;

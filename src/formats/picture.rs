@@ -16,12 +16,16 @@ use crate::{Error, Result};
 
 /// Reads a PNG or a JPEG, and says how many channels the file has.
 pub fn read_picture(path: &Path) -> Result<(Picture, usize)> {
-    let read = || match std::fs::read(path)? {
-        bytes if bytes.starts_with(b"\x89PNG") => decode_png(&bytes),
-        bytes if bytes.starts_with(b"\xff\xd8") => decode_jpeg(&bytes),
-        _ => Err(Fault("is not a PNG or a JPEG image; save it as one".into())),
-    };
+    let read = || decode_picture(&std::fs::read(path)?);
     read().map_err(|fault| fault.in_file(path))
+}
+
+pub(super) fn decode_picture(bytes: &[u8]) -> Decoded<(Picture, usize)> {
+    match bytes {
+        [0x89, b'P', b'N', b'G', ..] => decode_png(bytes),
+        [0xff, 0xd8, ..] => decode_jpeg(bytes),
+        _ => Err(Fault("is not a PNG or a JPEG image; save it as one".into())),
+    }
 }
 
 fn check_size([width, height]: [u32; 2]) -> Decoded<()> {

@@ -255,6 +255,10 @@ impl<'a> Commands<'a> {
         record!(self.cmd_draw_indexed(indices, instances.len() as u32, 0, 0, instances.start));
     }
 
+    pub fn draw_indirect(self, buffer: &Buffer, offset: usize) {
+        record!(self.cmd_draw_indirect(buffer.handle(), offset as u64, 1, 0));
+    }
+
     pub fn draw_indexed_indirect(self, buffer: &Buffer, offset: usize) {
         record!(self.cmd_draw_indexed_indirect(buffer.handle(), offset as u64, 1, 0));
     }

@@ -68,6 +68,18 @@ impl Image {
         Self::new(gpu, name, size, format, Shape { usage, samples, layers: None, mips: 1 })
     }
 
+    /// A depth attachment that shaders sample.
+    pub fn shadow_map(gpu: &Arc<Gpu>, size: [u32; 2], format: vk::Format) -> Result<Self> {
+        let usage = vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT | vk::ImageUsageFlags::SAMPLED;
+        Self::new(
+            gpu,
+            "shadow map",
+            size,
+            format,
+            Shape { usage, samples: 1, layers: None, mips: 1 },
+        )
+    }
+
     fn new(
         gpu: &Arc<Gpu>,
         name: &str,
@@ -114,7 +126,7 @@ impl Image {
 
 pub fn aspect(format: vk::Format) -> vk::ImageAspectFlags {
     match format {
-        vk::Format::D32_SFLOAT => vk::ImageAspectFlags::DEPTH,
+        vk::Format::D16_UNORM | vk::Format::D32_SFLOAT => vk::ImageAspectFlags::DEPTH,
         _ => vk::ImageAspectFlags::COLOR,
     }
 }

@@ -12,5 +12,5 @@ pub use adapter::Adapter;
 pub use attachments::{Attachments, Output};
 pub use context::Context;
 pub use frames::{FrameLoop, GpuTimes, Mark};
-pub use headless::{FrameReport, Headless, HeadlessOptions};
+pub use headless::{FrameReport, Headless, HeadlessOptions, ObjectScene};
 pub use instance::{Instance, ValidationLog};

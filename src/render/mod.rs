@@ -6,6 +6,7 @@ mod atmosphere;
 mod demand;
 mod drape;
 mod grid;
+pub mod objects;
 mod passes;
 mod renderer;
 mod scenery;

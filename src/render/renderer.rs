@@ -333,6 +333,7 @@ impl Renderer {
             ),
         };
         commands.update(&view.uniforms, &[block]);
+        view.object_shadows.reset(commands);
         view.terrain_pass.upload(commands, &mut self.staging)
     }
 

@@ -18,6 +18,12 @@ shaders!(
     HORIZON_RAISE "horizon_raise.comp",
     HORIZON_SWEEP "horizon_sweep.comp",
     LIGHT "light.comp",
+    OBJECT_EXPAND "object_expand.comp",
+    OBJECT_FRAGMENT "object.frag",
+    OBJECT_SHADOW_FRAGMENT "object_shadow.frag",
+    OBJECT_SHADOW_VERTEX "object_shadow.vert",
+    OBJECT_TRAVERSE "object_traverse.comp",
+    OBJECT_VERTEX "object.vert",
     OVERLAY_FRAGMENT "overlay.frag",
     OVERLAY_VERTEX "overlay.vert",
     REFINE "refine.comp",
@@ -81,7 +87,10 @@ mod tests {
             work::Counters::OFFSETS,
             work::LevelWork::OFFSETS,
             work::Tally::OFFSETS,
-        ] {
+        ]
+        .into_iter()
+        .chain(crate::render::objects::SHARED_STRUCTS)
+        {
             let expected: Vec<_> =
                 fields.iter().map(|&(field, at)| (field.to_owned(), at)).collect();
             let twins: Vec<_> = compiled.iter().filter(|(twin, _)| twin == name).collect();

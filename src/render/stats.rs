@@ -63,15 +63,16 @@ impl StreamStats {
 }
 
 /// Copies of the tallies of the last few selections.
-pub struct TallyRing {
+pub struct TallyRing<T = Tally> {
     buffer: Buffer,
     frames: [Option<u64>; SLOTS],
+    kind: std::marker::PhantomData<T>,
 }
 
-impl TallyRing {
+impl<T: bytemuck::Pod> TallyRing<T> {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
-        let buffer = Buffer::readback(gpu, "statistics", (SLOTS * size_of::<Tally>()) as u64)?;
-        Ok(Self { buffer, frames: [None; SLOTS] })
+        let buffer = Buffer::readback(gpu, "statistics", (SLOTS * size_of::<T>()) as u64)?;
+        Ok(Self { buffer, frames: [None; SLOTS], kind: Default::default() })
     }
 
     /// Copies the tally at the start of `work`, unless every slot is still in flight.
@@ -82,15 +83,15 @@ impl TallyRing {
         };
         let this_frame = self.frames.iter().position(|&number| number == Some(frame.number));
         if let Some(slot) = this_frame.or_else(|| (0..SLOTS).find(is_free)) {
-            let size = size_of::<Tally>() as u64;
+            let size = size_of::<T>() as u64;
             commands.copy((work.handle(), 0), (&self.buffer, slot as u64 * size), size);
             self.frames[slot] = Some(frame.number);
         }
     }
 
-    pub fn latest(&self, first_unfinished: u64) -> Option<Tally> {
-        let start = self.newest(first_unfinished)? * size_of::<Tally>();
-        Some(bytemuck::pod_read_unaligned(&self.buffer.bytes()[start..][..size_of::<Tally>()]))
+    pub fn latest(&self, first_unfinished: u64) -> Option<T> {
+        let start = self.newest(first_unfinished)? * size_of::<T>();
+        Some(bytemuck::pod_read_unaligned(&self.buffer.bytes()[start..][..size_of::<T>()]))
     }
 
     fn newest(&self, first_unfinished: u64) -> Option<usize> {

@@ -6,6 +6,7 @@ use ash::vk;
 use glam::DVec3;
 
 use super::atlas::Atlas;
+use super::objects::ShadowMap;
 use super::passes::occlusion::{Occlusion, OcclusionPass};
 use super::passes::refine::RefinePass;
 use super::passes::sky::SkyPass;
@@ -37,12 +38,13 @@ pub struct View {
     pub(super) compute: Option<(RefinePass, OcclusionPass)>,
     pub(super) terrain_pass: TerrainPass,
     pub(super) sky_pass: SkyPass,
-    bindings: Bindings,
+    pub(super) bindings: Bindings,
+    pub(super) object_shadows: ShadowMap,
     pub(super) uniforms: Buffer,
     pub(super) scenery: Buffer,
     pub(super) work: Work,
     pub(super) atlas: Arc<Atlas>,
-    target: Target,
+    pub(super) target: Target,
     patch_cells: u32,
 }
 
@@ -72,6 +74,8 @@ impl View {
         let [state, lists, drawn] = [&work.state, &work.lists, &work.drawn].map(Binding::Storage);
         let bindings =
             [Binding::Uniform(&uniforms), state, lists, drawn, Binding::Uniform(&scenery)];
+        let object_shadows = ShadowMap::new(gpu)?;
+        let bindings = [&bindings[..], &object_shadows.bindings()].concat();
         let patch_cells = terrain.layout().patch_cells();
         Ok(Self {
             camera: Camera::look_at([0.0; 3], [0.0, 0.0, -1.0], 60.0)?,
@@ -85,6 +89,7 @@ impl View {
             sky_pass: SkyPass::default(),
             bindings: Bindings::new(gpu, &bindings)?,
             atlas: Arc::clone(atlas),
+            object_shadows,
             uniforms,
             scenery,
             work,
@@ -210,7 +215,7 @@ impl View {
 }
 
 /// `ENCODING` of shaders/include/output.glsl.
-fn encoding(target: Target) -> u32 {
+pub(super) fn encoding(target: Target) -> u32 {
     use vk::Format as F;
     match F::from_raw(target.color_format) {
         F::R8G8B8A8_SRGB | F::B8G8R8A8_SRGB | F::A8B8G8R8_SRGB_PACK32 => 0,

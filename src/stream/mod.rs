@@ -6,6 +6,7 @@ mod plan;
 mod residency;
 mod streamer;
 
+pub use loader::Loader;
 pub use payload::{BLOCK_CELLS, Payload};
 pub use plan::{Need, Want};
 pub use streamer::{Event, StreamOptions, Streamed, Streamer};

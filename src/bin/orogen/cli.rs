@@ -5,7 +5,7 @@ use std::ffi::OsString;
 use clap::{CommandFactory, Parser, Subcommand};
 use orogen::Result;
 
-use crate::commands::{bench, devices, files, import, render};
+use crate::commands::{bake, bench, devices, files, import, render};
 use crate::{console, scene, viewer};
 
 const EXAMPLES: &str = "\
@@ -37,6 +37,8 @@ pub enum Command {
     Devices(devices::Args),
     /// Make a tiled .orogen file, which opens at once and streams
     Import(import::Args),
+    /// Make an .hlod tree of objects from a glTF scene, a table of placements or a scatter
+    Bake(bake::Args),
     #[command(flatten)]
     Files(files::Command),
     /// Print a script that completes commands and flags in a shell
@@ -61,6 +63,7 @@ pub fn run(mut arguments: Vec<OsString>) -> Result<()> {
         Command::Bench(args) => bench::run(args),
         Command::Devices(args) => devices::run(&args),
         Command::Import(args) => import::run(&args),
+        Command::Bake(args) => bake::run(&args),
         Command::Files(command) => command.run(),
         Command::Completions { shell } => {
             let mut script = Vec::new();

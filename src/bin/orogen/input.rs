@@ -109,6 +109,10 @@ const PRESETS: Names<Preset> = &[
 ];
 
 impl InputArgs {
+    pub fn seed(&self) -> u64 {
+        self.recipe.seed
+    }
+
     pub fn exaggeration(&self) -> f64 {
         self.exaggeration.unwrap_or(1.0)
     }

@@ -9,6 +9,7 @@ mod frame_files;
 mod framing;
 mod input;
 mod load;
+mod objects;
 mod scene;
 mod shell;
 mod surface_args;

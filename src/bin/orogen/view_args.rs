@@ -123,6 +123,8 @@ pub struct ViewArgs {
 
     #[command(flatten)]
     pub surface: SurfaceArgs,
+    #[command(flatten)]
+    pub objects: crate::objects::ObjectArgs,
 
     /// Part of a device's name, or its index in `orogen devices` [default: a discrete GPU]
     #[arg(long, value_name = "NAME|INDEX", help_heading = DEVICE)]
@@ -135,7 +137,7 @@ pub struct ViewArgs {
 impl ViewArgs {
     /// The files that these flags read.
     pub fn files(&self) -> Vec<std::path::PathBuf> {
-        self.surface.files()
+        [self.surface.files(), self.objects.files()].concat()
     }
 
     pub fn camera(&self, terrain: &Terrain) -> Result<Camera> {

@@ -1,5 +1,6 @@
 //! One file or folder for each command.
 
+pub mod bake;
 pub mod bench;
 pub mod devices;
 pub mod files;

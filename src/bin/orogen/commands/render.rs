@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use orogen::tooling::host::{Context, Headless, HeadlessOptions};
+use orogen::tooling::host::{Context, FrameReport, Headless, HeadlessOptions, ObjectScene};
 use orogen::tooling::refuse_overwriting;
 use orogen::{Camera, Error, Result, Terrain};
 use serde_json::{Value, json};
@@ -111,6 +111,7 @@ fn flight(path: &Path, range: Option<Range<usize>>) -> Result<Vec<Shot>> {
 fn shoot(args: &Args, context: &Arc<Context>, terrain: &Terrain, shots: &[Shot]) -> Result<Value> {
     let (size_px, mut still) = (args.view.size, HeadlessOptions::still(args.view.size));
     still.renderer.surface = args.view.surface.load(terrain)?;
+    still.objects = crate::objects::load(&args.view, terrain)?.map(ObjectScene::still);
     let new_stage =
         |samples| stage(context, terrain, &args.view, HeadlessOptions { samples, ..still.clone() });
     let (mut report, bar) = (Value::Null, console::progress_bar("rendering", shots.len() as u64));
@@ -118,7 +119,7 @@ fn shoot(args: &Args, context: &Arc<Context>, terrain: &Terrain, shots: &[Shot])
         // Each frame starts afresh, so that it is the same whichever frames came before it.
         let mut headless = new_stage(args.view.msaa)?;
         headless.set_camera(camera);
-        let stats = headless.draw_settled()?.stats;
+        let FrameReport { stats, objects, .. } = headless.draw_settled()?;
         let (streaming, layout) = (headless.renderer.stats(), terrain.layout());
         report = json!({
             "patches": stats.patches, "triangles": stats.triangles, "draw_calls": stats.draw_calls,
@@ -127,6 +128,7 @@ fn shoot(args: &Args, context: &Arc<Context>, terrain: &Terrain, shots: &[Shot])
             "nodes": layout.node_count(), "levels": layout.root_level + 1,
             "eye": camera.eye(), "look_at": camera_path::look_at(&camera), "frames": shots.len(),
         });
+        crate::objects::report(&headless, objects, &mut report);
         frame_files::write_png(&numbered(&args.output, number), size_px, &headless.read_color()?)?;
         if let Some(path) = &args.mesh {
             frame_files::write_ply(&numbered(path, number), &headless.read_last_mesh()?)?;

@@ -119,7 +119,7 @@ impl Results {
         for Run { variant, path, reports, .. } in &self.runs {
             let quoted = format!("\"{}\"", path.replace('"', "\"\""));
             let path = if path.contains([',', '"', '\n', '\r']) { &quoted } else { path };
-            for (frame, FrameReport { stats, gpu, cpu_ms, frame_ms }) in reports {
+            for (frame, FrameReport { stats, gpu, cpu_ms, frame_ms, .. }) in reports {
                 let counts = format!("{},{},{}", stats.patches, stats.triangles, stats.draw_calls);
                 let times =
                     format!("{cpu_ms:.4},{:.4},{:.4},{frame_ms:.4}", gpu.select_ms, gpu.draw_ms);
