@@ -234,6 +234,14 @@ impl Headless {
         Ok(batches)
     }
 
+    /// As [`Self::read_object_batches`], but from the CPU twin. Call it after each GPU selection.
+    pub fn twin_object_batches(&mut self) -> Vec<Batch> {
+        let Some((objects, own)) = &mut self.objects else { return Vec::new() };
+        let mut batches = objects.twin_batches(&self.renderer, &self.view, own);
+        batches.sort_unstable();
+        batches
+    }
+
     /// Settles and selects, without drawing, and returns the mesh that a draw would make.
     pub fn read_mesh(&mut self) -> Result<Mesh> {
         self.settle()?;

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 const FLOAT: u32 = 5126;
 const UNSIGNED_SHORT: u32 = 5123;
+const CLAMP_TO_EDGE: u32 = 33071;
 const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
 
@@ -22,17 +23,45 @@ pub struct Glb {
     buffer_bytes: usize,
     views: Vec<Value>,
     accessors: Vec<Value>,
+    images: Vec<Value>,
+    materials: Vec<Value>,
     meshes: Vec<Value>,
     nodes: Vec<Value>,
     roots: Vec<usize>,
 }
 
 impl Glb {
+    /// The material that has no texture.
+    pub const PLAIN: usize = 0;
+
     pub fn beside(target: &Path) -> io::Result<Self> {
         let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty());
         let buffer = BufWriter::new(tempfile::tempfile_in(folder.unwrap_or(Path::new(".")))?);
-        let (views, accessors, meshes, nodes, roots) = Default::default();
-        Ok(Self { buffer, buffer_bytes: 0, views, accessors, meshes, nodes, roots })
+        let (views, accessors, images, meshes, nodes, roots) = Default::default();
+        let materials =
+            vec![json!({"name": "ground", "pbrMetallicRoughness": {"metallicFactor": 0}})];
+        Ok(Self {
+            buffer,
+            buffer_bytes: 0,
+            views,
+            accessors,
+            images,
+            materials,
+            meshes,
+            nodes,
+            roots,
+        })
+    }
+
+    /// Pads the buffer, so that the next view starts aligned.
+    fn add_view(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.views
+            .push(json!({"buffer": 0, "byteOffset": self.buffer_bytes, "byteLength": bytes.len()}));
+        let padded = bytes.len().next_multiple_of(4);
+        self.buffer.write_all(bytes)?;
+        self.buffer.write_all(&[0; 3][..padded - bytes.len()])?;
+        self.buffer_bytes += padded;
+        Ok(self.views.len() - 1)
     }
 
     fn add_accessor(
@@ -41,13 +70,20 @@ impl Glb {
         target: u32,
         mut accessor: Value,
     ) -> io::Result<usize> {
-        debug_assert!(bytes.len().is_multiple_of(4), "the next view must start aligned");
-        accessor["bufferView"] = self.views.len().into();
-        self.views.push(json!({"buffer": 0, "byteOffset": self.buffer_bytes, "byteLength": bytes.len(), "target": target}));
-        self.buffer.write_all(bytes)?;
-        self.buffer_bytes += bytes.len();
+        let view = self.add_view(bytes)?;
+        self.views[view]["target"] = target.into();
+        accessor["bufferView"] = view.into();
         self.accessors.push(accessor);
         Ok(self.accessors.len() - 1)
+    }
+
+    /// Adds a matt material whose texture is this PNG file.
+    pub fn add_material(&mut self, name: &str, png: &[u8]) -> io::Result<usize> {
+        let (view, texture) = (self.add_view(png)?, json!({"index": self.images.len()}));
+        self.images.push(json!({"name": name, "bufferView": view, "mimeType": "image/png"}));
+        let look = json!({"baseColorTexture": texture, "metallicFactor": 0});
+        self.materials.push(json!({"name": name, "pbrMetallicRoughness": look}));
+        Ok(self.materials.len() - 1)
     }
 
     fn add_vectors<const N: usize>(&mut self, vectors: &[[f32; N]]) -> io::Result<usize> {
@@ -68,7 +104,7 @@ impl Glb {
         self.add_accessor(words.as_flattened(), ARRAY_BUFFER, accessor)
     }
 
-    /// Adds an even number of indices, and gives their accessor.
+    /// Adds indices, and gives their accessor.
     pub fn add_indices(&mut self, indices: &[u16]) -> io::Result<usize> {
         let accessor =
             json!({"componentType": UNSIGNED_SHORT, "type": "SCALAR", "count": indices.len()});
@@ -81,7 +117,7 @@ impl Glb {
         &mut self,
         name: &str,
         vertices: &Vertices,
-        indices: usize,
+        [indices, material]: [usize; 2],
         extras: Value,
     ) -> io::Result<usize> {
         let attributes = json!({
@@ -90,28 +126,39 @@ impl Glb {
             "TEXCOORD_0": self.add_vectors(&vertices.uvs)?,
         });
         self.nodes.push(json!({"name": name, "mesh": self.meshes.len()}));
-        let primitive = json!({"attributes": attributes, "indices": indices, "material": 0});
+        let primitive = json!({"attributes": attributes, "indices": indices, "material": material});
         self.meshes.push(json!({"name": name, "primitives": [primitive], "extras": extras}));
         Ok(self.nodes.len() - 1)
     }
 
-    pub fn add_group(&mut self, name: &str, children: &[usize]) {
-        self.roots.push(self.nodes.len());
-        self.nodes.push(json!({"name": name, "children": children}));
+    pub fn add_group(&mut self, name: &str, children: &[usize], extras: Value) -> usize {
+        self.nodes.push(json!({"name": name, "children": children, "extras": extras}));
+        self.nodes.len() - 1
+    }
+
+    pub fn add_root(&mut self, node: usize) {
+        self.roots.push(node);
     }
 
     pub fn finish(self, file: &mut impl Write) -> io::Result<()> {
-        let document = json!({
+        let mut document = json!({
             "asset": {"version": "2.0", "generator": "Orogen"},
             "scene": 0,
             "scenes": [{"nodes": self.roots}],
             "nodes": self.nodes,
             "meshes": self.meshes,
-            "materials": [{"name": "ground", "pbrMetallicRoughness": {"metallicFactor": 0}}],
+            "materials": self.materials,
             "accessors": self.accessors,
             "bufferViews": self.views,
             "buffers": [{"byteLength": self.buffer_bytes}],
         });
+        // An empty list is not allowed.
+        if !self.images.is_empty() {
+            let texture = |image| json!({"source": image, "sampler": 0});
+            document["textures"] = (0..self.images.len()).map(texture).collect();
+            document["samplers"] = json!([{"wrapS": CLAMP_TO_EDGE, "wrapT": CLAMP_TO_EDGE}]);
+            document["images"] = self.images.into();
+        }
         let mut text = document.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');
         let word =

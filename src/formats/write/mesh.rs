@@ -183,12 +183,13 @@ impl Builder<'_> {
             levels.push(self.glb.add_mesh(
                 &format!("{name}_LOD{level}"),
                 &band.vertices(&samples),
-                accessor,
+                [accessor, Glb::PLAIN],
                 extras,
             )?);
         }
         if !levels.is_empty() {
-            self.glb.add_group(&name, &levels);
+            let group = self.glb.add_group(&name, &levels, json!({"chunk": [x, y]}));
+            self.glb.add_root(group);
             self.counts.chunks += 1;
             self.counts.meshes += levels.len();
         }

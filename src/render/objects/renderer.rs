@@ -8,7 +8,7 @@ use super::store::Store;
 use super::work::{ObjectFrame, SHADOW_DRAW};
 use super::{ObjectOptions, ObjectView};
 use crate::gpu::{Commands, Device, Frame, Gpu, Staging, Usage};
-use crate::hlod::{ObjectCriteria, ObjectStreamer, Objects, Streaming, split_point};
+use crate::hlod::{Batch, ObjectCriteria, ObjectStreamer, Objects, Streaming, split_point};
 use crate::render::{Renderer, Selection, StreamStats, View};
 use crate::{Error, Result};
 
@@ -172,6 +172,24 @@ impl ObjectRenderer {
             view.object_shadows.record(commands, || own.draw(commands, SHADOW_DRAW));
         }
         Ok(())
+    }
+
+    /// What the CPU would have chosen in place of the GPU's last selection. It must have
+    /// followed each one before that too.
+    pub(crate) fn twin_batches(
+        &self,
+        renderer: &Renderer,
+        view: &View,
+        own: &mut ObjectView,
+    ) -> Vec<Batch> {
+        let (criteria, _) = own.criteria(view, renderer.environment());
+        own.selector.select(
+            self.store.objects.directory(),
+            self.streamer.states(),
+            &criteria,
+            own.number,
+        );
+        own.selector.batches().to_vec()
     }
 
     /// Records the objects' draws, as the last [`select`](Self::select) left them. Drawing them

@@ -1,9 +1,9 @@
-//! `orogen export`: heightmaps and chunk meshes for other tools.
+//! `orogen export`: heightmaps and meshes for other tools.
 
 use std::path::{Path, PathBuf};
 
 use orogen::tooling::formats::Summary;
-use orogen::tooling::formats::write::{self, Adjustments, ChunkLayout, Format};
+use orogen::tooling::formats::write::{self, Adjustments, ChunkLayout, Format, HlodOptions};
 use orogen::tooling::voids::Voids;
 use orogen::tooling::{Grid, MAX_SIDE, RowSource, refuse_overwriting};
 use orogen::{Error, Result};
@@ -27,6 +27,18 @@ pub struct ExportArgs {
     /// Sample strides of a .glb chunk's levels of detail; each must divide the chunk size less one
     #[arg(long, value_name = "A,B,...", default_value = "1", value_delimiter = ',')]
     strides: Vec<u32>,
+    /// Write a .glb file as a quadtree of simplified, coloured meshes
+    #[arg(long, conflicts_with_all = ["strides", "landscape"])]
+    hlod: bool,
+    /// With --hlod: vertices along each side of a node, corners included
+    #[arg(long, value_name = "N", default_value_t = 121, requires = "hlod", value_parser = clap::value_parser!(u32).range(2..))]
+    border_vertices: u32,
+    /// With --hlod: the share of each node's triangles that is kept
+    #[arg(long, value_name = "SHARE", default_value_t = 0.25, requires = "hlod", value_parser = value::within(0.0, 1.0), allow_hyphen_values = true)]
+    keep: f64,
+    /// With --hlod: texels along the side of each node's texture
+    #[arg(long, value_name = "N", default_value_t = 256, requires = "hlod", value_parser = clap::value_parser!(u32).range(2..=4096))]
+    texture_size: u32,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -37,11 +49,14 @@ pub struct ExportArgs {
 pub fn run(arguments: &ExportArgs) -> Result<()> {
     let target = &arguments.output;
     refuse_overwriting(target, &arguments.input.files())?;
+    let is_glb = target.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("glb"));
     match Format::of(target) {
-        Some(format) => export_heightmap(arguments, format),
-        None if target.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("glb")) => {
-            export_meshes(arguments)
+        _ if arguments.hlod && is_glb => export_hlod(arguments),
+        _ if arguments.hlod => {
+            Err(Error::setting(format_args!("{}: --hlod writes a .glb file", target.display())))
         }
+        Some(format) => export_heightmap(arguments, format),
+        None if is_glb => export_meshes(arguments),
         None => Err(Error::setting(format_args!(
             "{}: name a .png, .r16, .r32, .tif or .glb file to write",
             target.display()
@@ -71,6 +86,37 @@ fn export_meshes(arguments: &ExportArgs) -> Result<()> {
             output.display(),
             counts.chunks,
             counts.meshes
+        ));
+    }
+    Ok(())
+}
+
+fn export_hlod(arguments: &ExportArgs) -> Result<()> {
+    let ExportArgs { output, input, .. } = arguments;
+    let options = HlodOptions {
+        chunk_size: arguments.chunk_size,
+        border_vertices: arguments.border_vertices,
+        kept_share: arguments.keep,
+        texture_side: arguments.texture_size,
+        voids: input.voids.unwrap_or_default(),
+        exaggeration: input.exaggeration(),
+    };
+    let (mut source, bar) = (super::open(input)?, console::progress_bar("Simplifying", 1));
+    let progress = |done: usize, total: usize| {
+        bar.set_length(total as u64);
+        bar.set_position(done as u64);
+    };
+    let write::HlodCounts { nodes, levels, triangles } =
+        write::write_hlod(source.as_mut(), output, &options, &progress)?;
+    bar.finish_and_clear();
+    let output = output.to_string_lossy();
+    if arguments.json {
+        console::print(
+            json!({"output": output, "nodes": nodes, "levels": levels, "triangles": triangles}),
+        );
+    } else {
+        console::print(format_args!(
+            "Wrote {output}: {nodes} nodes on {levels} levels, {triangles} triangles"
         ));
     }
     Ok(())
