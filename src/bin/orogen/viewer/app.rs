@@ -205,7 +205,7 @@ impl Viewer {
         let is_visible = !self.is_hidden
             && window.is_minimized() != Some(true)
             && !self.display.size_px().contains(&0);
-        let is_streaming = self.world.as_ref().is_some_and(|world| !world.renderer.stats().idle);
+        let is_streaming = self.world.as_ref().is_some_and(World::is_streaming);
         let is_counting = self.frame_limit.is_some() && self.world.is_some();
         if is_streaming && self.has_load_error {
             self.wake_at = self.wake_at.or(Some(now + RETRY_PACE));
@@ -256,7 +256,7 @@ impl Viewer {
         self.frames_owed = self.frames_owed.saturating_sub(1);
         self.frames_drawn += u64::from(is_drawn && self.world.is_some());
         self.is_closing |= self.frame_limit.is_some_and(|limit| self.frames_drawn >= limit);
-        if let Some(error) = self.world.as_mut().and_then(|world| world.renderer.take_load_error())
+        if let Some(error) = self.world.as_mut().and_then(World::take_load_error)
             && !std::mem::replace(&mut self.has_load_error, true)
         {
             self.overlay.warn(format!("{error}. The ground there stays coarser."));

@@ -20,6 +20,7 @@ pub struct Loaded {
     pub arguments: Vec<OsString>,
     pub terrain: Terrain,
     pub surface: Surface,
+    pub objects: Option<orogen::tooling::host::ObjectScene>,
     pub camera: Camera,
     /// Whether the same input was loaded before.
     pub is_reload: bool,
@@ -121,5 +122,6 @@ fn parse(arguments: &[OsString]) -> Result<Args> {
 fn open(args: Args, arguments: Vec<OsString>, is_reload: bool) -> Result<Loaded> {
     let terrain = load::terrain(&args.input, args.view.patch_size)?;
     let (surface, camera) = (args.view.surface.load(&terrain)?, args.view.camera(&terrain)?);
-    Ok(Loaded { args, arguments, terrain, surface, camera, is_reload })
+    let objects = crate::objects::load(&args.view, &terrain)?;
+    Ok(Loaded { args, arguments, terrain, surface, objects, camera, is_reload })
 }

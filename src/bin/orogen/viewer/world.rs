@@ -5,7 +5,10 @@ use std::ffi::OsString;
 use ash::vk::Handle;
 use orogen::tooling::gpu::Commands;
 use orogen::tooling::host::{FrameLoop, Mark};
-use orogen::{Environment, Frame, Renderer, RendererOptions, Result, Terrain, View, ViewSettings};
+use orogen::{
+    Environment, Frame, ObjectRenderer, ObjectView, Renderer, RendererOptions, Result, Terrain,
+    View, ViewSettings,
+};
 
 use super::Args;
 use super::display::Display;
@@ -22,6 +25,7 @@ pub struct Controls {
 
 /// Drop it only when the device is idle.
 pub struct World {
+    objects: Option<(ObjectRenderer, ObjectView)>,
     pub view: View,
     pub renderer: Renderer,
     pub pilot: Pilot,
@@ -37,23 +41,37 @@ impl World {
     /// A reload keeps the camera of the world before it, and its controls unless the scene has
     /// changed them.
     pub fn new(display: &Display, loaded: Loaded, before: Option<&Self>) -> Result<Self> {
-        let Loaded { args, arguments, terrain, surface, camera, is_reload } = loaded;
+        let Loaded { args, arguments, terrain, surface, objects, camera, is_reload } = loaded;
         let mut options = RendererOptions::default();
         (options.memory_budget_mib, options.surface) = (args.view.memory_budget, surface);
         let renderer = Renderer::new(&display.context.device, &terrain, &options)?;
         let mut view = renderer.create_view(display.target, args.view.max_patches)?;
         let (settings, environment) = (args.view.settings(&terrain), args.view.environment());
         view.set_settings(settings)?;
+        let objects = objects.map(|it| it.stage(&display.context, &view)).transpose()?;
         let initial = Controls { settings, environment, exaggeration: terrain.exaggeration() };
         let (home, before) = (Pilot::new(&camera), before.filter(|_| is_reload));
         let kept = before.filter(|before| before.initial == initial);
         let (pilot, controls) =
             (before.map_or(home, |it| it.pilot), kept.map_or(initial, |it| it.controls));
-        Ok(Self { view, renderer, pilot, controls, initial, home, args, arguments })
+        Ok(Self { objects, view, renderer, pilot, controls, initial, home, args, arguments })
     }
 
     pub fn terrain(&self) -> &Terrain {
         self.renderer.terrain()
+    }
+
+    /// Objects do not follow the exaggeration, so they show only at the one that was loaded.
+    pub fn objects(&self) -> Option<&(ObjectRenderer, ObjectView)> {
+        self.objects.as_ref().filter(|_| self.terrain().exaggeration() == self.initial.exaggeration)
+    }
+
+    pub fn is_streaming(&self) -> bool {
+        !self.renderer.stats().idle || self.objects().is_some_and(|(it, _)| !it.stats().idle)
+    }
+
+    pub fn take_load_error(&mut self) -> Option<orogen::Error> {
+        self.renderer.take_load_error().or_else(|| self.objects.as_mut()?.0.take_load_error())
     }
 
     /// Hands the controls to the renderer. One that is refused goes back to what it was.
@@ -86,6 +104,12 @@ impl World {
             self.renderer.update(buffer, frame, &[&self.view])?;
             frames.mark(Mark::Uploaded);
             self.renderer.select(buffer, &mut self.view)?;
+            if self.objects().is_some()
+                && let Some((objects, own)) = &mut self.objects
+            {
+                objects.update(buffer, frame, &self.renderer, &[(&self.view, own)])?;
+                objects.select(buffer, &self.renderer, &self.view, own)?;
+            }
         }
         frames.mark(Mark::Selected);
         Ok(())
@@ -94,6 +118,7 @@ impl World {
     pub fn draw(&self, commands: Commands<'_>) {
         // SAFETY: the open scope is the display's, whose target the view was made for.
         unsafe {
+            self.objects().inspect(|(objects, own)| objects.draw(commands.buffer.as_raw(), own));
             self.renderer.draw(commands.buffer.as_raw(), &self.view);
             self.renderer.draw_sky(commands.buffer.as_raw(), &self.view);
         }

@@ -3,6 +3,7 @@
 mod chart;
 mod compare;
 mod flights;
+mod objects;
 mod paths;
 mod report;
 mod results;
@@ -96,7 +97,11 @@ pub fn run(mut args: Args) -> Result<()> {
     })?;
     results.comparison = old.map(|old| old.compare(&results));
     // A failed start leaves the files of an earlier benchmark alone.
-    if outcome.is_ok() || !results.runs.is_empty() || results.sweep.is_some() {
+    if outcome.is_ok()
+        || !results.runs.is_empty()
+        || results.sweep.is_some()
+        || !results.objects.is_empty()
+    {
         let json = save(&args, &results)?;
         console::print(if args.json { json } else { table::summary(&results) });
         console::note(format_args!(
@@ -132,6 +137,7 @@ fn measure(
     if args.paths.iter().any(|name| name == STREAMING) {
         results.streaming = Some(streaming::fly(args, context, terrain, frames)?);
     }
+    objects::run(args, context, terrain, &mut results.objects)?;
     if args.sweep {
         // The sweep takes the most memory, and if that ends the process, the runs are safe.
         save(args, results)?;

@@ -24,6 +24,8 @@ pub struct Results {
     pub runs: Vec<Run>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub streaming: Option<Streaming>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub objects: Vec<super::objects::ObjectRun>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sweep: Option<Sweep>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -108,6 +110,7 @@ impl Results {
             }),
             runs: Vec::new(),
             streaming: None,
+            objects: Vec::new(),
             sweep: None,
             comparison: None,
             thumbnails: Vec::new(),

@@ -130,9 +130,15 @@ fn comparison(Comparison { caveats, runs }: &Comparison) -> Section {
 /// What was measured besides the runs.
 pub fn extras(results: &Results) -> impl Iterator<Item = Section> {
     let flight = results.streaming.as_ref().map(|it| ("Streaming flight", streaming(it), None));
-    [flight, results.sweep.as_ref().map(sweep), results.comparison.as_ref().map(comparison)]
-        .into_iter()
-        .flatten()
+    let objects = super::objects::section(&results.objects);
+    [
+        flight,
+        objects,
+        results.sweep.as_ref().map(sweep),
+        results.comparison.as_ref().map(comparison),
+    ]
+    .into_iter()
+    .flatten()
 }
 
 pub fn summary(results: &Results) -> String {

@@ -22,16 +22,27 @@ pub fn frame(ui: &mut Ui, display: &Display, world: &World, frames_ms: &VecDeque
         ("Memory", format!("{:.0} MiB of tiles", stream.resident_mib)),
         ("Loading", format!("{} tiles", stream.pending_tiles)),
     ];
+    let objects =
+        world.objects().map(|(it, own)| (own.stats(display.frames.first_unfinished), it.stats()));
+    let object_rows = objects.into_iter().flat_map(|(stats, stream)| {
+        [
+            ("Objects", format!("{} and {} proxies", stats.originals, stats.proxies)),
+            ("", format!("{} triangles in {} draws", stats.triangles, stats.draw_calls)),
+            ("", format!("{:.0} MiB, {} loading", stream.resident_mib, stream.pending_tiles)),
+        ]
+    });
     egui::Grid::new("readings").spacing([12.0, 0.0]).show(ui, |ui| {
-        for (label, value) in rows {
+        for (label, value) in rows.into_iter().chain(object_rows) {
             ui.label(label);
             ui.monospace(value);
             ui.end_row();
         }
     });
-    for (is_hit, flag) in
-        [(stats.patch_limit_hit, "--max-patches"), (stream.budget_limit_hit, "--memory-budget")]
-    {
+    for (is_hit, flag) in [
+        (stats.patch_limit_hit, "--max-patches"),
+        (stream.budget_limit_hit, "--memory-budget"),
+        (objects.is_some_and(|(_, stream)| stream.budget_limit_hit), "--object-budget"),
+    ] {
         if is_hit {
             ui.colored_label(Color32::YELLOW, format!("Detail is limited by {flag}"));
         }
