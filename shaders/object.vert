@@ -6,7 +6,7 @@
 
 layout(location = 0) out vec3 from_eye_m;
 // A point of a unit triangle, for the wireframe, and the level.
-layout(location = 1) out vec3 grid;
+layout(location = 1) out vec4 grid;
 layout(location = 2) centroid out vec3 surface_normal;
 layout(location = 3) centroid out vec4 tint;
 layout(location = 4) centroid out vec2 uv;
@@ -27,7 +27,7 @@ void main() {
     uvec4 vertex = read_vertex();
     from_eye_m = position_of(vertex);
     gl_Position = projection.clip_from_world * vec4(from_eye_m, 1.0);
-    grid = vec3(corner() > 0, corner() > 1, cluster.z);
+    grid = vec4(corner() > 0, corner() > 1, cluster.z, 0.0);
     surface_normal = normal_of(vertex);
     tint = tint_of(vertex);
     uv = uv_of(vertex);

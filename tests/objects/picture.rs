@@ -28,7 +28,7 @@ fn proxies_keep_the_cover_and_the_colour_with_far_fewer_triangles() {
             let objects = baked(&town(&terrain, 40), &Options { batcher, ..options() });
             let mut headless = stage(context, &terrain, scene(&objects));
             for (height_m, least_saving, tolerance) in
-                [(200.0, 2, 0.1), (450.0, 4, 0.1), (1100.0, 10, 0.1), (3000.0, 40, 0.2)]
+                [(200.0, 2, 0.1), (450.0, 3, 0.1), (1100.0, 10, 0.1), (3000.0, 20, 0.1)]
             {
                 look(&mut headless, [580.0, height_m, 580.0], [580.0, 0.0, 580.0]);
                 let [full, merged] = [ObjectRule::Originals, ObjectRule::Error(1.0)].map(|rule| {
@@ -91,10 +91,7 @@ fn a_ridge_hides_objects_without_changing_a_pixel() {
             let [all, framed, culled] =
                 [(false, false), (true, false), (true, true)].map(|switches| {
                     change(&mut headless, |it| (it.culling, it.occlusion) = switches);
-                    // Each starts with no memory of which nodes were open.
-                    set_rule(&mut headless, ObjectRule::Originals);
-                    headless.settle().and_then(|()| headless.select()).unwrap();
-                    set_rule(&mut headless, ObjectRule::Error(1.0));
+                    forget(&mut headless);
                     shoot(&mut headless)
                 });
             assert!(all.depths_m == framed.depths_m && all.depths_m == culled.depths_m);

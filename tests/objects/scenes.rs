@@ -124,6 +124,14 @@ pub fn set_rule(headless: &mut Headless, rule: ObjectRule) {
     own.set_settings(settings).unwrap();
 }
 
+/// Ends the hysteresis, by a selection in which no proxy takes part.
+pub fn forget(headless: &mut Headless) {
+    let rule = headless.objects.as_ref().unwrap().1.settings().rule;
+    set_rule(headless, ObjectRule::Originals);
+    headless.select().unwrap();
+    set_rule(headless, rule);
+}
+
 pub fn look(headless: &mut Headless, eye: [f64; 3], target: [f64; 3]) {
     headless.set_camera(Camera::look_at(eye, target, 60.0).unwrap());
 }

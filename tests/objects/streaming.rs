@@ -169,7 +169,7 @@ fn reused_memory_draws_the_same_picture() {
         let terrain = plain();
         let objects = baked(&town(&terrain, 44), &options());
         let [mut resident, mut streamed] = [scene(&objects), scene(&objects)];
-        (resident.options.resident, streamed.options.memory_budget_mib) = (true, Some(3));
+        (resident.options.resident, streamed.options.memory_budget_mib) = (true, Some(4));
         let [mut resident, mut streamed] =
             [resident, streamed].map(|it| stage(context, &terrain, it));
         for [x, z] in
@@ -177,13 +177,14 @@ fn reused_memory_draws_the_same_picture() {
         {
             let [all, some] = [&mut resident, &mut streamed].map(|headless| {
                 look(headless, [x, 150.0, z], [x + 40.0, 0.0, z]);
+                forget(headless);
                 shoot(headless)
             });
-            assert!(
-                all.stats.proxies > 0 && all.stats == some.stats && all.depths_m == some.depths_m
-            );
+            assert!(!streamed.objects.as_ref().unwrap().0.stats().budget_limit_hit);
+            assert_eq!(all.stats, some.stats);
+            assert!(all.stats.proxies > 0 && all.depths_m == some.depths_m);
             assert!(all.colors.iter().zip(&some.colors).filter(|(a, b)| a != b).count() < 20);
         }
-        assert!(resident.objects.unwrap().0.stats().resident_mib > 6.0);
+        assert!(resident.objects.as_ref().unwrap().0.stats().resident_mib > 6.0);
     });
 }

@@ -37,6 +37,7 @@ struct Canvas {
 }
 
 pub fn paint(surface: &Surface<'_>, shape: &Shape, batcher: Batcher, side: u32) -> Vec<Facet> {
+    let foot = surface.min.midpoint(surface.max).with_y(surface.min.y);
     let facet = |&triangle: &Triangle| {
         let canvas = Canvas::new(triangle, shape.error, side);
         let mut samples = canvas.look(surface, shape);
@@ -48,8 +49,12 @@ pub fn paint(surface: &Surface<'_>, shape: &Shape, batcher: Batcher, side: u32) 
             Batcher::Atlas => canvas.fill_cell(surface, shape, &samples, &mut facet),
             Batcher::Material => canvas.borrow_material(surface, &samples, &mut facet),
         }
+        facet.material.two_sided &= surface.is_two_sided;
         if shape.is_stand_in {
             (facet.material.two_sided, facet.material.cutoff) = (false, 0);
+        }
+        for corner in &mut facet.corners {
+            corner.position = foot.lerp(corner.position.into(), shape.growth).into();
         }
         facet
     };
@@ -159,8 +164,8 @@ impl Canvas {
         {
             corner.uv = cell.point(shares.into()).into();
         }
-        let (cutoff, two_sided) = (if is_cut { 128 } else { 0 }, surface.is_two_sided);
-        facet.material = Material { cutoff, two_sided, atlas: true, ..Material::default() };
+        let cutoff = if is_cut { 128 } else { 0 };
+        facet.material = Material { cutoff, two_sided: true, atlas: true, ..Material::default() };
         facet.cell = Some(cell);
     }
 

@@ -1,7 +1,7 @@
 //! The triangles of a simplified model, without their colours.
 //!
 //! Collapsing edges shrinks a model once the error nears its size. So the coarsest pieces are plain
-//! solids with the model's own outline areas, and finer ones are refused if they have lost area.
+//! solids with the model's own outline areas, and finer ones grow to make up the area that they lost.
 
 use std::collections::HashMap;
 
@@ -14,12 +14,16 @@ use super::surface::{Outline, Surface, positions};
 
 /// The simplifier's estimate is a mean over an area, so it gets only this share of the error.
 const TOLERANCE: f32 = 0.7;
-/// A piece keeps at least this share of its model's outline area.
-const KEPT_AREA: f32 = 0.92;
+/// Growth may move a point by this share of the error.
+const GROWTH: f32 = 0.6;
+/// A loss of area below this share cannot be told from the noise of measuring it.
+const AREA_NOISE: f32 = 0.03;
 
 pub struct Shape {
     pub triangles: Vec<Triangle>,
     pub error: f32,
+    /// The factor that it is to be scaled by, once it is painted.
+    pub growth: f32,
     /// Whether it is a closed solid that only has the model's bulk.
     pub is_stand_in: bool,
 }
@@ -36,12 +40,14 @@ pub fn simplify(surface: &Surface<'_>, fineness: u8, batcher: Batcher) -> Shape 
     let error = surface.size / f32::from(fineness).exp2();
     let solid = (fineness <= 2).then(|| stand_in(surface, fineness, error)).flatten();
     let is_stand_in = solid.is_some();
-    let mut triangles = solid.unwrap_or_else(|| collapse(surface, error, batcher));
+    let (mut triangles, growth) =
+        solid.map_or_else(|| collapse(surface, error, batcher), |it| (it, 1.0));
     triangles.retain(|&[a, b, c]| (b - a).cross(c - a).try_normalize().is_some());
-    Shape { triangles, error, is_stand_in }
+    Shape { triangles, error, growth, is_stand_in }
 }
 
-fn collapse(surface: &Surface<'_>, error: f32, batcher: Batcher) -> Vec<Triangle> {
+/// Lowers the tolerance until growth can restore the area. Returns that growth too.
+fn collapse(surface: &Surface<'_>, error: f32, batcher: Batcher) -> (Vec<Triangle>, f32) {
     // An atlas can show colours anywhere. Without one, they need edges between them.
     let keeps_colors = batcher == Batcher::Material;
     let (points, colors, indices) = weld(surface, keeps_colors);
@@ -49,7 +55,8 @@ fn collapse(surface: &Surface<'_>, error: f32, batcher: Batcher) -> Vec<Triangle
         SimplifyOptions::ErrorAbsolute | SimplifyOptions::Prune | SimplifyOptions::Permissive;
     let (locks, weights) = (vec![false; points.len()], [f32::from(keeps_colors); 3]);
     let area = surface.solid_outline.areas.element_sum();
-    let attempt = |halvings: i32| {
+    let most_growth = 1.0 + GROWTH * error / surface.size;
+    let attempt = |step: i32| {
         let kept = meshopt::simplify_with_attributes_and_locks_decoder(
             &indices,
             &points,
@@ -58,17 +65,19 @@ fn collapse(surface: &Surface<'_>, error: f32, batcher: Batcher) -> Vec<Triangle
             size_of::<[f32; 3]>(),
             &locks,
             0,
-            TOLERANCE * error * 0.6_f32.powi(halvings),
+            TOLERANCE * error * 0.7_f32.powi(step),
             options,
             None,
         );
         let corners = |triangle: &[u32; 3]| triangle.map(|it| Vec3A::from(points[it as usize].0));
         let triangles: Vec<_> = kept.as_chunks().0.iter().map(corners).collect();
         let outline = surface.outline_of(&Rays::new(triangles.iter().copied()));
-        (outline.areas.element_sum() >= KEPT_AREA * area).then_some(triangles)
+        let lack = area / outline.areas.element_sum();
+        (lack <= most_growth.powi(2) + AREA_NOISE)
+            .then(|| (triangles, lack.sqrt().clamp(1.0, most_growth)))
     };
     let whole = || surface.triangles.iter().map(|&(_, corners)| positions(corners)).collect();
-    (0..12).find_map(attempt).unwrap_or_else(whole)
+    (0..16).find_map(attempt).unwrap_or_else(|| (whole(), 1.0))
 }
 
 /// Joins the corners that have one position, and one colour too if colours matter.
@@ -111,7 +120,7 @@ fn stand_in(surface: &Surface<'_>, fineness: u8, error: f32) -> Option<Vec<Trian
 }
 
 /// The box that covers as much as the model does, from above and from the sides.
-fn bulk(surface: &Surface<'_>, Outline { areas, centre }: Outline) -> [Vec3A; 2] {
+fn bulk(surface: &Surface<'_>, Outline { areas, centre, .. }: Outline) -> [Vec3A; 2] {
     let extent = (surface.max - surface.min).max(Vec3A::splat(1e-4 * surface.size));
     let (side_area, girth) = (areas.x + areas.z, extent.x + extent.z);
     let from_above = (areas.y / (extent.x * extent.z)).sqrt();

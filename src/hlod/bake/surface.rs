@@ -22,6 +22,8 @@ pub struct Surface<'a> {
     /// The longest side of its box.
     pub size: f32,
     pub has_cutouts: bool,
+    /// Whether two-sided triangles are seen from behind. A closed solid has no use for them, and
+    /// they would flicker where a thin part of it collapses to two faces back to back.
     pub is_two_sided: bool,
     /// With cut-outs taken as solid.
     pub solid_outline: Outline,
@@ -34,6 +36,8 @@ pub struct Surface<'a> {
 pub struct Outline {
     pub areas: Vec3A,
     pub centre: Vec3A,
+    /// The part of all three areas that is seen from behind.
+    back_area: f32,
 }
 
 pub fn positions(corners: [&Vertex; 3]) -> Triangle {
@@ -63,6 +67,8 @@ impl<'a> Surface<'a> {
             textures,
         };
         surface.solid_outline = surface.outline_of(&surface.rays);
+        let Outline { areas, back_area, .. } = surface.solid_outline;
+        surface.is_two_sided &= back_area > 0.01 * areas.element_sum();
         surface
     }
 
@@ -88,25 +94,32 @@ impl<'a> Surface<'a> {
     fn measure(&self, cast: impl Fn(Ray) -> Option<Hit>) -> Outline {
         let (extent, middle) = (self.max - self.min, (self.min + self.max) / 2.0);
         let (mut areas, mut moments, mut weights) = (Vec3A::ZERO, Vec3A::ZERO, Vec3A::ZERO);
+        let mut back_area = 0.0;
         for axis in 0..3 {
             let [first, second] = [1, 2].map(|step| (axis + step) % 3);
             let area = extent[first] * extent[second] / OUTLINE_RAYS.pow(2) as f32;
-            let (direction, across) = (Vec3A::AXES[axis], Vec3A::ONE - Vec3A::AXES[axis]);
+            let across = Vec3A::ONE - Vec3A::AXES[axis];
             // A lattice whose rays share no row or column does not miss thin walls and posts.
             for index in 0..OUTLINE_RAYS.pow(2) {
                 let mut shares = Vec3A::ZERO;
                 shares[first] = (index as f32 + 0.5) / OUTLINE_RAYS.pow(2) as f32;
                 shares[second] = ((index as f32 + 0.5) * 0.618_034).fract();
                 let point = self.min + extent * shares;
-                let origin = point - direction * self.size;
-                if cast(Ray { origin, direction, length: 3.0 * self.size }).is_some() {
+                let direction = Vec3A::AXES[axis] * [1.0, -1.0][index % 2];
+                let origin = point - direction * 2.0 * self.size;
+                if let Some(hit) = cast(Ray { origin, direction, length: 4.0 * self.size }) {
+                    back_area += area * f32::from(hit.from_behind);
                     areas[axis] += area;
                     moments += across * (point - middle) * area;
                     weights += across * area;
                 }
             }
         }
-        Outline { areas, centre: middle + moments / weights.max(Vec3A::splat(f32::MIN_POSITIVE)) }
+        Outline {
+            areas,
+            back_area,
+            centre: middle + moments / weights.max(Vec3A::splat(f32::MIN_POSITIVE)),
+        }
     }
 
     pub fn uv(&self, hit: &Hit) -> Vec2 {
