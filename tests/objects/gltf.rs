@@ -209,7 +209,7 @@ fn no_cut_or_changed_file_panics() {
         let options = crate::scenes::options();
         let bake = |source: Source| {
             let baked = orogen::tooling::hlod::bake::bake(&source, &options, &|_, _| {});
-            baked.is_ok_and(|it| it.write(std::io::Cursor::new(Vec::new())).is_ok())
+            baked.is_ok_and(|it| it.write(std::io::Cursor::new(Vec::new()), &|_, _| {}).is_ok())
         };
         read_bytes("changed.glb", bytes).is_ok_and(bake)
     });

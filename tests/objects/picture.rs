@@ -212,3 +212,36 @@ fn ordinary_depth_agrees_and_a_full_list_is_reported() {
         assert!(stats.limit_hit && stats.triangles == 640);
     });
 }
+
+#[test]
+fn foliage_of_loose_cards_is_thinned_and_keeps_its_cover() {
+    let (mut source, mut crown, mut random) =
+        (Source::default(), Mesh::default(), fastrand::Rng::with_seed(4));
+    let leaves = Material { cutoff: 128, two_sided: true, ..Material::default() };
+    let material = textured(&mut source, [RED, RED, RED, [0; 4]], leaves);
+    let mut direction = || Vec3::from([(); 3].map(|()| random.f32() - 0.5)).normalize();
+    for _ in 0..800 {
+        let (centre, u) = (4.0 * direction() + direction() + 8.0 * Vec3::Y, direction());
+        add_face(&mut crown, material, [centre, u, u.cross(direction()).normalize()], 1, WHITE);
+    }
+    source.models = vec![crown];
+    let feet = (0..16)
+        .map(|at| DVec3::new(f64::from(570 + at % 4 * 20), 0.0, f64::from(570 + at / 4 * 20)));
+    source.objects =
+        feet.map(|foot| Object::upright(0, foot, 7.0 * foot.x + foot.z, 1.0)).collect();
+    on_gpu(|context| {
+        for batcher in [Batcher::Atlas, Batcher::Material] {
+            let objects =
+                baked(&source, &Options { batcher, texture_side: Some(256), ..options() });
+            let mut headless = stage(context, &plain(), scene(&objects));
+            look(&mut headless, [600.0, 130.0, 600.0], [600.0, 0.0, 600.0]);
+            let [full, merged] = [ObjectRule::Originals, ObjectRule::Error(1.0)].map(|rule| {
+                set_rule(&mut headless, rule);
+                shoot(&mut headless)
+            });
+            let kept = covered(&merged, 130.0).0 / covered(&full, 130.0).0;
+            assert!((kept - 1.0).abs() < 0.15, "{batcher:?}: {kept}");
+            assert!(2 * merged.stats.triangles < full.stats.triangles, "{:?}", merged.stats);
+        }
+    });
+}

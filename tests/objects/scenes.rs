@@ -86,7 +86,7 @@ pub fn options() -> Options {
 
 pub fn file_of(source: &Source, options: &Options) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
-    bake(source, options, &|_, _| {}).unwrap().write(&mut bytes).unwrap();
+    bake(source, options, &|_, _| {}).unwrap().write(&mut bytes, &|_, _| {}).unwrap();
     bytes.into_inner()
 }
 

@@ -32,6 +32,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
     assert_eq!(read(utf16).unwrap(), expected);
     for table in [
         clean,
+        &format!("```csv\n{}```\n", clean.replace("1250.5", "１２５０．５")),
         &clean.replace('\n', "\r"),
         "\u{feff}Town plan;;;\r\n\r\nMODEL;X (m);Z;Y;Yaw;Scale;\r\n;;;;;\r\nwall.gltf;1250,5;30;;90;2,5;\r\n\r\nwall.gltf;10;1500;−7\r\n",
         "sep=;\nmodel;x;z;y;yaw;scale\nwall.gltf;1.250,5;30;;90;2,5\nwall.gltf;10;1.500;-7;;",

@@ -21,7 +21,7 @@ pub struct Reader {
     /// Every file that was read.
     pub files: Vec<PathBuf>,
     models: HashMap<PathBuf, u32>,
-    /// Textures by the length and the checksums of their encoded bytes.
+    /// Textures by the length and the hash of their encoded bytes.
     textures: HashMap<(usize, u64), u32>,
 }
 

@@ -131,7 +131,7 @@ impl Header {
         }
     }
 
-    /// The rows below the header, but for empty ones, comments and repeats of the header.
+    /// The rows below the header, but for empty ones, comments, code fences and repeated headers.
     fn rows<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Row> + 'a {
         let start: usize = text.split_inclusive('\n').take(self.line).map(str::len).sum();
         let body = &text[start..];
@@ -142,7 +142,8 @@ impl Header {
             Row { line: self.line + line as usize + blank, fields }
         });
         rows.filter(|Row { fields, .. }| {
-            let is_comment = fields.get(0).is_some_and(|first| first.starts_with('#'));
+            let is_comment =
+                fields.get(0).is_some_and(|first| first.starts_with('#') || first == "```");
             !fields.iter().all(str::is_empty) && !is_comment && *fields != self.names
         })
     }
@@ -161,10 +162,15 @@ struct Marks {
     comma: bool,
 }
 
-/// A number without the spaces and apostrophes that group its digits.
+/// A number in ASCII, without the spaces and apostrophes that group its digits.
 fn bare(field: &str) -> String {
     let letters = field.chars().filter(|&it| !it.is_whitespace() && it != '\'' && it != '’');
-    letters.map(|letter| if letter == '−' { '-' } else { letter }).collect()
+    let plain = |letter: char| match letter {
+        '−' => '-',
+        '＋'..='９' => char::from((u32::from(letter) - u32::from('＋')) as u8 + b'+'),
+        _ => letter,
+    };
+    letters.map(plain).collect()
 }
 
 /// Whether `mark` divides a whole number into thousands, as in 12,345,678.

@@ -5,11 +5,13 @@
 //! the number of models, and only the lists grow with the number of objects.
 
 mod atlas;
+mod nodes;
 mod paint;
 mod proxy;
 mod rays;
 mod shape;
 mod surface;
+mod thin;
 mod tree;
 mod write;
 
@@ -72,6 +74,9 @@ impl Default for Options {
     }
 }
 
+/// Hears how many of how many steps are done.
+pub type Progress<'a> = dyn Fn(usize, usize) + Sync + 'a;
+
 /// A baked tree, ready to be written.
 pub struct Baked<'a> {
     source: &'a Source,
@@ -84,11 +89,11 @@ pub struct Baked<'a> {
     texture_side: u32,
 }
 
-/// Bakes on all cores. `progress` hears how many of how many pieces are done.
+/// Bakes on all cores.
 pub fn bake<'a>(
     source: &'a Source,
     options: &Options,
-    progress: &(dyn Fn(usize, usize) + Sync),
+    progress: &Progress<'_>,
 ) -> Result<Baked<'a>> {
     let texture_side = texture_side(source, options)?;
     let tree = Tree::new(source, options)?;
@@ -120,8 +125,8 @@ pub fn bake<'a>(
 
 impl Baked<'_> {
     /// Returns the file's length.
-    pub fn write(self, out: impl Write + Seek) -> io::Result<u64> {
-        write::write(self, out)
+    pub fn write(self, out: impl Write + Seek, progress: &Progress<'_>) -> io::Result<u64> {
+        write::write(self, out, progress)
     }
 }
 

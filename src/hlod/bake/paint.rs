@@ -42,6 +42,9 @@ pub fn paint(surface: &Surface<'_>, shape: &Shape, batcher: Batcher, side: u32) 
         let canvas = Canvas::new(triangle, shape.error, side);
         let mut samples = canvas.look(surface, shape);
         if samples.iter().all(|sample| sample.seen.is_none()) {
+            if surface.has_cutouts && !shape.is_stand_in {
+                return None;
+            }
             samples = vec![canvas.nearest(surface)];
         }
         let mut facet = canvas.plain_facet(surface, &samples);
@@ -56,9 +59,9 @@ pub fn paint(surface: &Surface<'_>, shape: &Shape, batcher: Batcher, side: u32) 
         for corner in &mut facet.corners {
             corner.position = foot.lerp(corner.position.into(), shape.growth).into();
         }
-        facet
+        Some(facet)
     };
-    shape.triangles.iter().map(facet).collect()
+    shape.triangles.iter().filter_map(facet).collect()
 }
 
 fn hits(samples: &[Sample]) -> impl Iterator<Item = (&Sample, &Hit, Vec4)> + Clone {
@@ -179,12 +182,11 @@ impl Canvas {
             let mean = blend(hits(samples).map(|(.., color)| (color, 1.0)));
             let tint_for = |texel: Vec4| (mean / texel.max(Vec4::splat(1e-4))).min(Vec4::ONE);
             let texel_at = |uv: Vec2| surface.texel(&material, uv, 0.0);
-            let miss = |uv: &Vec2| (texel_at(*uv) * tint_for(texel_at(*uv))).distance(mean);
+            let miss = |texel: Vec4| (texel * tint_for(texel)).distance_squared(mean);
             let own =
                 hits(samples).filter(|(_, hit, _)| surface.triangles[hit.triangle].0 == material);
-            let single =
-                own.map(|(_, hit, _)| surface.uv(hit)).min_by(|a, b| miss(a).total_cmp(&miss(b)));
-            let single = single.unwrap_or_default();
+            let scored = own.map(|(_, hit, _)| surface.uv(hit)).map(|uv| (miss(texel_at(uv)), uv));
+            let (_, single) = scored.min_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
             let flat = ([single; 3], [tint_for(texel_at(single)); 3]);
             let carried = self.corners.map(|point| carry(corners, point));
             let mapped = (carried, at_corners(samples, |hit, _| surface.tint(hit)));

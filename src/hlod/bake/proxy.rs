@@ -34,6 +34,15 @@ pub fn choose_all(tree: &Tree, options: &Options) -> Vec<(Vec<Member>, f32)> {
         let least_m = sizes_m().fold(0.0, f64::max) / MAX_FINENESS.exp2();
         allowed_m[index] = doubled.unwrap_or_else(of_a_leaf).max(least_m);
     }
+    // A shallow branch, or one of small objects, is far finer than its parent. Sharing that gap
+    // among its levels keeps it from being drawn in needless detail from far away.
+    for (index, cell) in tree.cells.iter().enumerate() {
+        for child in cell.children.clone() {
+            let gap = allowed_m[index] / (2.0 * allowed_m[child]);
+            let steps = f64::from(tree.cells[child].level + 2);
+            allowed_m[child] *= gap.powf((steps - 1.0) / steps);
+        }
+    }
     let mut proxies: Vec<_> = (tree.cells.par_iter().zip(allowed_m))
         .map(|(cell, allowed_m)| {
             if cell.level >= options.merge_levels {

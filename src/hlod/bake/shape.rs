@@ -11,6 +11,7 @@ use meshopt::{DecodePosition, SimplifyOptions};
 use super::Batcher;
 use super::rays::{Hit, Rays, Triangle};
 use super::surface::{Outline, Surface, positions};
+use super::thin::thin;
 
 /// The simplifier's estimate is a mean over an area, so it gets only this share of the error.
 const TOLERANCE: f32 = 0.7;
@@ -18,6 +19,8 @@ const TOLERANCE: f32 = 0.7;
 const GROWTH: f32 = 0.6;
 /// A loss of area below this share cannot be told from the noise of measuring it.
 const AREA_NOISE: f32 = 0.03;
+/// A piece with no more triangles than this is never thinned.
+const FEW_TRIANGLES: usize = 128;
 
 pub struct Shape {
     pub triangles: Vec<Triangle>,
@@ -56,6 +59,12 @@ fn collapse(surface: &Surface<'_>, error: f32, batcher: Batcher) -> (Vec<Triangl
     let (locks, weights) = (vec![false; points.len()], [f32::from(keeps_colors); 3]);
     let area = surface.solid_outline.areas.element_sum();
     let most_growth = 1.0 + GROWTH * error / surface.size;
+    let with_growth = |triangles: Vec<Triangle>| {
+        let lack =
+            area / surface.outline_of(&Rays::new(triangles.iter().copied())).areas.element_sum();
+        (lack <= most_growth.powi(2) + AREA_NOISE)
+            .then(|| (triangles, lack.sqrt().clamp(1.0, most_growth)))
+    };
     let attempt = |step: i32| {
         let kept = meshopt::simplify_with_attributes_and_locks_decoder(
             &indices,
@@ -70,14 +79,14 @@ fn collapse(surface: &Surface<'_>, error: f32, batcher: Batcher) -> (Vec<Triangl
             None,
         );
         let corners = |triangle: &[u32; 3]| triangle.map(|it| Vec3A::from(points[it as usize].0));
-        let triangles: Vec<_> = kept.as_chunks().0.iter().map(corners).collect();
-        let outline = surface.outline_of(&Rays::new(triangles.iter().copied()));
-        let lack = area / outline.areas.element_sum();
-        (lack <= most_growth.powi(2) + AREA_NOISE)
-            .then(|| (triangles, lack.sqrt().clamp(1.0, most_growth)))
+        with_growth(kept.as_chunks().0.iter().map(corners).collect())
     };
     let whole = || surface.triangles.iter().map(|&(_, corners)| positions(corners)).collect();
-    (0..16).find_map(attempt).unwrap_or_else(|| (whole(), 1.0))
+    let collapsed = (0..16).find_map(attempt).unwrap_or_else(|| (whole(), 1.0));
+    let is_stuck = collapsed.0.len() > FEW_TRIANGLES.max(surface.triangles.len() / 2);
+    let thinned =
+        |step: i32| with_growth(thin(&collapsed.0, surface.size, error * 0.6_f32.powi(step)));
+    is_stuck.then(|| (0..4).find_map(thinned)).flatten().unwrap_or(collapsed)
 }
 
 /// Joins the corners that have one position, and one colour too if colours matter.
@@ -111,12 +120,23 @@ fn stand_in(surface: &Surface<'_>, fineness: u8, error: f32) -> Option<Vec<Trian
     match fineness {
         0 => Some(pyramid(min, max)),
         1 if !is_blocky && max.y - min.y > 0.5 * extent.y => Some(pyramid(min, max)),
+        2 if is_near(surface, &pyramid(min, max), error) => Some(pyramid(min, max)),
         // Cut-outs would keep all their many cards if they were collapsed.
         _ if fineness == 1 || gap <= error && (is_blocky || surface.has_cutouts) => {
             Some(cuboid(min, max))
         }
         _ => None,
     }
+}
+
+/// Whether the corners of a model and of a convex solid each lie within `error` of the other.
+fn is_near(surface: &Surface<'_>, solid: &[Triangle], error: f32) -> bool {
+    let points = || surface.triangles.iter().flat_map(|&(_, corners)| positions(corners));
+    solid.iter().all(|face @ &[a, b, c]| {
+        let normal = (b - a).cross(c - a).normalize_or_zero();
+        points().all(|point| normal.dot(point - a) <= error)
+            && face.iter().all(|corner| points().any(|point| point.distance(*corner) <= error))
+    })
 }
 
 /// The box that covers as much as the model does, from above and from the sides.

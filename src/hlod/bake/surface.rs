@@ -151,11 +151,11 @@ impl<'a> Surface<'a> {
             return Vec4::ONE;
         };
         let top = mips.len() - 1;
-        let mip = ((uv_width * (1 << top) as f32).max(1.0).log2() as usize).min(top);
+        let mip = (((uv_width * (1 << top) as f32) as u32).max(1).ilog2() as usize).min(top);
         let side = 1 << (top - mip);
         let [x, y] = [0, 1].map(|axis| {
             let share = match material.wrap[axis] {
-                Wrap::Repeat => uv[axis].rem_euclid(1.0),
+                Wrap::Repeat => uv[axis] - uv[axis].floor(),
                 Wrap::Clamp => uv[axis],
                 Wrap::Mirror => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
             };

@@ -131,15 +131,17 @@ pub fn run(args: &Args) -> Result<()> {
         batcher: args.batcher,
         texture_side: args.texture_size,
     };
-    let bar = console::progress_bar("baking", 1);
+    let bar = console::progress_bar("simplifying", 1);
     let progress = |done: usize, total: usize| {
         bar.set_length(total as u64);
         bar.set_position(done as u64);
     };
     let baked = bake(&reader.source, &options, &progress)?;
-    bar.set_message("writing");
-    let bytes =
-        write_whole(output, |file| baked.write(file).map_err(|it| cannot_write(output, it)))?;
+    bar.set_prefix("writing");
+    bar.reset();
+    let bytes = write_whole(output, |file| {
+        baked.write(file, &progress).map_err(|it| cannot_write(output, it))
+    })?;
     bar.finish_and_clear();
     report(Objects::open(output)?.directory(), output, bytes, args.json);
     Ok(())

@@ -84,6 +84,6 @@ pub fn grow(
     // These models have only vertex colours, which need no atlas.
     let options = Options { batcher: Batcher::Material, chunk_size_m: 512.0, ..Options::default() };
     let mut bytes = Cursor::new(Vec::new());
-    bake(&source, &options, &|_, _| {})?.write(&mut bytes).map_err(Error::data)?;
+    bake(&source, &options, &|_, _| {})?.write(&mut bytes, &|_, _| {}).map_err(Error::data)?;
     Objects::from_source(bytes.into_inner(), "generated objects").map(Some)
 }

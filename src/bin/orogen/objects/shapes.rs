@@ -64,7 +64,7 @@ impl Lathe {
 
 pub fn conifer(seed: u64) -> Mesh {
     let mut lathe = Lathe::new(seed);
-    let (girth, color) = (0.19 * lathe.vary(0.2), vec3(0.026 * lathe.vary(0.3), 0.052, 0.022));
+    let (girth, color) = (0.19 * lathe.vary(0.2), vec3(0.025 * lathe.vary(0.3), 0.045, 0.014));
     lathe.trunk(0.025, 0.7);
     for tier in [0.0, 1.0, 2.0, 3.0, 4.0] {
         let (radius, hem) = (girth * (1.0 - 0.18 * tier), 0.1 + 0.16 * tier);
@@ -100,6 +100,6 @@ pub fn boulder(seed: u64) -> Mesh {
         [0.34, 0.42, 1.1],
         [0.0, 0.52, 1.15],
     ];
-    lathe.turn(Vec3::ZERO, &profile, 7, 0.3, vec3(0.2, 0.185, 0.165));
+    lathe.turn(Vec3::ZERO, &profile, 7, 0.3, vec3(0.13, 0.122, 0.11));
     lathe.mesh
 }

@@ -1,5 +1,6 @@
 //! Materials: the base colour, its texture and its cut-out. The rest is not drawn.
 
+use std::collections::hash_map::Entry;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use glam::{Affine2, Vec4};
@@ -79,12 +80,12 @@ impl Document<'_> {
         let mut hasher = DefaultHasher::new();
         bytes.hash(&mut hasher);
         let (key, textures) = ((bytes.len(), hasher.finish()), &mut self.reader.source.textures);
-        if !self.reader.textures.contains_key(&key) {
+        if let Entry::Vacant(entry) = self.reader.textures.entry(key) {
             let file = image.uri.clone().filter(|uri| !uri.starts_with("data:"));
             let name = file.unwrap_or_else(|| index.to_string());
             let named = |Fault(cause)| Fault(format!("its texture {name} {cause}"));
             textures.push(decode_picture(&bytes).map_err(named)?.0);
-            self.reader.textures.insert(key, textures.len() as u32 - 1);
+            entry.insert(textures.len() as u32 - 1);
         }
         self.images.insert(index.value(), self.reader.textures[&key]);
         Ok(self.reader.textures[&key])

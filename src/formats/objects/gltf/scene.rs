@@ -3,7 +3,8 @@
 //! A subtree is one object if its meshes are few and overlap enough: a house with its door and
 //! roof is one, and a street is not.
 
-use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
 use glam::{DAffine3, DMat4, DQuat, DVec3, Vec3};
@@ -37,7 +38,7 @@ struct Walk {
     uses: Vec<Use>,
     /// Runs of `uses`, one for each object.
     units: Vec<Range<usize>>,
-    visited: std::collections::HashSet<usize>,
+    visited: HashSet<usize>,
 }
 
 fn label(contents: &Contents, index: Index<Node>) -> String {
@@ -113,10 +114,10 @@ impl Document<'_> {
         }
         let to_world = above * local_transform(node);
         if let Some(mesh) = node.mesh {
-            if !walk.meshes.contains_key(&mesh.value()) {
+            if let Entry::Vacant(entry) = walk.meshes.entry(mesh.value()) {
                 let read = self.mesh(mesh)?;
                 let bounds = read.bounds();
-                walk.meshes.insert(mesh.value(), (read, bounds));
+                entry.insert((read, bounds));
             }
             for instance in instances(&contents, node)? {
                 let added = walk.add(index, mesh.value(), to_world * instance);

@@ -138,7 +138,7 @@ fn cameras(
     let fullest =
         directory.nodes.iter().max_by_key(|it| directory.part(it.originals).map(|it| it.count));
     let middle = fullest.map_or(top, |it| Vec3::from(it.min).midpoint(it.max.into()).into());
-    Ok(vec![("whole", whole), ("near", look(middle + DVec3::new(0.0, 300.0, 300.0), middle)?)])
+    Ok(vec![("whole", whole), ("near", look(middle + DVec3::new(0.0, 300.0, 900.0), middle)?)])
 }
 
 /// A title, a note and a table, if there are any runs.
