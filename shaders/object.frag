@@ -46,7 +46,7 @@ void main() {
     if (SHADING == LIT) {
         color = lit(own.rgb, normal);
     } else if (SHADING == LOD) {
-        vec3 hue = grid.z < 0.5 ? vec3(1.0) : 0.5 + 0.5 * cos(1.9 * (grid.z - 1.0) + vec3(0.0, -2.1, 2.1));
+        vec3 hue = grid.z < 0.5 ? vec3(1.0) : 0.5 + 0.5 * cos(1.9 * grid.z + 2.0 + vec3(0.0, -2.1, 2.1));
         color = hue * hue * (0.45 + 0.55 * facing);
     } else if (SHADING == NORMALS) {
         color = pow((0.5 * normal + 0.555) / 1.055, vec3(2.4));

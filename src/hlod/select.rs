@@ -24,7 +24,7 @@ pub enum ObjectRule {
         /// Below this share, a topmost proxy is not drawn at all.
         hide_below: f64,
     },
-    /// Always: no proxy is drawn. For comparison only.
+    /// Always: every original in the frustum is drawn, hidden or not. For comparison only.
     Originals,
 }
 

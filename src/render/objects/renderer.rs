@@ -8,7 +8,9 @@ use super::store::Store;
 use super::work::{ObjectFrame, SHADOW_DRAW};
 use super::{ObjectOptions, ObjectView};
 use crate::gpu::{Commands, Device, Frame, Gpu, Staging, Usage};
-use crate::hlod::{Batch, ObjectCriteria, ObjectStreamer, Objects, Streaming, split_point};
+use crate::hlod::{
+    Batch, ObjectCriteria, ObjectRule, ObjectStreamer, Objects, Streaming, split_point,
+};
 use crate::render::{Renderer, Selection, StreamStats, View};
 use crate::{Error, Result};
 
@@ -151,7 +153,9 @@ impl ObjectRenderer {
             number: own.number,
             node_count: directory.nodes.len() as u32,
             page_rows: self.store.pages.size[1],
-            use_horizon: selected.occlusion.is_some().into(),
+            use_horizon: (selected.occlusion.is_some()
+                && own.settings().rule != ObjectRule::Originals)
+                .into(),
         };
         own.work.reset(
             (commands, &mut self.staging),
