@@ -24,6 +24,8 @@ pub struct Results {
     pub runs: Vec<Run>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub streaming: Option<Streaming>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub objects: Vec<super::objects::ObjectRun>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sweep: Option<Sweep>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -108,6 +110,7 @@ impl Results {
             }),
             runs: Vec::new(),
             streaming: None,
+            objects: Vec::new(),
             sweep: None,
             comparison: None,
             thumbnails: Vec::new(),
@@ -119,7 +122,7 @@ impl Results {
         for Run { variant, path, reports, .. } in &self.runs {
             let quoted = format!("\"{}\"", path.replace('"', "\"\""));
             let path = if path.contains([',', '"', '\n', '\r']) { &quoted } else { path };
-            for (frame, FrameReport { stats, gpu, cpu_ms, frame_ms }) in reports {
+            for (frame, FrameReport { stats, gpu, cpu_ms, frame_ms, .. }) in reports {
                 let counts = format!("{},{},{}", stats.patches, stats.triangles, stats.draw_calls);
                 let times =
                     format!("{cpu_ms:.4},{:.4},{:.4},{frame_ms:.4}", gpu.select_ms, gpu.draw_ms);
