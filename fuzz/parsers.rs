@@ -52,7 +52,8 @@ fn objects(bytes: &[u8]) -> Result<()> {
 }
 
 fn table(bytes: &[u8]) -> Result<()> {
-    static MODEL: LazyLock<PathBuf> = LazyLock::new(|| saved("gltf", include_bytes!("seeds/triangle.gltf")));
+    static MODEL: LazyLock<PathBuf> =
+        LazyLock::new(|| saved("gltf", include_bytes!("seeds/triangle.gltf")));
     LazyLock::force(&MODEL);
     Reader::default().add(&saved("csv", bytes), Some(&PLAIN))
 }

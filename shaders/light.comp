@@ -67,12 +67,14 @@ float sun_clearance(vec2 origin, float height_m) {
     // One step crosses one grid line, so crests are met where they are highest.
     float step_m = float(1 << job.level) / max(abs(job.to_sun.x / job.spacing_m.x), abs(job.to_sun.y / job.spacing_m.y));
     vec2 pace = job.to_sun / job.spacing_m * step_m;
-    float horizon = job.sun_slope - 0.3;
-    for (float cells = 1.0; horizon < job.sun_slope + 0.3; ) {
+    // Horizons more than about 17 degrees from the sun all count alike.
+    float spread = 0.3 * (1.0 + job.sun_slope * job.sun_slope);
+    float horizon = job.sun_slope - spread;
+    for (float cells = 1.0; horizon < job.sun_slope + spread; ) {
         vec2 point = origin + pace * cells;
         float per_metre = job.exaggeration / (cells * step_m);
         // Ground well under the sun shapes no shadow's edge, unless it is close.
-        float least_m = height_m + max(horizon, job.sun_slope - 0.02 - 0.4 / cells) / per_metre;
+        float least_m = height_m + max(horizon, job.sun_slope - spread * (0.07 + 1.3 / cells)) / per_metre;
         if (!on_terrain(point) || job.top_m < least_m) {
             break;
         }

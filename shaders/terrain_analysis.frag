@@ -32,6 +32,7 @@ float source_height_m() {
 
 void main() {
     float shade = line_shade();
+    float border = max(line_cover(grid.x / float(PATCH_CELLS), 1.0), line_cover(grid.y / float(PATCH_CELLS), 1.0));
     float distance_m = length(from_eye_m);
     Ground ground = read_ground(distance_m);
     float facing = dot(ground.normal, scenery.to_sun);
@@ -39,7 +40,6 @@ void main() {
     vec3 color;
     if (SHADING == LOD) {
         vec3 hue = 0.5 + 0.45 * cos(1.1 * grid.z + vec3(0.0, -2.1, 2.1));
-        float border = max(line_cover(grid.x / float(PATCH_CELLS), 1.0), line_cover(grid.y / float(PATCH_CELLS), 1.0));
         color = hue * hue * relief * (1.0 - 0.6 * border);
     } else if (SHADING == ERROR) {
         float error_m = abs(from_eye_m.y - relative(projection.eye, ivec2(0), source_height_m()).y);

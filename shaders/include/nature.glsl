@@ -38,8 +38,8 @@ Material nature(Ground ground, float pixel_m) {
     float forest = smoothstep(-0.1, 0.1, wooded + 0.45 * patches + 0.25 * n[5].w);
     vec3 canopy = mix(vec3(0.024, 0.044, 0.022), vec3(0.05, 0.072, 0.026), smoothstep(-0.7, 0.9, patches + region - 2.0 * height + 0.5));
     // From close by, painted crowns would look flat, so they give way to the forest's floor.
-    float crowns = smoothstep(100.0, 900.0, length(from_eye_m));
-    vec3 undergrowth = mix(vec3(0.035, 0.06, 0.022), vec3(0.075, 0.07, 0.035), smoothstep(-0.6, 0.9, n[6].w + 0.7 * n[7].w + 0.4 * n[8].w));
+    float crowns = smoothstep(50.0, 500.0, length(from_eye_m));
+    vec3 undergrowth = mix(vec3(0.042, 0.07, 0.025), vec3(0.064, 0.074, 0.031), smoothstep(-0.6, 0.9, n[6].w + 0.7 * n[7].w + 0.4 * n[8].w));
     canopy = mix(undergrowth * (1.0 + 0.5 * grain), canopy * (1.0 + 0.3 * n[4].w + 0.55 * n[5].w + 0.4 * grain), crowns);
     albedo = mix(albedo, canopy, forest);
     bump += forest * crowns * (0.1 * n[4].xyz + 0.25 * n[5].xyz);

@@ -127,7 +127,10 @@ fn whole_rows(path: &Path) -> Result<Rows> {
 
 fn tiff_rows(path: &Path) -> Result<Rows> {
     // The reader's advice keeps one band, as heights want.
-    let in_file = |Fault(cause)| Error::file(path, cause.replace("-b 1 -co", "-co"));
+    let in_file = |Fault(cause)| {
+        let bands = if cause.contains("palette") { "-expand rgb -co" } else { "-co" };
+        Error::file(path, cause.replace("-b 1 -co", bands))
+    };
     let mut raster = super::tiff::open(path).map_err(in_file)?;
     sidecar::apply(&mut raster).map_err(in_file)?;
     if raster.pixels.sample != Sample::U8 {

@@ -149,7 +149,9 @@ mod tests {
     #[test]
     fn a_pixels_ray_projects_back_to_it_at_its_distance() {
         let reversed = Camera::look_at([1e6, 20.0, 3.0], [0.0, -5e5, 7e5], 50.0).unwrap();
-        for camera in [reversed, reversed.with_ordinary_depth(1.0, 100.0).unwrap()] {
+        let ordinary = reversed.with_ordinary_depth(1.0, 100.0).unwrap();
+        let rolled = ordinary.with_reversed_depth(2.0).unwrap().with_up([1.0, 0.2, 0.0]).unwrap();
+        for camera in [reversed, ordinary, rolled] {
             let point = DVec3::from(camera.ray([400, 200], [100.0, 150.0])) * 7.0;
             let matrix = Mat4::from_cols_array_2d(&camera.clip_matrix([400, 200]));
             let ndc = matrix.project_point3(point.as_vec3());

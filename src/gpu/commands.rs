@@ -185,17 +185,6 @@ impl<'a> Commands<'a> {
         ));
     }
 
-    /// Replaces one set of a bound pipeline with another of the same layout.
-    pub fn bind_set(self, pipeline: &Pipeline, number: u32, set: vk::DescriptorSet) {
-        record!(self.cmd_bind_descriptor_sets(
-            pipeline.point,
-            *pipeline.layout,
-            number,
-            &[set],
-            &[]
-        ));
-    }
-
     pub fn push<T: Pod>(self, pipeline: &Pipeline, value: &T) {
         record!(self.cmd_push_constants(
             *pipeline.layout,

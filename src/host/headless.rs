@@ -60,6 +60,7 @@ impl HeadlessOptions {
             uploads_per_frame: u32::MAX,
             fade_seconds: 0.0,
             prefetch: false,
+            repeatable: true,
             ..Default::default()
         };
         Self { size_px, samples: 1, max_patches: None, renderer, objects: None }

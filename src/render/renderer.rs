@@ -93,6 +93,7 @@ impl Renderer {
             uploads_per_frame,
             fade_seconds,
             prefetch,
+            in_order: options.repeatable,
         };
         let drape = |drape| DrapeStream::new(drape, terrain, stream(atlas.drape.slots.count));
         let source = terrain.clone();

@@ -16,6 +16,9 @@ pub struct RendererOptions {
     pub fade_seconds: f32,
     /// Whether spare memory takes tiles that are not needed yet.
     pub prefetch: bool,
+    /// Whether a settled picture must be the same, to the last bit, however its tiles arrived.
+    #[doc(hidden)]
+    pub repeatable: bool,
     #[doc(hidden)]
     pub surface: Surface,
 }
@@ -27,6 +30,7 @@ impl Default for RendererOptions {
             uploads_per_frame: 24,
             fade_seconds: 0.2,
             prefetch: true,
+            repeatable: false,
             surface: Surface::default(),
         }
     }

@@ -21,6 +21,9 @@ pub struct StreamOptions {
     pub uploads_per_frame: u32,
     pub fade_seconds: f32,
     pub prefetch: bool,
+    /// Tiles take their slots in the order of the requests, however they arrive. A slot's place in
+    /// the atlas affects rounding, so only then is a picture the same to the last bit every time.
+    pub in_order: bool,
 }
 
 /// What a loaded tile tells of the ground.
@@ -54,6 +57,9 @@ pub struct Streamer<P = Payload> {
     /// Loaded up front, so that there is always something to draw.
     root: Option<P>,
     requests: Vec<Entry>,
+    /// When in order: how many requests have been answered, and the answers that came early.
+    answered: usize,
+    early: HashMap<Address, Result<P>>,
     failures: HashMap<Address, Failure>,
     error: Option<Error>,
     clock_seconds: f64,
@@ -75,6 +81,8 @@ impl<P: Streamed> Streamer<P> {
             root: Some(load(layout.root())?),
             loader: Loader::new(load)?,
             requests: Vec::new(),
+            answered: 0,
+            early: HashMap::new(),
             failures: HashMap::new(),
             error: None,
             clock_seconds: 0.0,
@@ -92,7 +100,7 @@ impl<P: Streamed> Streamer<P> {
     }
 
     pub fn pending_tiles(&self) -> usize {
-        self.requests.len()
+        self.requests.len() - self.answered
     }
 
     /// Whether all that the picture needs, and that fits, has arrived and faded in.
@@ -129,14 +137,17 @@ impl<P: Streamed> Streamer<P> {
         }
         self.clock_seconds += f64::from(seconds);
         let arrived = self.receive(sink)?;
-        if self.retries_are_due() | arrived | demand_changed {
+        let is_waiting = self.options.in_order && self.pending_tiles() > 0;
+        let is_held =
+            is_waiting && !demand_changed && self.residency.free_slot(&self.plan).is_some();
+        if self.retries_are_due() | (arrived && !is_waiting) | demand_changed {
             self.plan.remake(&self.residency, demand, self.options.prefetch);
             self.request_missing();
         }
         let share =
             if self.options.fade_seconds > 0.0 { seconds / self.options.fade_seconds } else { 1.0 };
-        self.unmet =
-            self.residency.fade(&self.plan, ((share * FULL as f32).ceil() as u32).min(FULL));
+        let step = if is_held { 0 } else { ((share * FULL as f32).ceil() as u32).min(FULL) };
+        self.unmet = self.residency.fade(&self.plan, step);
         let Residency { changed, resident, .. } = &mut self.residency;
         self.version += u64::from(!changed.is_empty());
         changed.sort_unstable();
@@ -150,7 +161,7 @@ impl<P: Streamed> Streamer<P> {
         while placed < self.options.uploads_per_frame.max(1)
             && let Some(slot) = self.residency.free_slot(&self.plan)
             && let Some((tile, loaded)) =
-                self.root.take().map(|payload| (root, Ok(payload))).or_else(|| self.loader.take())
+                self.root.take().map(|payload| (root, Ok(payload))).or_else(|| self.next_load())
         {
             arrived = true;
             match loaded {
@@ -166,6 +177,18 @@ impl<P: Streamed> Streamer<P> {
             }
         }
         Ok(arrived)
+    }
+
+    fn next_load(&mut self) -> Option<(Address, Result<P>)> {
+        if !self.options.in_order {
+            return self.loader.take();
+        }
+        let tile = self.requests.get(self.answered)?.tile;
+        while !self.early.contains_key(&tile) {
+            self.early.extend([self.loader.take()?]);
+        }
+        self.answered += 1;
+        self.early.remove_entry(&tile)
     }
 
     fn note_failure(&mut self, tile: Address, error: Error) {
@@ -191,6 +214,8 @@ impl<P: Streamed> Streamer<P> {
             |tile| self.failures.get(&tile).is_some_and(|f| f.retry_at_seconds.is_finite());
         let missing = |tile| !self.residency.resident.page(tile).is_resident() && !resting(tile);
         self.requests.clear();
+        self.early.clear();
+        self.answered = 0;
         self.requests.extend(self.plan.entries.iter().filter(|entry| missing(entry.tile)));
         self.requests.sort_unstable_by_key(|entry| {
             Reverse((entry.need > Need::Spare, entry.tile.level, entry.in_view, entry.urgency_bits))

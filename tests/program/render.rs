@@ -53,6 +53,7 @@ fn bad_flags_and_files_get_a_message_and_the_right_code() {
         ("--device nonesuch", 1, "orogen devices"),
         ("--depth nowhere/a.pfm", 1, "nowhere/a.pfm"),
         ("--mesh dem.tif", 1, "is an input"),
+        ("--depth ./a.png", 2, "different files"),
         ("--layer missing.png", 1, "missing.png"),
         ("--layer dem.tif", 1, "not a PNG or a JPEG"),
         ("--layer grey.png --layer grey.png", 2, "--splat"),
@@ -101,6 +102,7 @@ fn a_frame_of_a_path_is_the_same_in_any_range() {
     folder.json(&format!("{film} -o part.png --frame-range 2..3"));
     assert!(folder.bytes("all-00002.png") == folder.bytes("part-00002.png"));
     assert!(folder.bytes("all-00002.png") != folder.bytes("all-00001.png"));
+    folder.fails(&format!("{film} -o all.png --drape all-00001.png"), 1, &["is an input"]);
     assert!(!folder.path("part-00001.png").exists());
     folder.fails(&format!("{film} -o part.png --frame-range 2..9"), 1, &["path.json", "3 frames"]);
 }

@@ -86,6 +86,9 @@ fn a_wall_shades_the_ground_20_km_away() {
             color(&mut headless)[(SIZE_PX[0] * SIZE_PX[1] / 2) as usize][0]
         });
         assert_eq!(brightness, [0, 255]);
+        environment.sun_elevation_degrees = 90.0;
+        headless.renderer.set_environment(environment).unwrap();
+        assert_eq!(color(&mut headless)[(SIZE_PX[0] * SIZE_PX[1] / 2) as usize][0], 255);
     });
 }
 

@@ -114,9 +114,30 @@ fn a_flight_through_failures_ends_in_the_picture_of_a_resident_terrain() {
         let [few, all] = [&flown, &resident].map(|headless| headless.renderer.stats());
         assert!(!few.budget_limit_hit && few.resident_mib < all.resident_mib, "{few:?} {all:?}");
         assert!(flown.read_depth_m().unwrap() == resident.read_depth_m().unwrap());
-        assert_eq!(
-            mean_difference(&flown.read_color().unwrap(), &resident.read_color().unwrap()),
-            0.0
+        // Tiles in other slots round differently, which moves a few pixels by one step.
+        assert!(
+            mean_difference(&flown.read_color().unwrap(), &resident.read_color().unwrap()) < 1e-3
         );
+    });
+}
+
+#[test]
+fn a_still_is_the_same_to_the_last_bit_however_its_tiles_arrive() {
+    on_gpu(|context| {
+        let bytes = file_of(&mut mountains([900, 700]), &Default::default());
+        let near = Terrain::from_source(bytes.clone(), "near").unwrap();
+        let far = Terrain::from_source(Unreliable::new(bytes), "far").unwrap();
+        for budget_mib in [6, 64] {
+            let [a, b] = [&near, &far].map(|terrain| {
+                let mut options = HeadlessOptions::still([480, 270]);
+                options.renderer.memory_budget_mib = Some(budget_mib);
+                let mut headless = Headless::new(context, terrain, &options).unwrap();
+                headless.set_camera(
+                    Camera::look_at([2e3, 2500.0, 2e3], [6e3, 0.0, 5e3], 60.0).unwrap(),
+                );
+                color(&mut headless)
+            });
+            assert!(a == b, "in {budget_mib} MiB");
+        }
     });
 }

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use orogen::tooling::voids::Voids;
 use orogen::tooling::{
     BakeOptions, DrapeSource, RowSource, bake_in_memory, import_to_file, is_terrain_file,
 };
@@ -49,13 +50,20 @@ fn open_baked(path: &Path, input: &InputArgs, patch_size: Option<u32>) -> Result
     let stored_values_change = reading.height_range_m.is_some()
         || reading.z_unit.is_some()
         || reading.nodata.is_some()
-        || reading.flip_y;
+        || reading.flip_y
+        || reading.encoding.is_some()
+        || reading.raw_size.is_some()
+        || reading.raw_type.is_some()
+        || reading.byte_order.is_some();
+    let voids_differ = match input.voids {
+        Some(Voids::Fill) => description.hole_count > 0,
+        Some(Voids::Hole) => description.hole_count < description.nodata_count,
+        _ => false,
+    };
     let (source, flags) = match (patch_size, curve, spacing_m) {
         (_, Some(curve), _) => ("SOURCE".into(), format!("--height-curve {curve}")),
         (_, _, Some([x, z])) => ("SOURCE".into(), format!("--spacing {x},{z}")),
-        _ if stored_values_change || input.voids.is_some() => {
-            ("SOURCE".into(), "INPUT-FLAGS".to_owned())
-        }
+        _ if stored_values_change || voids_differ => ("SOURCE".into(), "INPUT-FLAGS".to_owned()),
         (Some(size), ..) => (path.display().to_string(), format!("--patch-size {size}")),
         _ => return Ok(terrain),
     };

@@ -46,18 +46,12 @@ pub fn run(args: &Args) -> Result<()> {
             args.output.display()
         )));
     }
-    let inputs: Vec<_> =
-        [args.input.files(), args.view.files(), Vec::from_iter(args.path.clone())].concat();
-    let outputs: Vec<_> = [Some(&args.output), args.depth.as_ref(), args.mesh.as_ref()]
-        .into_iter()
-        .flatten()
-        .collect();
-    outputs.iter().try_for_each(|output| refuse_overwriting(output, &inputs))?;
-    if (1..outputs.len()).any(|count| outputs[..count].contains(&outputs[count])) {
-        return Err(Error::setting("-o, --depth and --mesh must name different files"));
-    }
     let flight =
         args.path.as_deref().map(|path| flight(path, args.frame_range.clone())).transpose()?;
+    match &flight {
+        Some(shots) => check_outputs(args, shots.iter().map(|(number, _)| *number))?,
+        None => check_outputs(args, [None].into_iter())?,
+    }
     let terrain = load::terrain(&args.input, args.view.patch_size)?;
     let shots = match flight {
         Some(shots) => shots,
@@ -75,6 +69,23 @@ pub fn run(args: &Args) -> Result<()> {
         console::print(report);
     }
     Ok(())
+}
+
+/// No output may replace an input, or another output.
+fn check_outputs(args: &Args, numbers: impl Iterator<Item = Option<usize>>) -> Result<()> {
+    let inputs =
+        [args.input.files(), args.view.files(), Vec::from_iter(args.path.clone())].concat();
+    let outputs = [&args.output].into_iter().chain(&args.depth).chain(&args.mesh);
+    let real = |path: &PathBuf| {
+        let path = std::path::absolute(path).ok()?;
+        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    };
+    let real: Vec<_> = outputs.clone().filter_map(real).collect();
+    if (1..real.len()).any(|count| real[..count].contains(&real[count])) {
+        return Err(Error::setting("-o, --depth and --mesh must name different files"));
+    }
+    let mut files = numbers.flat_map(|number| outputs.clone().map(move |it| numbered(it, number)));
+    files.try_for_each(|file| refuse_overwriting(&file, &inputs))
 }
 
 /// A renderer for stills, set up by the view flags.
@@ -107,7 +118,7 @@ fn flight(path: &Path, range: Option<Range<usize>>) -> Result<Vec<Shot>> {
     Ok((0..).map(Some).zip(cameras).take(range.end).skip(range.start).collect())
 }
 
-/// Writes every shot's files, and returns the last one's counts.
+/// Writes every shot's files, and returns the last one's counts with any limit that any one hit.
 fn shoot(args: &Args, context: &Arc<Context>, terrain: &Terrain, shots: &[Shot]) -> Result<Value> {
     let (size_px, mut still) = (args.view.size, HeadlessOptions::still(args.view.size));
     still.renderer.surface = args.view.surface.load(terrain)?;
@@ -121,6 +132,7 @@ fn shoot(args: &Args, context: &Arc<Context>, terrain: &Terrain, shots: &[Shot])
         headless.set_camera(camera);
         let FrameReport { stats, objects, .. } = headless.draw_settled()?;
         let (streaming, layout) = (headless.renderer.stats(), terrain.layout());
+        let before = report;
         report = json!({
             "patches": stats.patches, "triangles": stats.triangles, "draw_calls": stats.draw_calls,
             "patch_limit_hit": stats.patch_limit_hit, "resident_mib": streaming.resident_mib,
@@ -129,6 +141,9 @@ fn shoot(args: &Args, context: &Arc<Context>, terrain: &Terrain, shots: &[Shot])
             "eye": camera.eye(), "look_at": camera_path::look_at(&camera), "frames": shots.len(),
         });
         crate::objects::report(&headless, objects, &mut report);
+        for (key, _) in before.as_object().into_iter().flatten().filter(|(_, it)| **it == true) {
+            report[key] = true.into();
+        }
         frame_files::write_png(&numbered(&args.output, number), size_px, &headless.read_color()?)?;
         if let Some(path) = &args.mesh {
             frame_files::write_ply(&numbered(path, number), &headless.read_last_mesh()?)?;

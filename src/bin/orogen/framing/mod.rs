@@ -112,7 +112,8 @@ mod tests {
     fn the_first_view_is_above_the_ground_and_looks_at_it() {
         let hills = |x: u32, y: u32| 400.0 * (x as f32 / 40.0).sin() * (y as f32 / 55.0).sin();
         let islet = |x: u32, y: u32| if x > 600 && y < 90 { 5.0 } else { f32::NAN };
-        let cases: [(_, fn(u32, u32) -> f32); 5] = [
+        type Shape = fn(u32, u32) -> f32;
+        let cases: [(_, Shape); 5] = [
             ([2, 2], |_, _| 0.0),
             ([900, 3], hills),
             ([700, 700], hills),

@@ -44,7 +44,10 @@ impl<'a> Flights<'a> {
             ..HeadlessOptions::still(args.view.size)
         };
         options.renderer.surface = args.view.surface.load(terrain)?;
-        options.renderer.memory_budget_mib = Some(budget_for_all_mib(context, terrain));
+        // A drape may take half of the budget.
+        let shares =
+            1 + u64::from(options.renderer.surface.drape.is_some() || terrain.drape().is_some());
+        options.renderer.memory_budget_mib = Some(budget_for_all_mib(context, terrain, shares));
         Ok(Self {
             headless: stage(context, terrain, &args.view, options)?,
             base: args.view.settings(terrain),
@@ -226,9 +229,9 @@ fn measured(path: &Path, count: usize) -> impl Iterator<Item = Camera> {
     spread(path.cameras.len(), count.min(path.cameras.len())).map(|frame| path.cameras[frame])
 }
 
-/// Room for every tile, so that no variant is held back, as far as the device goes.
-pub fn budget_for_all_mib(context: &Context, terrain: &Terrain) -> u32 {
+/// Room for every tile so many `times`, so that no variant is held back, as far as the device goes.
+pub fn budget_for_all_mib(context: &Context, terrain: &Terrain, times: u64) -> u32 {
     let tiles = terrain.layout().tile_count();
-    let bytes = (tiles + 2 * tiles.isqrt()) * slot_bytes(terrain.layout(), true);
+    let bytes = times * (tiles + 2 * tiles.isqrt()) * slot_bytes(terrain.layout(), true);
     bytes.min(context.gpu().local_bytes / 4 * 3).div_ceil(1 << 20) as u32
 }

@@ -73,7 +73,7 @@ pub fn run(args: &Args, context: &Arc<Context>, sweep: &mut Sweep) -> Result<()>
 fn stage(args: &Args, context: &Arc<Context>, terrain: &Terrain) -> Result<Headless> {
     let mut options =
         HeadlessOptions { max_patches: Some(u32::MAX), ..HeadlessOptions::still(args.view.size) };
-    options.renderer.memory_budget_mib = Some(budget_for_all_mib(context, terrain));
+    options.renderer.memory_budget_mib = Some(budget_for_all_mib(context, terrain, 1));
     let (mut headless, [east_m, top_m, south_m]) =
         (Headless::new(context, terrain, &options)?, terrain.bounds_m()[1]);
     headless.set_camera(Camera::look_at([0.0, top_m, 0.0], [east_m, 0.0, south_m], args.view.fov)?);
