@@ -1,6 +1,9 @@
 // Still water at one level. It is shaded over the ground and the sky, and writes no depth.
 
-bool water_is_below_eye() { return scenery.water_level_m > -1e29 && scenery.water_level_m < eye_height_m(); }
+// A software rasteriser pays for a branch that no pixel takes.
+layout(constant_id = 14) const bool HAS_WATER = false;
+
+bool water_is_below_eye() { return HAS_WATER && scenery.water_level_m < eye_height_m(); }
 
 // The light along `direction`, which meets the surface and then, `path_m` on, the lit bed.
 vec3 water_light(vec3 direction, vec3 bed_light, float path_m, float sun_share) {

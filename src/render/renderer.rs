@@ -222,7 +222,7 @@ impl Renderer {
         let gpu = Arc::clone(&self.gpu);
         // SAFETY: the caller vouches for the command buffer.
         let commands = unsafe { Commands::new(&gpu, vk::CommandBuffer::from_raw(command_buffer)) };
-        view.prepare(&gpu, self.quality(), self.environment.contour_interval_m.is_some())?;
+        view.prepare(&gpu, self.quality(), &self.environment)?;
         let wanted = view.wanted_selection(&self.terrain, self.streamer.version);
         let is_new = !view.settings.reuse_selection || view.selected != Some(wanted);
         let passes =
@@ -292,7 +292,7 @@ impl Renderer {
         let commands =
             unsafe { Commands::new(&self.gpu, vk::CommandBuffer::from_raw(command_buffer)) };
         if view.settings.shading == Shading::Lit {
-            view.sky_pass.draw(commands, view.camera.reversed_depth());
+            view.sky_pass.draw(commands);
         }
     }
 

@@ -14,7 +14,7 @@ use super::passes::terrain::{TerrainPass, Variant};
 use super::scenery::Scenery;
 use super::stats::TallyRing;
 use super::work::Work;
-use super::{Quality, Selection, Shading, ViewSettings, ViewStats, uniforms};
+use super::{Environment, Quality, Selection, Shading, ViewSettings, ViewStats, uniforms};
 use crate::geom::Camera;
 use crate::gpu::{Binding, Bindings, Buffer, Gpu, Target};
 use crate::lod::{Criteria, Selector, Viewpoint};
@@ -191,8 +191,10 @@ impl View {
         &mut self,
         gpu: &Arc<Gpu>,
         quality: Quality,
-        contours: bool,
+        environment: &Environment,
     ) -> Result<()> {
+        let (contours, water) =
+            (environment.contour_interval_m.is_some(), environment.water_level_m.is_some());
         let sets = [&self.atlas.bindings, &self.bindings];
         let then = |last: u32| -> [u32; 7] {
             std::array::from_fn(|i| self.atlas.constants.get(i).copied().unwrap_or(last))
@@ -206,10 +208,16 @@ impl View {
         let (constants, reversed_depth) =
             (then(encoding(self.target)), self.camera.reversed_depth());
         if shading == Shading::Lit {
-            self.sky_pass.prepare(gpu, (&sets, &constants), self.target, reversed_depth)?;
+            self.sky_pass.prepare(
+                gpu,
+                (&sets, &constants),
+                self.target,
+                [reversed_depth, water],
+            )?;
         }
         let surface = self.atlas.surface_constants;
-        let variant = Variant { shading, wireframe, contours, quality, reversed_depth, surface };
+        let variant =
+            Variant { shading, wireframe, contours, quality, reversed_depth, surface, water };
         self.terrain_pass.prepare(gpu, (&sets, &constants), self.target, variant)
     }
 }

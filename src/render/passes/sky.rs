@@ -6,9 +6,15 @@ use crate::Result;
 use crate::gpu::{Bindings, Commands, Depth, Gpu, Graphics, Pipeline, Target};
 use crate::render::shaders;
 
-/// A pipeline for ordinary and one for reversed depth, each made on first use.
+/// The number of `HAS_WATER` in shaders/include/water.glsl.
+const WATER_CONSTANT: usize = 14;
+
+/// A pipeline for each kind of depth, with and without water, each made on first use.
 #[derive(Default)]
-pub struct SkyPass([Option<Pipeline>; 2]);
+pub struct SkyPass {
+    pipelines: [Option<Pipeline>; 4],
+    current: usize,
+}
 
 impl SkyPass {
     pub fn prepare(
@@ -16,7 +22,7 @@ impl SkyPass {
         gpu: &Arc<Gpu>,
         (sets, constants): (&[&Bindings], &[u32]),
         target: Target,
-        reversed: bool,
+        [reversed, water]: [bool; 2],
     ) -> Result<()> {
         let state = Graphics {
             vertex: shaders::SKY_VERTEX,
@@ -28,14 +34,18 @@ impl SkyPass {
             buffers: &[],
             attributes: &[],
         };
-        if let none @ None = &mut self.0[usize::from(reversed)] {
-            *none = Some(Pipeline::graphics(gpu, &state, sets, constants)?);
+        self.current = 2 * usize::from(water) + usize::from(reversed);
+        if let none @ None = &mut self.pipelines[self.current] {
+            let mut constants = constants.to_vec();
+            constants.resize(WATER_CONSTANT, 0);
+            constants.push(water.into());
+            *none = Some(Pipeline::graphics(gpu, &state, sets, &constants)?);
         }
         Ok(())
     }
 
-    pub fn draw(&self, commands: Commands<'_>, reversed: bool) {
-        if let Some(pipeline) = &self.0[usize::from(reversed)] {
+    pub fn draw(&self, commands: Commands<'_>) {
+        if let Some(pipeline) = &self.pipelines[self.current] {
             commands.bind(pipeline);
             commands.draw(3);
         }

@@ -20,6 +20,7 @@ pub struct Variant {
     pub quality: Quality,
     pub reversed_depth: bool,
     pub surface: [u32; 3],
+    pub water: bool,
 }
 
 pub struct TerrainPass {
@@ -66,7 +67,8 @@ impl TerrainPass {
             self.current = known;
             return Ok(());
         }
-        let Variant { shading, wireframe, contours, quality, reversed_depth, surface } = variant;
+        let Variant { shading, wireframe, contours, quality, reversed_depth, surface, water } =
+            variant;
         let (stride, input_rate) = (size_of::<Patch>() as u32, vk::VertexInputRate::INSTANCE);
         let state = Graphics {
             vertex: shaders::TERRAIN_VERTEX,
@@ -84,8 +86,12 @@ impl TerrainPass {
                 .format(vk::Format::R32G32B32A32_UINT)],
         };
         let own = [wireframe.into(), shading as u32, quality as u32, contours.into()];
-        let pipeline =
-            Pipeline::graphics(gpu, &state, sets, &[constants, &own, &surface].concat())?;
+        let pipeline = Pipeline::graphics(
+            gpu,
+            &state,
+            sets,
+            &[constants, &own, &surface, &[water.into()]].concat(),
+        )?;
         self.current = self.pipelines.len();
         self.pipelines.push((variant, pipeline));
         Ok(())

@@ -47,6 +47,11 @@ struct_field!(Chunk { offset, length, checksum });
 struct_field!(Header { magic, version, identity, file_length, directory });
 struct_field!(Section { tag, chunk });
 
+/// A fuzzer cannot forge checksums, and would never get past them.
+fn is_sound(offset: u64, bytes: &[u8], expected: u32) -> bool {
+    cfg!(fuzzing) || checksum(offset, bytes) == expected
+}
+
 fn checksum(offset: u64, bytes: &[u8]) -> u32 {
     let mut hasher = crc32fast::Hasher::new();
     hasher.update(&offset.to_le_bytes());
@@ -164,7 +169,7 @@ impl Container {
         }
         let mut bytes = vec![0; chunk.length as usize];
         self.source.read_at(chunk.offset, &mut bytes).map_err(describe)?;
-        if checksum(chunk.offset, &bytes) != chunk.checksum {
+        if !is_sound(chunk.offset, &bytes, chunk.checksum) {
             return Err("its checksum is wrong".to_owned());
         }
         Ok(bytes)
@@ -181,7 +186,7 @@ fn read_header(source: &dyn ByteSource, kind: &Kind) -> Result<Header, String> {
     let mut bytes = [0; HEADER_BYTES];
     source.read_at(0, &mut bytes).map_err(describe)?;
     let (header, name) = (Header::take(&mut &bytes[..])?, kind.name);
-    let (fields, stored_checksum) = bytes.split_at(HEADER_BYTES - 4);
+    let (fields, mut stored_checksum) = bytes.split_at(HEADER_BYTES - 4);
     if header.magic != kind.magic {
         return Err(format!("not a finished {name} file: it does not start like one"));
     }
@@ -192,7 +197,7 @@ fn read_header(source: &dyn ByteSource, kind: &Kind) -> Result<Header, String> {
              upgrade Orogen"
         ));
     }
-    if checksum(0, fields).to_le_bytes() != stored_checksum {
+    if !is_sound(0, fields, u32::take(&mut stored_checksum)?) {
         return Err("the header's checksum is wrong; restore the file or make it again".to_owned());
     }
     Ok(header)
