@@ -35,7 +35,7 @@ Material nature(Ground ground, float pixel_m) {
     vec3 bump = 0.04 * n[3].xyz + 0.05 * n[4].xyz + 0.05 * n[5].xyz + 0.05 * n[6].xyz + 0.06 * (n[7].xyz + n[8].xyz) + 0.08 * n[9].xyz + 0.12 * n[10].xyz;
 
     float wooded = min((0.47 - altitude + 0.1 * northness) * 7.0, 0.1 + 2.2 * (min(slope, 0.45) - 0.16) + 0.5 * northness + 0.5 * region);
-    float forest = smoothstep(-0.1, 0.1, wooded + 0.45 * patches + 0.25 * n[5].w);
+    float forest = smoothstep(-0.22, 0.22, wooded + 0.55 * patches + 0.2 * n[6].w);
     vec3 canopy = mix(vec3(0.024, 0.044, 0.022), vec3(0.05, 0.072, 0.026), smoothstep(-0.7, 0.9, patches + region - 2.0 * height + 0.5));
     // From close by, painted crowns would look flat, so they give way to the forest's floor.
     float crowns = smoothstep(50.0, 500.0, length(from_eye_m));
@@ -57,7 +57,7 @@ Material nature(Ground ground, float pixel_m) {
     vec3 stone = mix(vec3(0.11, 0.12, 0.125), vec3(0.215, 0.205, 0.175), smoothstep(-0.9, 0.9, region + 0.7 * n[3].w));
     // Clefts hold shadow, and edges are worn pale.
     float wear = 0.3 * abs(n[3].w) + 0.35 * abs(n[4].w) + 0.35 * abs(n[5].w) + 0.3 * abs(n[6].w);
-    albedo = mix(albedo, stone * (1.0 + 0.2 * alpine - wear + 0.2 * patches + 0.3 * grain), rock);
+    albedo = mix(albedo, stone * (0.9 + 0.2 * alpine - 0.6 * wear + 0.2 * patches + 0.3 * grain), rock);
     bump += smoothstep(0.8, 1.1, bare) * crags.xyz;
 
     float shore_m = height_m - scenery.water_level_m;

@@ -1,4 +1,5 @@
 //! Trees and rocks about one unit high, each a few lathed solids of at most 64 triangles in all.
+//! Broadleaves add sprays of leaves, to break up their outline.
 
 use std::f32::consts::TAU;
 
@@ -56,6 +57,35 @@ impl Lathe {
         }
     }
 
+    /// Scatters triangles over a sphere. They are lit as the sphere is, and show from both sides.
+    fn sprays(&mut self, centre: Vec3, radius: f32, count: u32, color: Vec3) {
+        for _ in 0..count {
+            let (outward, shade) = (self.direction(), self.vary(0.45));
+            let (middle, first) =
+                (centre + outward * radius * self.vary(0.18), self.mesh.vertices.len() as u32);
+            let (along, across) =
+                (outward + self.direction()).normalize_or(Vec3::Y).any_orthonormal_pair();
+            for offset in [along, across - 0.5 * along, -across - 0.5 * along] {
+                let position = middle + offset * 0.27 * radius * self.vary(0.3);
+                let color = srgb((color * shade * (1.0 + 0.3 * outward.y)).extend(1.0));
+                self.mesh.vertices.push(Vertex {
+                    position: position.into(),
+                    normal: outward.into(),
+                    uv: [0.0; 2],
+                    color,
+                });
+            }
+            self.mesh.groups[0]
+                .triangles
+                .extend([[first, first + 1, first + 2], [first, first + 2, first + 1]]);
+        }
+    }
+
+    fn direction(&mut self) -> Vec3 {
+        let (up, (sin, cos)) = (self.vary(1.0) - 1.0, (TAU * self.vary(0.5)).sin_cos());
+        (vec3(cos, 0.0, sin) * (1.0 - up * up).max(0.0).sqrt()).with_y(up)
+    }
+
     /// It starts under the ground, so that it meets a slope on every side.
     fn trunk(&mut self, radius: f32, height: f32) {
         self.turn(Vec3::ZERO, &[[radius, -0.05, 1.0], [0.0, height, 1.0]], 4, 0.1, BARK);
@@ -84,9 +114,12 @@ pub fn broadleaf(seed: u64) -> Mesh {
         (vec3(-0.16, 0.26, 0.1), 0.5),
     ] {
         let crown = [[0.0, 0.0, 0.45], [0.5, 0.28, 0.8], [0.44, 0.74, 1.1], [0.0, 1.0, 1.25]];
-        let crown =
-            crown.map(|[radius, height, brightness]| [radius * size, height * size, brightness]);
-        lathe.turn(foot, &crown, 5, 0.15, vec3(0.05, 0.088, 0.022));
+        let crown = crown.map(|[radius, height, brightness]| {
+            [0.8 * radius * size, 0.8 * height * size, brightness]
+        });
+        let color = vec3(0.05, 0.082, 0.022);
+        lathe.turn(foot + Vec3::Y * 0.1 * size, &crown, 5, 0.15, 0.6 * color);
+        lathe.sprays(foot + Vec3::Y * 0.5 * size, 0.45 * size, 64, color);
     }
     lathe.mesh
 }
