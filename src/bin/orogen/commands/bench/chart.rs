@@ -41,19 +41,29 @@ impl Lines<'_> {
         X: AsRangedCoord<Value = f64, CoordDescType: ValueFormatter<f64>>,
     {
         let mut svg = String::new();
-        let area = SVGBackend::with_string(&mut svg, (560, 280)).into_drawing_area();
+        let area = SVGBackend::with_string(&mut svg, (480, 280)).into_drawing_area();
         let mut builder = ChartBuilder::on(&area);
         builder.margin(10).margin_right(28).x_label_area_size(38).y_label_area_size(54);
         let mut chart = builder
             .build_cartesian_2d(x_range, range_ms.clone().log_scale())
             .map_err(Error::data)?;
         let short = |value: &f64| ((value * 1e4).round() / 1e4).to_string();
+        // Labels at every tick of a logarithmic axis would overlap.
+        let sparse = |value: &f64| {
+            Some(short(value))
+                .filter(|text| text.trim_start_matches(['0', '.']).starts_with(['1', '2', '5']))
+                .unwrap_or_default()
+        };
+        let x_label: &dyn Fn(&f64) -> String = if self.x_is_logarithmic { &sparse } else { &short };
         let mut mesh = chart.configure_mesh();
         mesh.x_desc(self.x_label)
             .y_desc("milliseconds")
-            .x_label_formatter(&short)
-            .y_label_formatter(&short);
-        mesh.x_labels(8).y_labels(20).max_light_lines(0).label_style(("sans-serif", 14));
+            .x_label_formatter(x_label)
+            .y_label_formatter(&sparse);
+        mesh.x_labels(if self.x_is_logarithmic { 24 } else { 8 })
+            .y_labels(20)
+            .max_light_lines(0)
+            .label_style(("sans-serif", 14));
         mesh.bold_line_style(BLACK.mix(0.08)).draw().map_err(Error::data)?;
         for (color, points) in &self.series {
             let [red, green, blue] = COLORS[color % COLORS.len()];
