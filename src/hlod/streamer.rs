@@ -1,17 +1,13 @@
 //! Joins the plan, the slots and the loader, once a frame.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 
 use super::pages::{self, Payload};
 use super::plan::Plan;
 use super::residency::Residency;
 use super::{Capacity, ObjectCriteria, Objects};
-use crate::stream::Loader;
+use crate::stream::{Loader, Retries};
 use crate::{Error, Result};
-
-const FIRST_RETRY_SECONDS: f64 = 1.0;
-const LONGEST_RETRY_SECONDS: f64 = 30.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Streaming {
@@ -30,12 +26,6 @@ pub enum Upload<'a> {
     States { first_node: usize, states: &'a [u32] },
 }
 
-struct Failure {
-    /// Infinite once the time has come.
-    retry_at_seconds: f64,
-    pause_seconds: f64,
-}
-
 pub struct ObjectStreamer {
     objects: Objects,
     options: Streaming,
@@ -48,9 +38,7 @@ pub struct ObjectStreamer {
     demands: Option<Vec<ObjectCriteria>>,
     /// Resident parts that the plan does not hold. The last was wanted longest ago.
     spare: Vec<u32>,
-    failures: HashMap<u32, Failure>,
-    error: Option<Error>,
-    clock_seconds: f64,
+    retries: Retries<u32>,
     /// Parts that are on their way, and those of them that a picture needs.
     pub pending: usize,
     pub pending_needed: usize,
@@ -73,9 +61,7 @@ impl ObjectStreamer {
             loader: Loader::new(move |part| pages::load(&source, part))?,
             demands: None,
             spare: Vec::new(),
-            failures: HashMap::new(),
-            error: None,
-            clock_seconds: 0.0,
+            retries: Retries::default(),
             pending: 1,
             pending_needed: 1,
         })
@@ -96,7 +82,7 @@ impl ObjectStreamer {
 
     /// The first failure since the last call. Each part is reported once.
     pub fn take_error(&mut self) -> Option<Error> {
-        self.error.take()
+        self.retries.take_error()
     }
 
     /// Advances by `seconds`.
@@ -106,7 +92,7 @@ impl ObjectStreamer {
         demands: &[ObjectCriteria],
         sink: &mut dyn FnMut(Upload<'_>) -> Result<()>,
     ) -> Result<()> {
-        self.clock_seconds += f64::from(seconds);
+        let may_retry = self.retries.advance(seconds);
         let is_first = self.demands.is_none();
         let replans =
             is_first || !self.options.everything && self.demands.as_deref() != Some(demands);
@@ -122,7 +108,7 @@ impl ObjectStreamer {
             let changed = if is_first { 0..self.states().len() } else { changed };
             sink(Upload::States { first_node: changed.start, states: &self.states()[changed] })?;
         }
-        if self.retries_are_due() | arrived | replans {
+        if may_retry || arrived || replans {
             self.request_missing();
         }
         Ok(())
@@ -156,7 +142,7 @@ impl ObjectStreamer {
                     bytes += Capacity::of(directory, [part].into_iter()).bytes(directory);
                 }
                 Ok(_stale) => {}
-                Err(error) => self.note_failure(part, error),
+                Err(error) => self.retries.failed(part, error),
             }
         }
         Ok(arrived)
@@ -175,26 +161,9 @@ impl ObjectStreamer {
             let index = found.ok_or_else(|| Error::device("the objects' memory is too small"))?;
             residency.evict(spare.remove(index));
         }
-        self.failures.remove(&part);
+        self.retries.succeeded(&part);
         let first_slot = self.objects.first_slot(part);
         sink(Upload::Part { first_slot, slots: residency.place(part), payload })
-    }
-
-    fn note_failure(&mut self, part: u32, error: Error) {
-        let pause_seconds = match self.failures.get(&part) {
-            Some(last) => (2.0 * last.pause_seconds).min(LONGEST_RETRY_SECONDS),
-            None => {
-                self.error.get_or_insert(error);
-                FIRST_RETRY_SECONDS
-            }
-        };
-        let retry_at_seconds = self.clock_seconds + pause_seconds;
-        self.failures.insert(part, Failure { retry_at_seconds, pause_seconds });
-    }
-
-    fn retries_are_due(&mut self) -> bool {
-        let due = self.failures.values_mut().filter(|f| f.retry_at_seconds <= self.clock_seconds);
-        due.map(|failure| failure.retry_at_seconds = f64::INFINITY).count() > 0
     }
 
     fn request_missing(&mut self) {
@@ -202,9 +171,8 @@ impl ObjectStreamer {
             (needed || self.options.prefetch) && !self.residency.holds(part)
         };
         let missing = || self.plan.parts.iter().filter(is_missing);
-        let rests =
-            |part: &u32| self.failures.get(part).is_some_and(|f| f.retry_at_seconds.is_finite());
-        self.loader.request(missing().map(|&(part, _)| part).filter(|part| !rests(part)));
+        self.loader
+            .request(missing().map(|&(part, _)| part).filter(|part| !self.retries.is_paused(part)));
         (self.pending, self.pending_needed) =
             (missing().count(), missing().filter(|(_, needed)| *needed).count());
     }

@@ -7,13 +7,11 @@ use super::loader::Loader;
 use super::payload::Payload;
 use super::plan::{Demand, Entry, Need, Plan};
 use super::residency::Residency;
+use super::retries::Retries;
 use crate::geom::{Address, Layout};
 use crate::terrain::resident::{FULL, Page, Resident};
 use crate::terrain::tile::NodeRecord;
 use crate::{Error, Result};
-
-const FIRST_RETRY_SECONDS: f64 = 1.0;
-const LONGEST_RETRY_SECONDS: f64 = 30.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct StreamOptions {
@@ -43,12 +41,6 @@ pub enum Event<'a, P = Payload> {
     Page { tile: Address, page: Page },
 }
 
-struct Failure {
-    /// Infinite once the time has come.
-    retry_at_seconds: f64,
-    pause_seconds: f64,
-}
-
 pub struct Streamer<P = Payload> {
     options: StreamOptions,
     residency: Residency,
@@ -60,9 +52,7 @@ pub struct Streamer<P = Payload> {
     /// When in order: how many requests have been answered, and the answers that came early.
     answered: usize,
     early: HashMap<Address, Result<P>>,
-    failures: HashMap<Address, Failure>,
-    error: Option<Error>,
-    clock_seconds: f64,
+    retries: Retries<Address>,
     unmet: Option<Need>,
     /// Counts the updates that changed a page.
     pub version: u64,
@@ -83,9 +73,7 @@ impl<P: Streamed> Streamer<P> {
             requests: Vec::new(),
             answered: 0,
             early: HashMap::new(),
-            failures: HashMap::new(),
-            error: None,
-            clock_seconds: 0.0,
+            retries: Retries::default(),
             unmet: Some(Need::Geometry),
             version: 0,
         })
@@ -119,7 +107,7 @@ impl<P: Streamed> Streamer<P> {
 
     /// The first failure since the last call. Each tile is reported once.
     pub fn take_error(&mut self) -> Option<Error> {
-        self.error.take()
+        self.retries.take_error()
     }
 
     /// Advances by `seconds`. `demand_changed` says that `demand` differs from the last call's.
@@ -135,12 +123,12 @@ impl<P: Streamed> Streamer<P> {
         if self.is_idle() && (holds_all || !demand_changed) {
             return Ok(());
         }
-        self.clock_seconds += f64::from(seconds);
+        let may_retry = self.retries.advance(seconds);
         let arrived = self.receive(sink)?;
         let is_waiting = self.options.in_order && self.pending_tiles() > 0;
         let is_held =
             is_waiting && !demand_changed && self.residency.free_slot(&self.plan).is_some();
-        if self.retries_are_due() | (arrived && !is_waiting) | demand_changed {
+        if may_retry || (arrived && !is_waiting) || demand_changed {
             self.plan.remake(&self.residency, demand, self.options.prefetch);
             self.request_missing();
         }
@@ -169,11 +157,11 @@ impl<P: Streamed> Streamer<P> {
                     sink(Event::Tile { tile, slot, payload: &payload })?;
                     self.residency.place(tile, slot, payload.quadrants());
                     self.residency.resident.set_records(slot, payload.nodes());
-                    self.failures.remove(&tile);
+                    self.retries.succeeded(&tile);
                     placed += 1;
                 }
                 Ok(_stale) => {}
-                Err(error) => self.note_failure(tile, error),
+                Err(error) => self.retries.failed(tile, error),
             }
         }
         Ok(arrived)
@@ -191,28 +179,11 @@ impl<P: Streamed> Streamer<P> {
         self.early.remove_entry(&tile)
     }
 
-    fn note_failure(&mut self, tile: Address, error: Error) {
-        let pause_seconds = match self.failures.get(&tile) {
-            Some(last) => (2.0 * last.pause_seconds).min(LONGEST_RETRY_SECONDS),
-            None => {
-                self.error.get_or_insert(error);
-                FIRST_RETRY_SECONDS
-            }
-        };
-        let retry_at_seconds = self.clock_seconds + pause_seconds;
-        self.failures.insert(tile, Failure { retry_at_seconds, pause_seconds });
-    }
-
-    fn retries_are_due(&mut self) -> bool {
-        let due = self.failures.values_mut().filter(|f| f.retry_at_seconds <= self.clock_seconds);
-        due.map(|failure| failure.retry_at_seconds = f64::INFINITY).count() > 0
-    }
-
     /// Needed before spare; then coarse first, what is in view, and the largest error on screen.
     fn request_missing(&mut self) {
-        let resting =
-            |tile| self.failures.get(&tile).is_some_and(|f| f.retry_at_seconds.is_finite());
-        let missing = |tile| !self.residency.resident.page(tile).is_resident() && !resting(tile);
+        let missing = |tile| {
+            !self.residency.resident.page(tile).is_resident() && !self.retries.is_paused(&tile)
+        };
         self.requests.clear();
         self.early.clear();
         self.answered = 0;
