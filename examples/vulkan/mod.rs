@@ -26,14 +26,26 @@ pub struct Host {
 
 #[allow(unsafe_op_in_unsafe_fn, reason = "nearly every line is a Vulkan call")]
 impl Host {
-    /// Opens the first device, with attachments of this size.
+    /// Opens the first device, with attachments of this size. With `VALIDATE` set in the
+    /// environment, the validation layer prints what it finds.
     pub unsafe fn new([width, height]: [u32; 2], samples: u32) -> Result<Self> {
         let entry = ash::Entry::load()?;
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
-        let instance = entry.create_instance(
-            &vk::InstanceCreateInfo::default().application_info(&application),
-            None,
-        )?;
+        let mut info = vk::InstanceCreateInfo::default().application_info(&application);
+        let (layers, extensions) = (
+            [c"VK_LAYER_KHRONOS_validation".as_ptr()],
+            [ash::ext::validation_features::NAME.as_ptr()],
+        );
+        let mut checks = vk::ValidationFeaturesEXT::default().enabled_validation_features(&[
+            vk::ValidationFeatureEnableEXT::SYNCHRONIZATION_VALIDATION,
+        ]);
+        if std::env::var_os("VALIDATE").is_some() {
+            info = info
+                .enabled_layer_names(&layers)
+                .enabled_extension_names(&extensions)
+                .push_next(&mut checks);
+        }
+        let instance = entry.create_instance(&info, None)?;
         let physical = *instance.enumerate_physical_devices()?.first().ok_or("no Vulkan device")?;
         let families = instance.get_physical_device_queue_family_properties(physical);
         let needed = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;

@@ -10,11 +10,7 @@ fn run(folder: &Folder, name: &str, arguments: &[&str]) -> String {
     let mut command =
         Command::new(Path::new(env!("CARGO_BIN_EXE_orogen")).with_file_name("examples").join(name));
     command.current_dir(folder.path("")).args(arguments).env("VK_LOADER_DEBUG", "layer");
-    command.env("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation");
-    let output = command
-        .env("VK_LAYER_ENABLES", "VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT")
-        .output()
-        .unwrap();
+    let output = command.env("VALIDATE", "1").output().unwrap();
     let [printed, log] =
         [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
     assert!(output.status.success(), "{log}");
