@@ -8,7 +8,7 @@ root=$(cd "$(dirname "$0")/.." && pwd)
 
 need_cargo
 packages=()
-command -v cc >/dev/null || packages+=(build-essential)
+command -v c++ >/dev/null || packages+=(build-essential)
 has_library libvulkan.so.1 || packages+=(libvulkan1)
 has_vulkan_driver || packages+=(mesa-vulkan-drivers)
 if [ -n "${DISPLAY:-}" ]; then
