@@ -38,6 +38,6 @@ else
   echo "orogen: there is no display, so here are a picture and a short benchmark" >&2
   mkdir -p orogen-out
   orogen render "$@" -o orogen-out/view.png
-  orogen bench "$@" --out orogen-out --variants gpu,cpu --paths ground,flight --frames 4
+  orogen bench "$@" --out orogen-out --variants gpu,gpu-no-occlusion,cpu --paths ground,flight --frames 4
   echo "The picture is $PWD/orogen-out/view.png, and the report $PWD/orogen-out/report.html."
 fi

@@ -8,7 +8,7 @@ cd "$(dirname "$0")/.."
 
 need_cargo
 need build-essential libvulkan1 mesa-vulkan-drivers vulkan-validationlayers libshaderc-dev \
-  libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 xvfb xdotool x11-apps
+  libx11-xcb1 libxcursor1 libxi6 libxkbcommon-x11-0 xvfb xdotool x11-apps weston
 
 # Newer validation layers miss hazards on buffers without this.
 export VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC=true

@@ -30,14 +30,14 @@ void main() {
     }
     Patch it = unpack_patch(lists[SELECTED + gl_GlobalInvocationID.x]);
     ivec2 block = ivec2(gl_WorkGroupID.y % PATCH_BLOCKS, gl_WorkGroupID.y / PATCH_BLOCKS);
-    vec3 low, high;
-    blocks_box(it, block, 1, drawn_heights_m(it, block), low, high);
-    if (any(equal(low.xz, high.xz))) {
+    if (any(equal(sample_of(it, block << BLOCK_LOG2), criteria.last))) {
         return; // Past the terrain's edge.
     }
+    vec3 low, high;
+    blocks_box(it, block, 1, drawn_heights_m(it, block), low, high);
     vec2 gap = max(low.xz, -high.xz);
     if (max(gap.x, gap.y) < occlusion.clearance_m && reaches_eye(it, block, low, high)) {
-        counters.tally.eye_exposed = 1;
+        atomicOr(counters.tally.eye_exposed, 1);
     }
     Footprint footprint = footprint_of(low.xz, high.xz);
     if (footprint.ahead_m.x <= occlusion.clearance_m) {

@@ -131,6 +131,6 @@ void main() {
     float height_m = texelFetch(height_atlas, texel, 0).x;
     float clearance = sun_clearance(origin, height_m);
     vec3 around = surroundings(origin, height_m);
-    vec3 signed = vec3(clearance / (abs(clearance) + 3.0), around.yz) * 0.5 + 0.5;
-    imageStore(light_image, texel, vec4(signed.x, around.x, signed.yz));
+    vec3 encoded = vec3(clearance / (abs(clearance) + 3.0), around.yz) * 0.5 + 0.5;
+    imageStore(light_image, texel, vec4(encoded.x, around.x, encoded.yz));
 }

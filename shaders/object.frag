@@ -17,6 +17,7 @@ const int LOD = 2;
 const int NORMALS = 5;
 const int SHADOW = 6;
 
+// Without `centroid`, a multisampled edge would read past its triangle's cell of the atlas.
 layout(location = 2) centroid in vec3 surface_normal;
 layout(location = 3) centroid in vec4 tint;
 layout(location = 4) centroid in vec2 uv;

@@ -12,8 +12,8 @@ layout(location = 3) centroid out vec4 tint;
 layout(location = 4) centroid out vec2 uv;
 layout(location = 5) flat out uint style;
 
-vec3 normal_of(uvec4 vertex) {
-    vec2 plan = unpackSnorm4x8(vertex.y).zw;
+vec3 normal_of(uvec4 texel) {
+    vec2 plan = unpackSnorm4x8(texel.y).zw;
     float up = 1.0 - abs(plan.x) - abs(plan.y);
     plan += mix(vec2(-1.0), vec2(1.0), lessThan(plan, vec2(0.0))) * max(-up, 0.0);
     // Cofactors carry a normal through any stretch. The scale keeps their squares in range.
@@ -24,12 +24,12 @@ vec3 normal_of(uvec4 vertex) {
 }
 
 void main() {
-    uvec4 vertex = read_vertex();
-    from_eye_m = position_of(vertex);
+    uvec4 texel = read_vertex();
+    from_eye_m = position_of(texel);
     gl_Position = projection.clip_from_world * vec4(from_eye_m, 1.0);
-    grid = vec4(corner() > 0, corner() > 1, cluster.z, 0.0);
-    surface_normal = normal_of(vertex);
-    tint = tint_of(vertex);
-    uv = uv_of(vertex);
+    grid = vec4(corner > 0, corner > 1, cluster.z, 0.0);
+    surface_normal = normal_of(texel);
+    tint = tint_of(texel);
+    uv = uv_of(texel);
     style = cluster.y;
 }

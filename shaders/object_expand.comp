@@ -4,11 +4,7 @@
 
 #include "object_work.glsl"
 
-layout(set = 1, binding = 6) uniform usampler2D object_pages;
-
-const uint SHADOW_DRAW = 3;
 const uint HAS_IMAGE = 1 << 14;
-const uint RECORD_TEXELS = 5;
 
 // A transform from a page's steps to the space of its node's lowest corner, by rows.
 struct Placed {
@@ -22,36 +18,43 @@ ivec2 page_at(uint slot) {
     return ivec2(page / frame.page_rows * PAGE_TEXELS, page % frame.page_rows);
 }
 
-uvec4 read_page(ivec2 page, uint texel) { return texelFetch(object_pages, page + ivec2(texel, 0), 0); }
-
 uint cull(Placed it, uint places, vec3 low, vec3 high, bool use_horizon) {
     vec3 centre = vec4(0.5 * (low + high), 1.0) * it.rows + less_eye(it.corner, frame.criteria.cull_eye);
     vec3 half_m = vec4(0.5 * (high - low), 0.0) * mat3x4(abs(it.rows[0]), abs(it.rows[1]), abs(it.rows[2]));
     return places_of(places, centre - half_m, centre + half_m, use_horizon && frame.use_horizon != 0);
 }
 
-// A full list keeps its count at its length, whatever the order of the atomics.
-void append(uint draw, mat3x4 rows, uvec4 uv_map, uvec4 cluster) {
-    uint index = atomicAdd(counts.tally.draws[draw].y, 1);
+// Returns whether there was room. A full list keeps its count at its length, whatever the order of
+// the atomics.
+bool append(uint draw, mat3x4 rows, uvec4 uv_map, uvec4 cluster, uvec4 header) {
+    uint index = atomicAdd(counts.tally.clusters[draw], 1);
     if (index >= frame.list_lengths[draw]) {
-        atomicMin(counts.tally.draws[draw].y, frame.list_lengths[draw]);
-        counts.tally.limit_hit = 1;
-        return;
+        atomicMin(counts.tally.clusters[draw], frame.list_lengths[draw]);
+        atomicOr(counts.tally.limit_hit, 1);
+        return false;
     }
-    uint start = (frame.list_starts[draw] + index) * RECORD_TEXELS;
-    lists[start] = floatBitsToUint(rows[0]);
-    lists[start + 1] = floatBitsToUint(rows[1]);
-    lists[start + 2] = floatBitsToUint(rows[2]);
-    lists[start + 3] = uv_map;
-    lists[start + 4] = cluster;
+    if (index < frame.indexed_lengths[draw]) {
+        atomicAdd(counts.tally.vertices[draw], vertices_of(header, draw));
+        if (index % GROUP_CLUSTERS == 0) {
+            atomicMax(counts.index_groups.x, index / GROUP_CLUSTERS + 1);
+        }
+    }
+    ivec2 record = record_at(frame.list_starts[draw] + index);
+    imageStore(object_records, record, floatBitsToUint(rows[0]));
+    imageStore(object_records, record + ivec2(1, 0), floatBitsToUint(rows[1]));
+    imageStore(object_records, record + ivec2(2, 0), floatBitsToUint(rows[2]));
+    imageStore(object_records, record + ivec2(3, 0), uv_map);
+    imageStore(object_records, record + ivec2(4, 0), cluster);
+    return true;
 }
 
-void add_cluster(Placed it, uint slot, uint places, bool use_horizon) {
+// Returns those of `places` whose list turned out to be full.
+uint add_cluster(Placed it, uint slot, uint places, bool use_horizon) {
     ivec2 page = page_at(slot);
-    uvec3 box = read_page(page, 1).xyz;
-    places = cull(it, places, vec3(box & 0xffffu), vec3(box >> 16), use_horizon);
+    uvec4 header = read_page(page, 1);
+    places = cull(it, places, vec3(header.xyz & 0xffffu), vec3(header.xyz >> 16), use_horizon);
     if (places == 0) {
-        return;
+        return 0;
     }
     uvec4 material = read_page(page, 2);
     uint style = material.y | (material.x == NONE ? 0 : HAS_IMAGE | slot_of(material.x) << 16);
@@ -59,12 +62,14 @@ void add_cluster(Placed it, uint slot, uint places, bool use_horizon) {
     vec3 corner = less_eye(it.corner, frame.eye);
     mat3x4 rows = it.rows + outerProduct(vec4(0.0, 0.0, 0.0, 1.0), corner);
     uvec4 uv_map = read_page(page, 0);
-    if ((places & IN_VIEW) != 0) {
-        append(min(material.z, SHADOW_DRAW - 1), rows, uv_map, cluster);
+    uint full = 0;
+    if ((places & IN_VIEW) != 0 && !append(min(material.z, SHADOW_DRAW - 1), rows, uv_map, cluster, header)) {
+        full |= IN_VIEW;
     }
-    if ((places & IN_SHADOW_BOX) != 0) {
-        append(SHADOW_DRAW, rows, uv_map, cluster);
+    if ((places & IN_SHADOW_BOX) != 0 && !append(SHADOW_DRAW, rows, uv_map, cluster, header)) {
+        full |= IN_SHADOW_BOX;
     }
+    return full;
 }
 
 void add_proxy(ObjectNode node, uint places) {
@@ -88,10 +93,11 @@ void add_originals(ObjectNode node, uint node_places) {
             uintBitsToFloat(read_page(page, first + 2))), node.min, 0);
         uvec4 model = read_page(page, first + 3);
         uint places = cull(it, node_places, vec3(0.0), vec3(halves(model.z), model.w), true);
-        for (uint cluster = 0; places != 0 && cluster < model.y; cluster++) {
-            add_cluster(it, model.x + cluster, places, false);
-        }
         atomicAdd(counts.tally.originals, places & IN_VIEW);
+        // Stopping at a full list bounds this pass too, however large the models are.
+        for (uint cluster = 0; places != 0 && cluster < model.y; cluster++) {
+            places &= ~add_cluster(it, model.x + cluster, places, false);
+        }
     }
 }
 

@@ -21,16 +21,14 @@ vec2 measure(ObjectNode node) {
     vec3 low = less_eye(node.min, frame.criteria.lod_eye);
     vec3 high = less_eye(node.max, frame.criteria.lod_eye);
     bool by_height = frame.criteria.rule == BY_SCREEN_HEIGHT;
-    precise vec3 way = by_height ? (low + high) * 0.5 : max(max(low, -high), 0.0);
-    precise vec3 squares = way * way;
-    precise vec3 size_m = node.max - node.min;
-    return vec2(sum(squares), by_height ? max(max(size_m.x, size_m.y), size_m.z) : node.error_m);
+    vec3 way = by_height ? (low + high) * 0.5 : max(max(low, -high), 0.0);
+    vec3 size_m = node.max - node.min;
+    return vec2(dot(way, way), by_height ? max(max(size_m.x, size_m.y), size_m.z) : node.error_m);
 }
 
 float reach_m2(float measure_m, float reach, bool held) {
-    precise float reach_m = measure_m * reach * (held ? HYSTERESIS : 1.0);
-    precise float squared = reach_m * reach_m;
-    return squared;
+    float reach_m = measure_m * reach * (held ? HYSTERESIS : 1.0);
+    return reach_m * reach_m;
 }
 
 // Whether a node with a proxy gives way to its originals and children. Adds the proxy if not.

@@ -26,22 +26,34 @@ int margin_of(int level) {
     return (every << level % PATCH_LOG2) & ((2 << level) - 2);
 }
 
-void box_of(Eye eye, int level, ivec2 node, int margin, NodeRecord record, out vec3 low, out vec3 high) {
-    int shift = level + PATCH_LOG2;
-    low = relative(eye, max((node << shift) - margin, 0), record.min_m);
-    high = relative(eye, min(((node + 1) << shift) + margin, criteria.last), record.max_m);
+// `relative` for the LOD eye. A node's weight is computed by its own thread and by those of its four
+// neighbours, at five calls that a compiler may round differently, and a disagreement would open a
+// crack. Only `precise` forbids that, so the way to a weight has it, though it is slow on Metal.
+vec3 from_lod_eye(ivec2 sample_coord, float height_m) {
+    Eye eye = criteria.lod_eye;
+    vec2 plan = vec2(sample_coord - eye.anchor);
+    vec3 scale = vec3(criteria.spacing_m.x, criteria.exaggeration, criteria.spacing_m.y);
+    vec3 offset_m = vec3(eye.offset_m.x, eye.height_m.x, eye.offset_m.y);
+    precise vec3 way_m = vec3(plan.x, height_m, plan.y) * scale - offset_m - vec3(0.0, eye.height_m.y, 0.0);
+    return way_m;
 }
 
 // A node's weight, and the slot of its children.
 ivec2 split_of(int level, ivec2 node, NodeRecord record) {
-    vec3 low, high;
-    box_of(criteria.lod_eye, level, node, margin_of(level), record, low, high);
-    vec3 gap = max(max(low, -high), 0.0);
+    int shift = level + PATCH_LOG2;
+    vec3 gap;
     if (criteria.radial != 0) {
-        gap = relative(criteria.lod_eye, (2 * node + 1) << (level + PATCH_LOG2 - 1), 0.0);
+        gap = from_lod_eye((2 * node + 1) << (shift - 1), 0.0);
         gap.y = 0.0;
+    } else {
+        int margin = margin_of(level);
+        vec3 low = from_lod_eye(max((node << shift) - margin, 0), record.min_m);
+        vec3 high = from_lod_eye(min(((node + 1) << shift) + margin, criteria.last), record.max_m);
+        gap = max(max(low, -high), 0.0);
     }
-    precise float distance_m = sqrt(gap.x * gap.x + gap.y * gap.y + gap.z * gap.z);
+    precise vec3 squares = gap * gap;
+    precise float squared_m2 = squares.x + squares.y + squares.z;
+    float distance_m = sqrt(squared_m2);
     precise float reach_m = record.error_m * criteria.reach_per_error + criteria.leaf_reach_m * float(1 << level);
     if (distance_m >= reach_m) {
         return ivec2(0);
@@ -75,7 +87,7 @@ bool in_frustum(vec3 low, vec3 high) {
 void check_culled_ground(vec3 low, vec3 high) {
     vec3 gap = max(low, -high);
     if (max(gap.x, gap.z) < occlusion.clearance_m && high.y > -occlusion.clearance_m) {
-        counters.tally.eye_exposed = 1;
+        atomicOr(counters.tally.eye_exposed, 1);
     }
 }
 
@@ -110,8 +122,9 @@ void refine(int level, uint index, bool capped) {
     if (!exists(level, it.node) || record.drawn < criteria.skip_holes) {
         return;
     }
-    vec3 low, high;
-    box_of(criteria.cull_eye, level, it.node, 0, record, low, high);
+    int shift = level + PATCH_LOG2;
+    vec3 low = relative(criteria.cull_eye, it.node << shift, record.min_m);
+    vec3 high = relative(criteria.cull_eye, min((it.node + 1) << shift, criteria.last), record.max_m);
     if (!in_frustum(low, high)) {
         check_culled_ground(low, high);
         return;
@@ -122,7 +135,7 @@ void refine(int level, uint index, bool capped) {
     }
     if (split.x == 0 || capped) {
         if (split.x > 0) {
-            counters.tally.limit_hit = 1;
+            atomicOr(counters.tally.limit_hit, 1);
         }
         append_patch(level, it);
         return;

@@ -5,7 +5,7 @@
 #include "view.glsl"
 #include "scenery.glsl"
 #include "output.glsl"
-#include "ground.glsl"
+#include "terrain_pixel.glsl"
 #include "object_shadow.glsl"
 
 // The order of `Shading` in src/render/settings.rs.
@@ -24,8 +24,8 @@ vec3 heat(float value) {
 }
 
 float source_height_m() {
-    Spot spot = spot_at(0);
-    vec2 origin = floor(spot.texel / float(TILE_CELLS + 1)) * float(TILE_CELLS + 1);
+    Spot spot = spot_at(0, 0);
+    vec2 origin = vec2(ivec2(spot.texel) / (TILE_CELLS + 1) * (TILE_CELLS + 1));
     vec2 cell = min(floor(spot.texel), origin + float(TILE_CELLS - 1));
     return cell_height_m(cell_corners_m(ivec2(cell)), spot.texel - cell);
 }

@@ -7,7 +7,7 @@ layout(constant_id = 9) const int QUALITY = 1;
 #include "view.glsl"
 #include "scenery.glsl"
 #include "output.glsl"
-#include "ground.glsl"
+#include "terrain_pixel.glsl"
 #include "air.glsl"
 #include "noise.glsl"
 #include "water.glsl"

@@ -51,7 +51,9 @@ pub mod tooling {
     pub use crate::lod::{Criteria, Patch, Selector, Viewpoint};
     pub use crate::open::{bake_drape, bake_in_memory, import_to_file, is_terrain_file};
     pub use crate::output::*;
-    pub use crate::render::{Gauge, Mesh, OVERLAY_FRAGMENT, OVERLAY_VERTEX, Surface, slot_bytes};
+    pub use crate::render::{
+        ErrorSpread, Gauge, Mesh, OVERLAY_FRAGMENT, OVERLAY_VERTEX, Stage, Surface, slot_bytes,
+    };
     pub use crate::terrain::drape::{Drape, DrapeShape, DrapeSource};
     pub use crate::terrain::picture::Picture;
     pub use crate::terrain::resident::Resident;

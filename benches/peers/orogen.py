@@ -53,7 +53,7 @@ class Orogen:
         for camera in cameras:
             frame = {"eye": camera.eye, "look_at": camera.look_at, "fov": camera.fov}
             path.write_text(json.dumps({"version": 1, "frames": [frame]}))
-            flags = ["--variants=gpu", f"--frames={frames}", f"--warmup={warmup + 1}"]
+            flags = ["--variants=gpu", "--rounds=1", f"--frames={frames}", f"--warmup={warmup + 1}"]
             files = ["--paths", path, "--out", self.scratch]
             result = run_json([*self._command("bench", camera), *flags, *files])
             run = result["runs"][0]

@@ -35,7 +35,9 @@ uint page_in(usampler2D table, int span, int level, ivec2 tile) {
 
 uint page_of(int level, ivec2 tile) { return page_in(page_table, PAGE_SPAN, level, tile); }
 int page_slot(uint page) { return int(page >> 16); }
-int page_fade(uint page) { return int(page & 0x7fffu); }
+int page_fade(uint page) { return int(page & 0x3fffu); }
+// Set while a tile that shows waits for its light. See src/render/passes/light.rs.
+const uint PAGE_UNLIT = 0x4000u;
 
 ivec2 slot_place(int slot, int columns_log2) {
     return ivec2(slot & ((1 << columns_log2) - 1), slot >> columns_log2);

@@ -15,17 +15,25 @@ struct Spot {
 };
 
 // The pixel's place in samples from the eye's anchor.
-vec2 samples_from_anchor() { return (from_eye_m.xz + projection.eye.offset_m) / criteria.spacing_m; }
+vec2 samples_from_anchor() {
+    vec2 plan = (from_eye_m.xz + projection.eye.offset_m) / criteria.spacing_m;
+#ifdef PIXEL_IS_ON_TERRAIN
+    // A tile's light is not computed past the terrain's last row and column.
+    plan = min(plan, vec2(criteria.last - projection.eye.anchor));
+#endif
+    return plan;
+}
 
-// The pixel's spot on `level`, or on the first coarser one that is showing.
-Spot spot_at(int level) {
+// The pixel's spot on `level`, or on the first coarser one that is showing and whose page has none
+// of the bits `shunned`. An extrapolated pixel may lie anywhere, so every index is clamped.
+Spot spot_at(int level, uint shunned) {
     vec2 plan = samples_from_anchor();
-    for (; ; level++) {
+    for (level = clamp(level, 0, ROOT_LEVEL); ; level++) {
         ivec2 whole = projection.eye.anchor >> level;
         vec2 rest = (vec2(projection.eye.anchor - (whole << level)) + plan) * exp2(float(-level));
         ivec2 tile = clamp(whole + ivec2(floor(rest)), ivec2(0), (criteria.last - 1) >> level) >> TILE_LOG2;
         uint page = page_of(level, tile);
-        if (page_fade(page) > 0 || level >= ROOT_LEVEL) {
+        if ((page_fade(page) > 0 && (page & shunned) == 0) || level >= ROOT_LEVEL) {
             vec2 within = clamp(vec2(whole - (tile << TILE_LOG2)) + rest, 0.0, float(TILE_CELLS));
             return Spot(vec2(slot_origin(page_slot(page))) + within, level, float(page_fade(page)) / float(FULL));
         }
@@ -64,18 +72,18 @@ struct Ground {
 
 Ground read_ground(float distance_m) {
     float level = shading_level(distance_m, projection.texel_reach_m, ROOT_LEVEL);
-    Spot fine = spot_at(int(level));
+    Spot fine = spot_at(int(level), PAGE_UNLIT);
     vec2 slope = read_spot(slope_atlas, fine).xy;
     vec4 light = read_spot(light_atlas, fine);
     float share = fine.fade * (1.0 - max(level - float(fine.level), 0.0));
     if (share < 1.0) {
-        Spot coarse = spot_at(fine.level + 1);
+        Spot coarse = spot_at(fine.level + 1, PAGE_UNLIT);
         slope = mix(read_spot(slope_atlas, coarse).xy, slope, share);
         light = mix(read_spot(light_atlas, coarse), light, share);
     }
     discard_holes(fine);
-    vec4 signed = 2.0 * light - 1.0;
-    return Ground(normal_of(slope), 3.0 * signed.x / (1.001 - abs(signed.x)), light.y, signed.zw);
+    vec4 centred = 2.0 * light - 1.0;
+    return Ground(normal_of(slope), 3.0 * centred.x / (1.001 - abs(centred.x)), light.y, centred.zw);
 }
 
 // How much of a pixel lies on a line drawn where `value` is a whole number.

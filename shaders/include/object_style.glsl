@@ -19,6 +19,10 @@ vec4 object_color(vec4 tint, vec2 uv, uint style) {
     float side = float(textureSize(object_images, 0).x);
     vec2 across = dFdx(uv) * side;
     vec2 down = dFdy(uv) * side;
+    // The layer that such a style names may never have been written.
+    if ((style & HAS_IMAGE) == 0) {
+        return tint;
+    }
     float mip = 0.5 * log2(max(max(dot(across, across), dot(down, down)), 1.0));
     // The cells of an atlas stay apart in two mips only.
     mip = min(mip, (style & ATLAS) != 0 ? 1.0 : log2(side));
@@ -29,7 +33,7 @@ vec4 object_color(vec4 tint, vec2 uv, uint style) {
     vec4 texel = textureLod(object_images, vec3(place, float(style >> 16)), mip);
     // Averaging takes thin shapes under the cut-off, so foliage would wither with distance.
     texel.a *= 1.0 + 0.15 * mip;
-    return (style & HAS_IMAGE) != 0 ? tint * texel : tint;
+    return tint * texel;
 }
 
 bool is_cut_out(vec4 color, uint style) { return CUT_OUT && 255.0 * color.a + 0.5 < float(style & 0xffu); }

@@ -9,6 +9,9 @@
 #include "object_pages.glsl"
 
 const uint MAX_GROUPS = 65535;
+const uint SHADOW_DRAW = 3;
+// The clusters that one workgroup writes the indices of.
+const uint GROUP_CLUSTERS = 4;
 
 // A node's state.
 const uint PROXY = 1;
@@ -41,6 +44,8 @@ struct ObjectFrame {
     vec4 eye[2];
     uvec4 list_starts;
     uvec4 list_lengths;
+    uvec4 indexed_starts;
+    uvec4 indexed_lengths;
     uint number;
     uint node_count;
     uint page_rows;
@@ -63,7 +68,9 @@ struct ObjectNode {
 const uint NODE_WORDS = 16;
 
 struct ObjectTally {
-    uvec4 draws[4];
+    uint draws[20];
+    uint clusters[4];
+    uint vertices[4];
     uint originals;
     uint proxies;
     uint batches;
@@ -73,6 +80,7 @@ struct ObjectTally {
 struct ObjectCounters {
     ObjectTally tally;
     uvec4 batch_groups;
+    uvec4 index_groups;
     uvec4 levels[25];
 };
 
@@ -87,25 +95,29 @@ layout(set = 1, binding = 4, std430) readonly buffer ObjectNodes { ObjectNode ob
 layout(set = 1, binding = 4, std430) readonly buffer ObjectTables { uint tables[]; };
 
 layout(set = 1, binding = 5, std140) uniform ObjectFrameBlock { ObjectFrame frame; };
+layout(set = 1, binding = 6) uniform usampler2D object_pages;
+layout(set = 1, binding = 7, rgba32ui) uniform uimage2D object_records;
+
+uvec4 read_page(ivec2 page, uint texel) { return texelFetch(object_pages, page + ivec2(texel, 0), 0); }
+
+// How many of a cluster's corners a draw has to shade, from the second texel of its page.
+uint vertices_of(uvec4 header, uint draw) { return draw == SHADOW_DRAW ? header.w >> 16 : header.w & 0xffffu; }
 
 uint marks_start() { return 2 * frame.node_count; }
 uint batches_start() { return 3 * frame.node_count; }
 uint state_of(uint node) { return tables[NODE_WORDS * frame.node_count + node]; }
 uint slot_of(uint slot) { return tables[(NODE_WORDS + 1) * frame.node_count + slot]; }
 
+// `precise` is slow on some GPUs, but without it a compiler may add the eye's two parts first, which
+// loses the small one.
 vec3 less_eye(vec3 point, vec4 eye[2]) {
     precise vec3 offset = point - eye[0].xyz - eye[1].xyz;
     return offset;
 }
 
-float sum(vec3 vector) {
-    precise float total = vector.x + vector.y + vector.z;
-    return total;
-}
-
 float farthest(vec3 axis, vec3 low, vec3 high) {
-    precise vec3 terms = max(axis * low, axis * high);
-    return sum(terms);
+    vec3 terms = max(axis * low, axis * high);
+    return terms.x + terms.y + terms.z;
 }
 
 bool box_under_horizon(vec3 low, vec3 high) {
@@ -138,7 +150,7 @@ uint places_of(uint places, vec3 low, vec3 high, bool use_horizon) {
     bool casts = (places & IN_SHADOW_BOX) != 0;
     for (int axis = 0; axis < 3; axis++) {
         vec4 row = frame.criteria.shadow_box.rows[axis];
-        precise vec2 ends = vec2(farthest(row.xyz, low, high) + row.w, farthest(-row.xyz, low, high) - row.w);
+        vec2 ends = vec2(farthest(row.xyz, low, high) + row.w, farthest(-row.xyz, low, high) - row.w);
         casts = casts && min(ends.x, ends.y) >= -1.0;
     }
     seen = seen && !(use_horizon && box_under_horizon(low, high));

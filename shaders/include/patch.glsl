@@ -41,12 +41,12 @@ vec3 grid_point(Patch it, ivec2 point) {
     return vec3(plan.x, texelFetch(height_atlas, texel_of(it, point), 0).x, plan.y);
 }
 
-// Returns `from` exactly when the share is 0 or both ends are the same. A vertex that has only
-// begun to slide barely lifts the surface, so the share is squared to keep ahead of the bound.
+// A vertex that has only begun to slide barely lifts the surface, so the share is squared to keep
+// ahead of the bound. One that stays gets a share of 0, which returns `from` exactly however a
+// compiler fuses or regroups the sum.
 vec3 slide(vec3 from, vec3 to, int coarseness) {
-    int share = coarseness & (FULL - 1);
-    precise vec3 point = from + (to - from) * (float(share * share >> FULL_LOG2) / float(FULL));
-    return point;
+    int share = from == to ? 0 : coarseness & (FULL - 1);
+    return from + (to - from) * (float(share * share >> FULL_LOG2) / float(FULL));
 }
 
 // The coarseness of the edge that a point lies on, or -1. Corners never move, so either will do.
@@ -61,6 +61,11 @@ ivec2 point_of_vertex(int index) { return ivec2(index % (PATCH_CELLS + 1), index
 
 // A vertex after morphing, in the units of `grid_point`. One on an edge follows that edge alone.
 // An inner one slides toward its parent grid's point, or to where an edge has taken that point.
+//
+// Neighbours get the same bits without `precise`, which is slow on Metal. Every vertex of an edge
+// comes from the one `slide` that makes `followed`. Its ends are whole numbers and stored heights,
+// and either they and the share are the same on both sides, or the share is 0. From there on, both
+// sides run the same instructions of the same pipeline on the same values.
 vec3 morphed(Patch it, ivec2 point) {
     bool inner = edge_coarseness(it, point) < 0;
     ivec2 target = inner ? snap(it, point, 1) : point;

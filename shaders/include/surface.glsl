@@ -75,7 +75,7 @@ vec4 layers(vec3 normal, float pixel_m) {
 // Reads `level` of the drape, or the first coarser one that is showing, and says which it was.
 vec4 drape_texel(vec2 from_anchor_px, inout int level, out float fade) {
     const int SIDE = 1 << DRAPE_TILE_LOG2;
-    for (; ; level++) {
+    for (level = clamp(level, 0, scenery.drape.root_level); ; level++) {
         ivec2 whole = scenery.drape.anchor >> level;
         vec2 rest = (vec2(scenery.drape.anchor - (whole << level)) + from_anchor_px) * exp2(float(-level));
         ivec2 tile = clamp(whole + ivec2(floor(rest)), ivec2(0), (scenery.drape.size_px - 1) >> level) >> DRAPE_TILE_LOG2;

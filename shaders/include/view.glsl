@@ -54,10 +54,10 @@ int nearest_shading_level(float squared_m2) {
     return max(((floatBitsToInt(reaches_squared) >> 23) - 125) >> 1, 0);
 }
 
-// A point of the terrain less the eye. Equal arguments give equal bits wherever this is called,
-// which is what keeps neighbours together.
+// A point of the terrain less the eye. Two calls may round differently, so nothing compares them.
 vec3 relative(Eye eye, ivec2 sample_coord, float height_m) {
-    precise vec2 plan = vec2(sample_coord - eye.anchor) * criteria.spacing_m - eye.offset_m;
-    precise float up = height_m * criteria.exaggeration - eye.height_m.x - eye.height_m.y;
+    vec2 plan = vec2(sample_coord - eye.anchor) * criteria.spacing_m - eye.offset_m;
+    // `max` keeps a compiler from first adding the two parts of the eye's height, and losing one.
+    float up = max(height_m * criteria.exaggeration - eye.height_m.x, -3e38) - eye.height_m.y;
     return vec3(plan.x, up, plan.y);
 }

@@ -3,6 +3,7 @@
 //! Making a [`Commands`] is unsafe, and carries the duty to record only what Vulkan allows; the
 //! tests hold all callers to that under the validation layer. The methods then need no ceremony.
 
+use std::cell::Cell;
 use std::ops::BitOr;
 
 use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
@@ -63,6 +64,7 @@ impl BitOr for Usage {
 pub struct Commands<'a> {
     device: &'a ash::Device,
     pub buffer: vk::CommandBuffer,
+    draws: Option<&'a Cell<u32>>,
 }
 
 macro_rules! record {
@@ -78,7 +80,21 @@ impl<'a> Commands<'a> {
     /// `buffer` belongs to `gpu`, is recording, and is used by no other thread. What is recorded
     /// is valid where it stands, and what it names outlives its execution.
     pub unsafe fn new(gpu: &'a Gpu, buffer: vk::CommandBuffer) -> Self {
-        Self { device: &gpu.device, buffer }
+        Self { device: &gpu.device, buffer, draws: None }
+    }
+
+    /// Returns how many draw commands `record` recorded.
+    pub fn count_draws(self, record: impl FnOnce(Commands<'_>)) -> u32 {
+        let draws = Cell::new(0);
+        record(Commands { device: self.device, buffer: self.buffer, draws: Some(&draws) });
+        self.count(draws.get());
+        draws.get()
+    }
+
+    fn count(self, more: u32) {
+        if let Some(draws) = self.draws {
+            draws.set(draws.get() + more);
+        }
     }
 
     pub fn barrier(self, before: Usage, after: Usage) {
@@ -237,18 +253,22 @@ impl<'a> Commands<'a> {
     }
 
     pub fn draw(self, vertices: u32) {
+        self.count(1);
         record!(self.cmd_draw(vertices, 1, 0, 0));
     }
 
     pub fn draw_indexed(self, indices: u32, instances: std::ops::Range<u32>) {
+        self.count(1);
         record!(self.cmd_draw_indexed(indices, instances.len() as u32, 0, 0, instances.start));
     }
 
     pub fn draw_indirect(self, buffer: &Buffer, offset: usize) {
+        self.count(1);
         record!(self.cmd_draw_indirect(buffer.handle(), offset as u64, 1, 0));
     }
 
     pub fn draw_indexed_indirect(self, buffer: &Buffer, offset: usize) {
+        self.count(1);
         record!(self.cmd_draw_indexed_indirect(buffer.handle(), offset as u64, 1, 0));
     }
 

@@ -10,6 +10,7 @@ use gpu_allocator::vulkan::{
 };
 use gpu_allocator::{AllocationSizes, MemoryLocation};
 
+use super::heaps::Heaps;
 use crate::{Error, Result};
 
 const BLOCK_BYTES: u64 = 16 << 20;
@@ -97,15 +98,14 @@ impl Device {
             allocation_sizes: AllocationSizes::new(BLOCK_BYTES, BLOCK_BYTES),
         });
         let allocator = Mutex::new(allocator.or_fail("set up the memory allocator")?);
-        let heaps = memory.memory_heaps_as_slice().iter();
-        let local = heaps.filter(|heap| heap.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
-        let local_bytes = local.map(|heap| heap.size).max().unwrap_or(0);
+        let heaps = Heaps::new(properties.device_type, &memory);
         let software = properties.device_type == vk::PhysicalDeviceType::CPU;
         let limits = properties.limits;
         Ok(Self(Arc::new(Gpu {
             device,
             limits,
-            local_bytes,
+            local_bytes: heaps.local_bytes,
+            overflow_types: heaps.overflow_types,
             software,
             pipeline_cache: vk::PipelineCache::from_raw(host.pipeline_cache),
             allocator,
@@ -122,8 +122,9 @@ impl Device {
 pub struct Gpu {
     pub device: ash::Device,
     pub limits: vk::PhysicalDeviceLimits,
-    /// The size of the largest device-local heap.
+    /// The size of the largest heap that the device reads at full speed.
     pub local_bytes: u64,
+    overflow_types: u32,
     /// Whether the device is a rasteriser that runs on the CPU.
     pub software: bool,
     pub pipeline_cache: vk::PipelineCache,
@@ -149,7 +150,17 @@ impl Gpu {
         let allocation_scheme = AllocationScheme::GpuAllocatorManaged;
         let request =
             AllocationCreateDesc { name, requirements, location, linear, allocation_scheme };
-        let allocation = self.allocator().allocate(&request).map_err(|cause| {
+        let mut allocator = self.allocator();
+        let allocation = allocator.allocate(&request).or_else(|cause| {
+            let mut overflow =
+                AllocationCreateDesc { location: MemoryLocation::Unknown, ..request };
+            overflow.requirements.memory_type_bits &= self.overflow_types;
+            match location {
+                MemoryLocation::GpuOnly => allocator.allocate(&overflow).or(Err(cause)),
+                _ => Err(cause),
+            }
+        });
+        let allocation = allocation.map_err(|cause| {
             let mib = requirements.size.div_ceil(1 << 20);
             Error::device(format!("cannot allocate {mib} MiB for the {name}: {cause}"))
         })?;

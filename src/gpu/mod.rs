@@ -7,6 +7,7 @@ mod bindings;
 mod buffer;
 mod commands;
 mod device;
+mod heaps;
 mod image;
 mod owned;
 mod pipeline;

@@ -23,5 +23,7 @@ pub use directory::{Directory, NONE, Node, Part, Role};
 pub use mesh::{Group, Material, Mesh, Vertex, Wrap};
 pub use objects::Objects;
 pub use residency::{Capacity, state};
-pub use select::{Batch, ObjectCriteria, ObjectRule, ObjectSelector, ShadowBox, split_point};
+pub use select::{
+    Batch, HYSTERESIS, ObjectCriteria, ObjectRule, ObjectSelector, ShadowBox, split_point,
+};
 pub use streamer::{ObjectStreamer, Streaming, Upload};

@@ -1,21 +1,23 @@
 //! Parts as the GPU holds them. See shaders/include/object_pages.glsl.
 //!
 //! All pages have one size, so their memory never fragments. A page holds either a cluster, which
-//! is a header and up to 64 triangles of one material, or up to 48 instances.
+//! is a header, up to 64 triangles of one material and their indices, or up to 48 instances.
 
 use std::collections::BTreeMap;
 
-use glam::{Affine3A, UVec3, Vec2, Vec3, Vec3A};
+use glam::{Affine3A, UVec3, UVec4, Vec2, Vec3, Vec3A};
 
 use super::mesh::Placement;
 use super::{Material, Mesh, NONE, Objects, Part, Role, Vertex, texture};
 use crate::Result;
 
 pub const CLUSTER_TRIANGLES: u32 = 64;
+pub const CLUSTER_CORNERS: usize = 3 * CLUSTER_TRIANGLES as usize;
 pub const PAGE_INSTANCES: u32 = 48;
-pub const PAGE_TEXELS: usize = HEADER_TEXELS + 3 * CLUSTER_TRIANGLES as usize;
+pub const PAGE_TEXELS: usize = FIRST_INDEX_TEXEL + CLUSTER_CORNERS / 16;
 pub const PAGE_BYTES: u64 = size_of::<Page>() as u64;
 const HEADER_TEXELS: usize = 3;
+const FIRST_INDEX_TEXEL: usize = HEADER_TEXELS + CLUSTER_CORNERS;
 /// Positions and texture coordinates have 16 bits.
 const STEPS: f32 = 65_535.0;
 
@@ -121,8 +123,8 @@ impl Clusters<'_> {
             for &[a, b, c] in &group.triangles {
                 let order = if mirrors { [a, c, b] } else { [a, b, c] };
                 open.extend(order.map(|index| corner(&mesh.vertices[index as usize])));
-                if open.len() == 3 * CLUSTER_TRIANGLES as usize {
-                    self.pages.push(cluster(self.objects, group.material, open));
+                if open.len() == CLUSTER_CORNERS {
+                    self.pages.push(cluster(self.objects, self.part.role, group.material, open));
                     open.clear();
                 }
             }
@@ -131,14 +133,17 @@ impl Clusters<'_> {
 
     fn finish(mut self) -> Vec<Page> {
         let rest = self.open.iter().filter(|(_, corners)| !corners.is_empty());
-        self.pages
-            .extend(rest.map(|(&material, corners)| cluster(self.objects, material, corners)));
+        self.pages.extend(
+            rest.map(|(&material, corners)| {
+                cluster(self.objects, self.part.role, material, corners)
+            }),
+        );
         self.pages
     }
 }
 
 /// The triangles that a page has no use for stay zero, and so have no area.
-fn cluster(objects: &Objects, material: u32, corners: &[Corner]) -> Page {
+fn cluster(objects: &Objects, role: Role, material: u32, corners: &[Corner]) -> Page {
     let material: &Material = &objects.directory().materials[material as usize];
     let (mut low, mut high) = (UVec3::MAX, UVec3::ZERO);
     let (mut uv_low, mut uv_high) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
@@ -150,7 +155,6 @@ fn cluster(objects: &Objects, material: u32, corners: &[Corner]) -> Page {
     let image = if material.image == NONE { NONE } else { objects.first_slot(material.image) };
     let mut page = [[0; 4]; PAGE_TEXELS];
     page[0] = [uv_low.x, uv_low.y, uv_step.x, uv_step.y].map(f32::to_bits);
-    page[1] = (low | high << 16_u32).extend(0).into();
     page[2] = [image, material.style(), material.draw() as u32, 0];
     for (texel, Corner { steps, normal, uv, color }) in
         page[HEADER_TEXELS..].iter_mut().zip(corners)
@@ -158,7 +162,39 @@ fn cluster(objects: &Objects, material: u32, corners: &[Corner]) -> Page {
         let uv = ((uv - uv_low) / uv_step.max(Vec2::splat(1e-30)) + 0.5).as_u16vec2().as_uvec2();
         *texel = [steps.x | steps.y << 16, steps.z | normal << 16, uv.x | uv.y << 16, *color];
     }
+    // Each triangle of a proxy has its own normals and colours, which only a shadow can do without.
+    let by_position = role == Role::Proxy && material.cutoff == 0;
+    let (texels, indices) = page[HEADER_TEXELS..].split_at_mut(CLUSTER_CORNERS);
+    let shadow_vertices = write_indices(texels, by_position, indices);
+    let picture_vertices = if by_position { CLUSTER_CORNERS as u32 } else { shadow_vertices };
+    page[1] = (low | high << 16_u32).extend(picture_vertices | shadow_vertices << 16).into();
     page
+}
+
+/// Gives each corner the number of the first that equals it, and returns how many differ. A word
+/// holds one corner of four triangles, and three texels the three corners of sixteen.
+fn write_indices(corners: &[[u32; 4]], by_position: bool, indices: &mut [[u32; 4]]) -> u32 {
+    const EMPTY: u8 = u8::MAX;
+    let mask = if by_position { UVec4::new(u32::MAX, 0xffff, 0, 0) } else { UVec4::MAX };
+    let key = |corner: u8| UVec4::from(corners[usize::from(corner)]) & mask;
+    // Proxies are merged as they stream, and a `HashMap` would take longer than the rest of that.
+    let mut table = [EMPTY; 512];
+    let mut distinct = 0;
+    for corner in 0..CLUSTER_CORNERS as u8 {
+        let mix = |hash: u32, word: u32| (hash.rotate_left(5) ^ word).wrapping_mul(0x9e37_79b9);
+        let mut slot = key(corner).to_array().into_iter().fold(0, mix) as usize >> 23;
+        while table[slot] != EMPTY && key(table[slot]) != key(corner) {
+            slot = (slot + 1) % table.len();
+        }
+        if table[slot] == EMPTY {
+            table[slot] = corner;
+            distinct += 1;
+        }
+        let triangle = usize::from(corner / 3);
+        let texel = &mut indices[triangle / 16 * 3 + usize::from(corner % 3)];
+        texel[triangle / 4 % 4] |= u32::from(table[slot]) << (8 * (triangle % 4));
+    }
+    distinct
 }
 
 /// A direction in two signed bytes: its x and z on the unit octahedron, with the lower half

@@ -1,5 +1,5 @@
-//! The switching rules, and the CPU twin of shaders/object_traverse.comp. Both do the same `f32`
-//! operations in the same order, so that they choose the same nodes.
+//! The switching rules, and the CPU twin of shaders/object_traverse.comp. Both work in `f32`, and
+//! choose the same nodes except where rounding decides a tie.
 
 use bytemuck::Zeroable;
 use glam::{DVec3, Vec3, Vec4};

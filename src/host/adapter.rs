@@ -60,6 +60,17 @@ impl Adapter {
         }
     }
 
+    /// What rules out each GPU, for when none is usable.
+    pub(super) fn why_no_gpu(adapters: &[Self]) -> String {
+        let gpus = adapters.iter().filter(|adapter| !adapter.is_software());
+        let reasons: Vec<String> =
+            gpus.map(|gpu| format!("{} lacks {}", gpu.name, gpu.lacks.join(" and "))).collect();
+        if reasons.is_empty() {
+            return "no GPU with a Vulkan driver was found".to_owned();
+        }
+        reasons.join("; ")
+    }
+
     pub fn is_software(&self) -> bool {
         self.kind == vk::PhysicalDeviceType::CPU
     }
@@ -168,5 +179,20 @@ mod tests {
         assert_eq!(choice(Some("4070")), Ok("Card 4070"));
         assert!(choice(Some("old")).unwrap_err().contains("Old 780 lacks Vulkan 1.3"));
         assert!(choice(Some("other")).unwrap_err().contains("no device matches 'other'"));
+    }
+
+    #[test]
+    fn a_fallback_to_software_names_what_each_gpu_lacks() {
+        let adapters = [
+            adapter("llvmpipe", Kind::CPU, &[]),
+            adapter("Old 780", Kind::DISCRETE_GPU, &["Vulkan 1.3", "dynamic rendering"]),
+            adapter("Inside", Kind::INTEGRATED_GPU, &["a queue"]),
+        ];
+        assert!(Adapter::choose(&adapters, None).unwrap().is_software());
+        assert_eq!(
+            Adapter::why_no_gpu(&adapters),
+            "Old 780 lacks Vulkan 1.3 and dynamic rendering; Inside lacks a queue"
+        );
+        assert!(Adapter::why_no_gpu(&adapters[..1]).starts_with("no GPU"));
     }
 }

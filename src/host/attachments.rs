@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ash::vk::{self, ImageLayout};
+use ash::vk::{self, AttachmentStoreOp as StoreOp, ImageLayout};
 
 use crate::Result;
 use crate::gpu::{Commands, Gpu, Image, Target, Usage};
@@ -21,6 +21,7 @@ pub struct Attachments {
     pub depth: Image,
     multisampled: Option<Image>,
     format: vk::Format,
+    is_depth_read: bool,
 }
 
 impl Attachments {
@@ -28,13 +29,20 @@ impl Attachments {
         Target { samples, ..Target::new(format.as_raw(), DEPTH_FORMAT.as_raw()) }
     }
 
+    /// With one sample, the depth can be read after the scope.
     pub fn new(gpu: &Arc<Gpu>, size_px: [u32; 2], target: Target) -> Result<Self> {
         gpu.check_samples(target.samples)?;
         let format = vk::Format::from_raw(target.color_format);
         let image = |name, format| Image::attachment(gpu, name, size_px, format, target.samples);
         let multisampled =
             (target.samples > 1).then(|| image("multisampled image", format)).transpose()?;
-        Ok(Self { depth: image("depth image", DEPTH_FORMAT)?, multisampled, format })
+        let depth = image("depth image", DEPTH_FORMAT)?;
+        Ok(Self { depth, is_depth_read: multisampled.is_none(), multisampled, format })
+    }
+
+    /// Only the output outlasts the scope.
+    pub fn for_color_only(gpu: &Arc<Gpu>, size_px: [u32; 2], target: Target) -> Result<Self> {
+        Ok(Self { is_depth_read: false, ..Self::new(gpu, size_px, target)? })
     }
 
     /// Opens a scope cleared to suit `view`, with the viewport set. It leaves `output` in the
@@ -60,9 +68,7 @@ impl Attachments {
 
         let cleared = |view, layout, value| {
             let info = vk::RenderingAttachmentInfo::default().image_view(view).image_layout(layout);
-            info.load_op(vk::AttachmentLoadOp::CLEAR)
-                .store_op(vk::AttachmentStoreOp::STORE)
-                .clear_value(value)
+            info.load_op(vk::AttachmentLoadOp::CLEAR).clear_value(value)
         };
         let float32 = if view.is_none_or(|view| view.settings().shading == Shading::Shadow) {
             [0.2, 0.2, 0.2, 1.0]
@@ -73,7 +79,8 @@ impl Attachments {
             output.view,
             color_layout,
             vk::ClearValue { color: vk::ClearColorValue { float32 } },
-        );
+        )
+        .store_op(store_op(self.multisampled.is_none()));
         if let Some(multisampled) = &self.multisampled {
             color = color
                 .image_view(multisampled.view())
@@ -85,7 +92,8 @@ impl Attachments {
             depth: f32::from(view.is_some_and(|view| !view.camera().reversed_depth())),
             stencil: 0,
         };
-        let depth = cleared(self.depth.view(), depth_layout, vk::ClearValue { depth_stencil });
+        let depth = cleared(self.depth.view(), depth_layout, vk::ClearValue { depth_stencil })
+            .store_op(store_op(self.is_depth_read));
         let ([width, height], colors) = (self.depth.size, [color]);
         let info = vk::RenderingInfo::default()
             .render_area(vk::Extent2D { width, height }.into())
@@ -93,4 +101,9 @@ impl Attachments {
         commands.begin_rendering(&info.color_attachments(&colors).depth_attachment(&depth));
         commands.viewport([[0; 2], self.depth.size]);
     }
+}
+
+/// A tiled GPU never writes to memory an attachment that is not stored. It is resolved all the same.
+fn store_op(is_read_afterwards: bool) -> StoreOp {
+    if is_read_afterwards { StoreOp::STORE } else { StoreOp::DONT_CARE }
 }

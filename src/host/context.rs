@@ -14,6 +14,8 @@ pub struct Context {
     pub device: Device,
     pub queue: vk::Queue,
     pub adapter: Adapter,
+    /// Why this is a software rasteriser, if it is one and was not asked for.
+    pub fallback_reason: Option<String>,
     _logical: LogicalDevice,
     pub instance: Arc<Instance>,
 }
@@ -28,8 +30,11 @@ impl Context {
         surface: Option<vk::SurfaceKHR>,
     ) -> Result<Arc<Self>> {
         let preset = std::env::var("OROGEN_DEVICE").ok();
-        let wish = wish.or(preset.as_deref());
-        let adapter = Adapter::choose(&Adapter::list(&instance, surface)?, wish)?.clone();
+        let wish = wish.or(preset.as_deref()).filter(|wish| !wish.is_empty());
+        let adapters = Adapter::list(&instance, surface)?;
+        let adapter = Adapter::choose(&adapters, wish)?.clone();
+        let fallback_reason =
+            (adapter.is_software() && wish.is_none()).then(|| Adapter::why_no_gpu(&adapters));
         let queues = [vk::DeviceQueueCreateInfo::default()
             .queue_family_index(adapter.queue_family)
             .queue_priorities(&[1.0])];
@@ -60,7 +65,14 @@ impl Context {
             host.dynamic_rendering = true;
             let (device, queue) =
                 (Device::new(&host)?, logical.0.get_device_queue(adapter.queue_family, 0));
-            Ok(Arc::new(Self { device, queue, adapter, _logical: logical, instance }))
+            Ok(Arc::new(Self {
+                device,
+                queue,
+                adapter,
+                fallback_reason,
+                _logical: logical,
+                instance,
+            }))
         }
     }
 

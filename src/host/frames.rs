@@ -1,75 +1,76 @@
 //! Frames in flight: their command buffers, fences and timestamps.
 
+use std::cell::Cell;
 use std::sync::Arc;
+use std::time::Instant;
 
 use ash::vk;
 
 use super::Context;
+use super::timing::{FrameTimes, GpuTimes, PASSES, elapsed_ms};
 use crate::Result;
 use crate::gpu::{Commands, Frame, Owned, VkResultExt};
+use crate::render::Stage;
 
-const IN_FLIGHT: usize = 2;
-const MARKS: usize = 4;
-
-/// The end of a part of the frame. Marks stand outside rendering scopes, since some drivers time
-/// wrongly inside them.
-#[derive(Clone, Copy)]
-pub enum Mark {
-    Uploaded = 1,
-    Selected,
-    Drawn,
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct GpuTimes {
-    pub upload_ms: f64,
-    pub select_ms: f64,
-    pub draw_ms: f64,
-}
+pub const DEFAULT_IN_FLIGHT: usize = 2;
+/// The frame's start, and the end of each pass.
+const QUERIES: usize = PASSES.len() + 1;
 
 struct Slot {
     buffer: vk::CommandBuffer,
     pool: Owned<vk::CommandPool>,
     fence: Owned<vk::Fence>,
     queries: Owned<vk::QueryPool>,
-    in_flight: bool,
-    /// Whether the frame set every mark.
-    timed: bool,
+    /// A bit for each mark that the frame set.
+    marks: Cell<u32>,
+    /// What is known so far of a frame that is in flight.
+    in_flight: Option<FrameTimes>,
 }
 
 pub struct FrameLoop {
     slots: Vec<Slot>,
     number: u64,
+    start: Instant,
     pub first_unfinished: u64,
-    /// Those of the last finished frame that set every mark.
+    /// Those of the last finished frame that was marked as drawn.
     pub times: GpuTimes,
+    /// The last finished frame.
+    pub last: Option<FrameTimes>,
+    /// While there is one, every finished frame that was marked as drawn is added to it.
+    pub log: Option<Vec<FrameTimes>>,
     context: Arc<Context>,
 }
 
 impl FrameLoop {
     pub fn new(context: &Arc<Context>) -> Result<Self> {
-        let slots = (0..IN_FLIGHT).map(|_| Slot::new(context)).collect::<Result<_>>()?;
+        Self::with_in_flight(context, DEFAULT_IN_FLIGHT)
+    }
+
+    pub fn with_in_flight(context: &Arc<Context>, in_flight: usize) -> Result<Self> {
         Ok(Self {
-            slots,
+            slots: (0..in_flight.max(1)).map(|_| Slot::new(context)).collect::<Result<_>>()?,
             number: 0,
+            start: Instant::now(),
             first_unfinished: 0,
             times: GpuTimes::default(),
+            last: None,
+            log: None,
             context: Arc::clone(context),
         })
     }
 
     /// Which of the frames in flight is being recorded, for things that come one a frame.
     pub fn slot_index(&self) -> usize {
-        self.number as usize % IN_FLIGHT
+        self.number as usize % self.slots.len()
     }
 
     pub fn in_flight(&self) -> usize {
-        IN_FLIGHT
+        self.slots.len()
     }
 
     /// Waits until the next frame's slot is free, which is the only wait of a running loop.
     pub fn wait_for_slot(&mut self) -> Result<()> {
-        self.wait_until((self.number + 1).saturating_sub(IN_FLIGHT as u64))
+        self.wait_until((self.number + 1).saturating_sub(self.slots.len() as u64))
     }
 
     /// Waits for every frame that was submitted.
@@ -90,10 +91,12 @@ impl FrameLoop {
                 .or_fail("reset a command pool")?;
             device.begin_command_buffer(slot.buffer, &info).or_fail("begin a frame")?;
         }
+        slot.marks.set(0);
         if self.context.adapter.timestamp_bits > 0 {
-            self.commands().reset_queries(*slot.queries, MARKS as u32);
+            self.commands().reset_queries(*slot.queries, QUERIES as u32);
             self.commands().timestamp(*slot.queries, 0);
         }
+        self.start = Instant::now();
         Ok(Frame::new(self.number, self.first_unfinished, seconds))
     }
 
@@ -103,16 +106,18 @@ impl FrameLoop {
         unsafe { Commands::new(self.context.gpu(), self.slots[self.slot_index()].buffer) }
     }
 
-    pub fn mark(&mut self, mark: Mark) {
-        let index = self.slot_index();
+    /// Notes that a stage has ended.
+    pub fn mark(&self, mark: Stage) {
+        let slot = &self.slots[self.slot_index()];
+        slot.marks.set(slot.marks.get() | 1 << mark as u32);
         if self.context.adapter.timestamp_bits > 0 {
-            self.commands().timestamp(*self.slots[index].queries, mark as u32);
-            self.slots[index].timed = matches!(mark, Mark::Drawn);
+            self.commands().timestamp(*slot.queries, 1 + mark as u32);
         }
     }
 
     /// Submits the frame. A window passes the semaphores to wait for and to signal.
     pub fn submit(&mut self, semaphores: Option<[vk::Semaphore; 2]>) -> Result<()> {
+        let cpu_ms = elapsed_ms(self.start);
         let index = self.slot_index();
         let (device, slot) = (&self.context.gpu().device, &mut self.slots[index]);
         let (buffers, stages) = ([slot.buffer], [vk::PipelineStageFlags::COLOR_ATTACHMENT_OUTPUT]);
@@ -131,31 +136,35 @@ impl FrameLoop {
                 .queue_submit(self.context.queue, &[info], *slot.fence)
                 .or_fail("submit a frame")?;
         }
-        slot.in_flight = true;
+        slot.in_flight = Some(FrameTimes {
+            number: self.number,
+            start: self.start,
+            cpu_ms,
+            submit_ms: elapsed_ms(self.start) - cpu_ms,
+            frame_ms: 0.0,
+            gpu: GpuTimes::default(),
+        });
         self.number += 1;
         Ok(())
     }
 
     fn wait_until(&mut self, first_unfinished: u64) -> Result<()> {
         while self.first_unfinished < first_unfinished {
-            let (gpu, slot) =
-                (self.context.gpu(), &mut self.slots[self.first_unfinished as usize % IN_FLIGHT]);
-            if std::mem::take(&mut slot.in_flight) {
+            let index = self.first_unfinished as usize % self.slots.len();
+            let slot = &mut self.slots[index];
+            if let Some(mut times) = slot.in_flight.take() {
                 // SAFETY: the fence was submitted.
-                unsafe { gpu.device.wait_for_fences(&[*slot.fence], true, u64::MAX) }
-                    .or_fail("finish a frame")?;
-            }
-            if std::mem::take(&mut slot.timed) {
-                let (mut ticks, wide) =
-                    ([0_u64; MARKS], vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT);
-                // SAFETY: the finished frame wrote every query.
-                unsafe { gpu.device.get_query_pool_results(*slot.queries, 0, &mut ticks, wide) }
-                    .or_fail("read timestamps")?;
-                let mask = u64::MAX >> (64 - self.context.adapter.timestamp_bits);
-                let tick_ms = f64::from(gpu.limits.timestamp_period) / 1e6;
-                let [upload_ms, select_ms, draw_ms] = [0, 1, 2]
-                    .map(|i| (ticks[i + 1].wrapping_sub(ticks[i]) & mask) as f64 * tick_ms);
-                self.times = GpuTimes { upload_ms, select_ms, draw_ms };
+                unsafe {
+                    self.context.gpu().device.wait_for_fences(&[*slot.fence], true, u64::MAX)
+                }
+                .or_fail("finish a frame")?;
+                times.frame_ms = elapsed_ms(times.start);
+                if slot.marks.get() & 1 << Stage::Draw as u32 != 0 {
+                    times.gpu = slot.gpu_times(&self.context)?;
+                    self.times = times.gpu;
+                    self.log.iter_mut().for_each(|log| log.push(times));
+                }
+                self.last = Some(times);
             }
             self.first_unfinished += 1;
         }
@@ -176,7 +185,7 @@ impl Slot {
             vk::CommandPoolCreateInfo::default().queue_family_index(context.adapter.queue_family);
         let queries = vk::QueryPoolCreateInfo::default()
             .query_type(vk::QueryType::TIMESTAMP)
-            .query_count(MARKS as u32);
+            .query_count(QUERIES as u32);
         // SAFETY: the descriptions are complete, and the family is the queue's.
         unsafe {
             let pool = Owned::new(gpu, device.create_command_pool(&pool, None))?;
@@ -190,9 +199,27 @@ impl Slot {
                 pool,
                 fence: Owned::new(gpu, device.create_fence(&Default::default(), None))?,
                 queries: Owned::new(gpu, device.create_query_pool(&queries, None))?,
-                in_flight: false,
-                timed: false,
+                marks: Cell::new(0),
+                in_flight: None,
             })
         }
+    }
+
+    /// The frame must have finished.
+    fn gpu_times(&self, context: &Context) -> Result<GpuTimes> {
+        let (gpu, bits) = (context.gpu(), context.adapter.timestamp_bits);
+        if bits == 0 {
+            return Ok(GpuTimes::default());
+        }
+        let written = self.marks.get() << 1 | 1;
+        let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
+        let mut ticks = [None; QUERIES];
+        for (query, tick) in (0..).zip(&mut ticks).filter(|(query, _)| written >> query & 1 != 0) {
+            let value = std::slice::from_mut(tick.insert(0_u64));
+            // SAFETY: the finished frame wrote this query.
+            unsafe { gpu.device.get_query_pool_results(*self.queries, query, value, flags) }
+                .or_fail("read timestamps")?;
+        }
+        Ok(GpuTimes::new(&ticks, bits, f64::from(gpu.limits.timestamp_period) / 1e6))
     }
 }

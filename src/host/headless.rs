@@ -1,18 +1,20 @@
 //! Frames without a window: one view, drawn and read back.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use ash::vk::{self, Handle, ImageLayout};
 
-use super::{Attachments, Context, FrameLoop, GpuTimes, Mark, Output};
+use super::{Attachments, Context, DEFAULT_IN_FLIGHT, FrameLoop, FrameTimes, Output};
 use crate::geom::Camera;
 use crate::gpu::{Buffer, Frame, Image, Usage};
 use crate::hlod::{Batch, ObjectRule, Objects};
 use crate::render::objects::{
     ObjectOptions, ObjectRenderer, ObjectSettings, ObjectStats, ObjectView,
 };
-use crate::render::{Capture, Gauge, Mesh, Renderer, RendererOptions, View, ViewStats};
+use crate::render::{
+    Capture, ErrorSpread, Gauge, Mesh, Renderer, RendererOptions, Stage, View, ViewStats,
+};
 use crate::terrain::Terrain;
 use crate::{Error, Result};
 
@@ -23,6 +25,8 @@ const POLL: Duration = Duration::from_micros(300);
 pub struct HeadlessOptions {
     pub size_px: [u32; 2],
     pub samples: u32,
+    /// The most frames that [`Headless::stream`] has in flight.
+    pub in_flight: usize,
     pub max_patches: Option<u32>,
     pub renderer: RendererOptions,
     pub objects: Option<ObjectScene>,
@@ -63,7 +67,8 @@ impl HeadlessOptions {
             repeatable: true,
             ..Default::default()
         };
-        Self { size_px, samples: 1, max_patches: None, renderer, objects: None }
+        let in_flight = DEFAULT_IN_FLIGHT;
+        Self { size_px, samples: 1, in_flight, max_patches: None, renderer, objects: None }
     }
 }
 
@@ -71,11 +76,7 @@ impl HeadlessOptions {
 pub struct FrameReport {
     pub stats: ViewStats,
     pub objects: ObjectStats,
-    pub gpu: GpuTimes,
-    /// Streaming, selecting and recording, without waits.
-    pub cpu_ms: f64,
-    /// From the start of recording until the GPU had finished.
-    pub frame_ms: f64,
+    pub times: FrameTimes,
 }
 
 /// The frame loop comes first, so that dropping it waits for the GPU before anything else goes.
@@ -100,7 +101,7 @@ impl Headless {
         let renderer = Renderer::new(&context.device, terrain, &options.renderer)?;
         let view = renderer.create_view(target, options.max_patches)?;
         Ok(Self {
-            frames: FrameLoop::new(context)?,
+            frames: FrameLoop::with_in_flight(context, options.in_flight)?,
             objects: options.objects.as_ref().map(|it| it.stage(context, &view)).transpose()?,
             view,
             renderer,
@@ -125,6 +126,7 @@ impl Headless {
         loop {
             let frame = self.frames.begin(1.0)?;
             self.update(frame)?;
+            self.update_objects(frame)?;
             self.frames.submit(None)?;
             if let Some(error) = self.take_load_error() {
                 return Err(error);
@@ -142,16 +144,19 @@ impl Headless {
         self.renderer.take_load_error().or_else(|| self.objects.as_mut()?.0.take_load_error())
     }
 
-    /// Streams in a frame that has begun.
+    /// Streams the terrain in a frame that has begun.
     fn update(&mut self, frame: Frame) -> Result<()> {
         let buffer = self.frames.commands().buffer.as_raw();
+        let mark = |stage| self.frames.mark(stage);
         // SAFETY: the buffer is recording, and the frame loop keeps count of what has finished.
-        unsafe {
-            self.renderer.update(buffer, frame, &[&self.view])?;
-            self.objects.iter_mut().try_for_each(|(objects, own)| {
-                objects.update(buffer, frame, &self.renderer, &[(&self.view, own)])
-            })
-        }
+        unsafe { self.renderer.update_in_passes(buffer, frame, &[&self.view], mark) }
+    }
+
+    fn update_objects(&mut self, frame: Frame) -> Result<()> {
+        let Some((objects, own)) = &mut self.objects else { return Ok(()) };
+        let buffer = self.frames.commands().buffer.as_raw();
+        // SAFETY: as for the terrain.
+        unsafe { objects.update(buffer, frame, &self.renderer, &[(&self.view, own)]) }
     }
 
     /// Draws one frame, `seconds` after the last, and waits for it.
@@ -164,20 +169,42 @@ impl Headless {
         self.frame(0.0, false)
     }
 
+    /// Draws a frame from each camera as a game does, waiting only for a free slot.
+    pub fn stream(&mut self, cameras: impl Iterator<Item = Camera>) -> Result<Vec<FrameTimes>> {
+        self.frames.finish()?;
+        self.frames.log = Some(Vec::with_capacity(cameras.size_hint().0));
+        for camera in cameras {
+            self.set_camera(camera);
+            self.submit(0.0, true)?;
+        }
+        self.frames.finish()?;
+        Ok(self.frames.log.take().unwrap_or_default())
+    }
+
     fn frame(&mut self, seconds: f32, draw: bool) -> Result<FrameReport> {
+        self.submit(seconds, draw)?;
+        self.frames.finish()?;
+        let times = self.frames.last.ok_or_else(|| Error::device("no frame has finished"))?;
+        let stats = self.view.stats(self.frames.first_unfinished);
+        let objects = self.objects.as_ref().map(|(_, own)| own.stats(self.frames.first_unfinished));
+        Ok(FrameReport { times, stats, objects: objects.unwrap_or_default() })
+    }
+
+    fn submit(&mut self, seconds: f32, draw: bool) -> Result<()> {
         let frame = self.frames.begin(seconds)?;
-        let (start, buffer) = (Instant::now(), self.frames.commands().buffer.as_raw());
+        let buffer = self.frames.commands().buffer.as_raw();
         let output = Output { image: self.color.handle(), view: self.color.view() };
         self.update(frame)?;
-        self.frames.mark(Mark::Uploaded);
         // SAFETY: the buffer is recording, the scope matches the view's target, and the frame
         // loop keeps count of what has finished.
         unsafe {
-            self.renderer.select(buffer, &mut self.view)?;
+            let mark = |stage| self.frames.mark(stage);
+            self.renderer.select_in_passes(buffer, &mut self.view, mark)?;
+            self.update_objects(frame)?;
             if let Some((objects, own)) = &mut self.objects {
                 objects.select(buffer, &self.renderer, &self.view, own)?;
+                self.frames.mark(Stage::Objects);
             }
-            self.frames.mark(Mark::Selected);
             if draw {
                 self.attachments.begin(self.frames.commands(), output, &self.view);
                 self.objects.iter().for_each(|(objects, own)| objects.draw(buffer, own));
@@ -186,15 +213,8 @@ impl Headless {
                 self.frames.commands().end_rendering();
             }
         }
-        self.frames.mark(Mark::Drawn);
-        let elapsed_ms = || start.elapsed().as_secs_f64() * 1e3;
-        let cpu_ms = elapsed_ms();
-        self.frames.submit(None)?;
-        self.frames.finish()?;
-        let stats = self.view.stats(self.frames.first_unfinished);
-        let objects = self.objects.as_ref().map(|(_, own)| own.stats(self.frames.first_unfinished));
-        let (objects, gpu) = (objects.unwrap_or_default(), self.frames.times);
-        Ok(FrameReport { frame_ms: elapsed_ms(), cpu_ms, gpu, stats, objects })
+        self.frames.mark(Stage::Draw);
+        self.frames.submit(None)
     }
 
     /// Settles, and draws the frame.
@@ -267,6 +287,11 @@ impl Headless {
             gauge.worst_error_px(terrain, batch).map(|error_px| worst_px = worst_px.max(error_px))
         })?;
         Ok(worst_px)
+    }
+
+    /// Adds the error of every point of the last frame or selection to `spread`.
+    pub fn add_errors(&mut self, gauge: &Gauge, spread: &mut ErrorSpread) -> Result<()> {
+        self.each_batch(|terrain, batch| gauge.spread(terrain, batch).map(|it| spread.merge(&it)))
     }
 
     fn each_batch(

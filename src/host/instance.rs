@@ -1,6 +1,7 @@
 //! The Vulkan instance, and the validation layer's messages.
 
 use std::ffi::{CStr, c_char, c_void};
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use ash::{ext, khr, vk};
@@ -9,8 +10,16 @@ use crate::gpu::VkResultExt;
 use crate::{Error, Result};
 
 const VALIDATION_LAYER: &CStr = c"VK_LAYER_KHRONOS_validation";
-pub(super) const DRIVER_ADVICE: &str = "install your GPU's Vulkan driver, or the software one \
-    (Debian and Ubuntu: libvulkan1 and mesa-vulkan-drivers)";
+pub(super) const DRIVER_ADVICE: &str = if cfg!(target_os = "macos") {
+    "install the Vulkan SDK, or Homebrew's vulkan-loader and molten-vk"
+} else if cfg!(windows) {
+    "install your GPU's latest driver"
+} else {
+    "install your GPU's Vulkan driver, or the software one \
+    (Debian and Ubuntu: libvulkan1 and mesa-vulkan-drivers)"
+};
+/// Homebrew on Apple silicon; Homebrew on Intel and the SDK's system-wide install; MacPorts.
+const MACOS_PREFIXES: [&str; 3] = ["/opt/homebrew", "/usr/local", "/opt/local"];
 
 /// Every warning and error of the validation layer. It outlives the instance, to hear of leaks.
 #[derive(Clone, Default)]
@@ -39,10 +48,7 @@ pub struct Instance {
 impl Instance {
     /// With a log, the validation layer runs, synchronisation checks included.
     pub fn new(window_extensions: &[*const c_char], log: Option<&ValidationLog>) -> Result<Self> {
-        // SAFETY: this loads the system's Vulkan loader, which is meant to be loaded.
-        let entry = unsafe { ash::Entry::load() }.map_err(|cause| {
-            Error::device(format!("no Vulkan loader ({cause}); {DRIVER_ADVICE}"))
-        })?;
+        let entry = load()?;
         let (mut extensions, mut layers) = (window_extensions.to_vec(), Vec::new());
         let application = vk::ApplicationInfo::default()
             .application_name(c"orogen")
@@ -113,6 +119,30 @@ impl Drop for Instance {
     }
 }
 
+/// The loader on the system's search path, or else in one of the places that the path leaves out.
+fn load() -> Result<ash::Entry> {
+    let sdk = std::env::var_os("VULKAN_SDK").map(PathBuf::from);
+    let others = other_loaders(std::env::consts::OS, sdk.as_deref());
+    // SAFETY: these are Vulkan loaders, which are meant to be loaded.
+    let loaded = unsafe {
+        ash::Entry::load().or_else(|cause| {
+            others.iter().find_map(|path| ash::Entry::load_from(path).ok()).ok_or(cause)
+        })
+    };
+    loaded.map_err(|cause| Error::device(format!("no Vulkan loader ({cause}); {DRIVER_ADVICE}")))
+}
+
+/// Only macOS has no loader of its own, and does not search where one gets installed.
+fn other_loaders(os: &str, sdk: Option<&Path>) -> Vec<PathBuf> {
+    if os != "macos" {
+        return Vec::new();
+    }
+    // A relative one would load a library from whichever folder the program is run in.
+    let sdk = sdk.filter(|sdk| sdk.has_root());
+    let prefixes = sdk.into_iter().chain(MACOS_PREFIXES.map(Path::new));
+    prefixes.map(|prefix| prefix.join("lib/libvulkan.1.dylib")).collect()
+}
+
 fn explain(error: vk::Result) -> Error {
     Error::device(match error {
         vk::Result::ERROR_LAYER_NOT_PRESENT => "the Vulkan validation layer is not installed \
@@ -134,4 +164,21 @@ unsafe extern "system" fn hear(
     let message = message.unwrap_or_default().to_string_lossy().into_owned();
     log.lock().unwrap_or_else(PoisonError::into_inner).push(message);
     vk::FALSE
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn on_macos_the_loader_is_sought_in_the_sdk_and_then_in_package_managers_folders() {
+        let sdk = Path::new("/Users/me/VulkanSDK/1.4.321.0/macOS");
+        let loaders = other_loaders("macos", Some(sdk));
+        assert_eq!(loaders[0], sdk.join("lib/libvulkan.1.dylib"));
+        assert_eq!(loaders[1], Path::new("/opt/homebrew/lib/libvulkan.1.dylib"));
+        assert_eq!(loaders[2], Path::new("/usr/local/lib/libvulkan.1.dylib"));
+        assert_eq!(other_loaders("macos", None), loaders[1..]);
+        assert_eq!(other_loaders("macos", Some(Path::new(""))), loaders[1..]);
+        assert!(other_loaders("linux", Some(sdk)).is_empty());
+    }
 }

@@ -7,10 +7,12 @@ mod context;
 mod frames;
 mod headless;
 mod instance;
+mod timing;
 
 pub use adapter::Adapter;
 pub use attachments::{Attachments, Output};
 pub use context::Context;
-pub use frames::{FrameLoop, GpuTimes, Mark};
+pub use frames::{DEFAULT_IN_FLIGHT, FrameLoop};
 pub use headless::{FrameReport, Headless, HeadlessOptions, ObjectScene};
 pub use instance::{Instance, ValidationLog};
+pub use timing::{FrameTimes, GpuTimes, PASSES, elapsed_ms};

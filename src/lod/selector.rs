@@ -1,10 +1,16 @@
 //! Selection on the CPU: level by level, four siblings at a time, with no allocation once warm.
 
 use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
 
 use super::Criteria;
 use crate::geom::{Address, Layout};
 use crate::terrain::resident::{FULL, Page, Resident};
+
+/// Fewer families than this are refined sooner than they are handed to another thread.
+const FAMILIES_PER_TASK: usize = 64;
+/// A few tasks for each thread even out their lengths.
+const TASKS_PER_THREAD: usize = 4;
 
 /// A node to draw. *Coarseness* is a continuous level, in steps of `1 / FULL`: a patch of level
 /// `l` runs from just under `l + 1`, where it looks like its parent, down to `l`.
@@ -34,12 +40,20 @@ struct Family {
     inside_frustum: bool,
 }
 
+/// What refining some families gives.
 #[derive(Default)]
-pub struct Selector {
-    current: Vec<Family>,
+struct Refined {
     next: Vec<Family>,
     patches: Vec<Patch>,
     limit_hit: bool,
+}
+
+#[derive(Default)]
+pub struct Selector {
+    current: Vec<Family>,
+    all: Refined,
+    /// One for each task of a level that several threads refine.
+    parts: Vec<Refined>,
 }
 
 /// What stays the same throughout one level.
@@ -56,45 +70,96 @@ struct Level<'a> {
 impl Selector {
     /// Reserves room for any selection of up to `max_patches`.
     pub fn with_capacity(max_patches: usize) -> Self {
-        let (current, next) = (Vec::with_capacity(max_patches), Vec::with_capacity(max_patches));
-        Self { current, next, patches: Vec::with_capacity(max_patches), limit_hit: false }
+        let families = || Vec::with_capacity(max_patches);
+        let patches = Vec::with_capacity(max_patches);
+        let all = Refined { next: families(), patches, limit_hit: false };
+        Self { current: families(), all, parts: Vec::new() }
     }
 
     /// The last selection, finest first, which is roughly near to far.
     pub fn patches(&self) -> &[Patch] {
-        &self.patches
+        &self.all.patches
     }
 
     /// Whether the last selection was coarser than the rule asks, for lack of room.
     pub fn limit_hit(&self) -> bool {
-        self.limit_hit
+        self.all.limit_hit
     }
 
     pub fn select(&mut self, criteria: &Criteria, resident: &Resident) {
+        self.select_in_tasks(criteria, resident, 1);
+    }
+
+    /// Gives the same patches in the same order as [`Self::select`].
+    pub fn select_on_all_threads(&mut self, criteria: &Criteria, resident: &Resident) {
+        // Waking the pool costs about as much as a thousand patches do. The last selection is the
+        // best guess at this one's size.
+        if (1..1000).contains(&self.patches().len()) {
+            return self.select(criteria, resident);
+        }
+        // Inside the pool, the levels follow each other with no thread going to sleep.
+        rayon::scope(|_| {
+            let most_tasks = TASKS_PER_THREAD * rayon::current_num_threads();
+            self.select_in_tasks(criteria, resident, most_tasks);
+        });
+    }
+
+    fn select_in_tasks(&mut self, criteria: &Criteria, resident: &Resident, most_tasks: usize) {
         let layout = &resident.layout;
         let coarseness = (layout.root_level * FULL) as u16;
         let slot = resident.page(layout.root()).slot() as u16;
         let block = Patch { x: 0, y: 0, edges: [[coarseness; 2]; 2], coarseness, slot };
-        self.patches.clear();
-        self.limit_hit = false;
-        self.next.clear();
-        self.next.push(Family { block, inside_frustum: false });
+        self.all.clear();
+        self.all.next.push(Family { block, inside_frustum: false });
         for level in (0..=layout.root_level).rev() {
-            std::mem::swap(&mut self.current, &mut self.next);
-            self.next.clear();
-            let most = self.patches.len() + 16 * self.current.len();
+            std::mem::swap(&mut self.current, &mut self.all.next);
+            self.all.next.clear();
+            let most = self.all.patches.len() + 16 * self.current.len();
             let capped = most > criteria.patch_limit as usize;
             let (margin, nodes) = (layout.margin(level), layout.nodes(level));
             let level = Level { criteria, resident, layout, level, margin, nodes, capped };
-            for family in &self.current {
-                self.limit_hit |= level.refine(family, &mut self.next, &mut self.patches);
+            match most_tasks.min(self.current.len() / FAMILIES_PER_TASK) {
+                0 | 1 => level.refine_all(&self.current, &mut self.all),
+                tasks => self.refine_in_parallel(&level, tasks),
             }
         }
-        self.patches.reverse();
+        self.all.patches.reverse();
+    }
+
+    fn refine_in_parallel(&mut self, level: &Level<'_>, tasks: usize) {
+        self.parts.resize_with(tasks.max(self.parts.len()), Refined::default);
+        let shares = self.current.par_chunks(self.current.len().div_ceil(tasks));
+        let parts = &mut self.parts[..shares.len()];
+        shares.zip(&mut *parts).for_each(|(families, part)| {
+            // Neighbouring parts share cache lines, so each is filled away from the others.
+            let mut own = std::mem::take(part);
+            own.clear();
+            level.refine_all(families, &mut own);
+            *part = own;
+        });
+        for part in parts {
+            self.all.next.extend_from_slice(&part.next);
+            self.all.patches.extend_from_slice(&part.patches);
+            self.all.limit_hit |= part.limit_hit;
+        }
+    }
+}
+
+impl Refined {
+    fn clear(&mut self) {
+        self.next.clear();
+        self.patches.clear();
+        self.limit_hit = false;
     }
 }
 
 impl Level<'_> {
+    fn refine_all(&self, families: &[Family], into: &mut Refined) {
+        for family in families {
+            into.limit_hit |= self.refine(family, &mut into.next, &mut into.patches);
+        }
+    }
+
     /// Sends each visible child to `next` or `patches`. Returns whether the cap held one back.
     #[inline]
     fn refine(&self, family: &Family, next: &mut Vec<Family>, patches: &mut Vec<Patch>) -> bool {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
 use rayon::prelude::*;
 
-use super::Mesh;
+use super::{ErrorSpread, Mesh};
 use crate::Result;
 use crate::geom::{Address, Frustum, Layout};
 use crate::terrain::Terrain;
@@ -26,6 +26,16 @@ pub struct Gauge {
 impl Gauge {
     /// The worst error over the source samples that the mesh covers and its triangles' centroids.
     pub fn worst_error_px(&self, terrain: &Terrain, mesh: &Mesh) -> Result<f64> {
+        Ok(self.measure::<false>(terrain, mesh)?.worst_px())
+    }
+
+    /// The errors of all those points. This is the slower.
+    pub fn spread(&self, terrain: &Terrain, mesh: &Mesh) -> Result<ErrorSpread> {
+        self.measure::<true>(terrain, mesh)
+    }
+
+    /// Without `ALL`, only the points that set a new record are added.
+    fn measure<const ALL: bool>(&self, terrain: &Terrain, mesh: &Mesh) -> Result<ErrorSpread> {
         let (spacing_m, exaggeration) = (DVec2::from(terrain.spacing_m()), terrain.exaggeration());
         let scale = DVec3::new(spacing_m.x, exaggeration, spacing_m.y);
         // Patches of one tile come together, so that it is decoded once.
@@ -34,29 +44,37 @@ impl Gauge {
         patches.sort_by_cached_key(|patch| {
             [patch[0][2] / tile_m.y, patch[0][0] / tile_m.x].map(|at| at as u32)
         });
-        let start = || Probe { gauge: self, terrain, scale, tile: None, worst_ratio: 0.0 };
+        let start = || Probe::<ALL> {
+            gauge: self,
+            terrain,
+            scale,
+            tile: None,
+            spread: ErrorSpread::default(),
+        };
         let probed = patches.par_iter().try_fold(start, |mut probe, patch| {
             let points: Vec<_> = patch.iter().map(|&vertex| DVec3::from(vertex) / scale).collect();
             probe.patch(&points, &mesh.patch_indices).map(|()| probe)
         });
-        let ratios = probed.map(|probe: Result<Probe<'_>>| Ok(probe?.worst_ratio));
-        Ok(ratios.try_reduce(|| 0.0, |a, b| Ok(a.max(b)))?.sqrt() * self.focal_px)
+        let spreads = probed.map(|probe: Result<Probe<'_, ALL>>| Ok(probe?.spread));
+        spreads.try_reduce(ErrorSpread::default, |mut all, part| {
+            all.merge(&part);
+            Ok(all)
+        })
     }
 }
 
 /// Its points are in columns, stored metres and rows.
-struct Probe<'a> {
+struct Probe<'a, const ALL: bool> {
     gauge: &'a Gauge,
     terrain: &'a Terrain,
     /// From those units to world space.
     scale: DVec3,
     /// The tile that was read last.
     tile: Option<Arc<Tile>>,
-    /// The square of error over distance.
-    worst_ratio: f64,
+    spread: ErrorSpread,
 }
 
-impl Probe<'_> {
+impl<const ALL: bool> Probe<'_, ALL> {
     fn patch(&mut self, points: &[DVec3], indices: &[u16]) -> Result<()> {
         let (side, first) = (points.len().isqrt(), (points[0].xz() + TOLERANCE).as_uvec2());
         let sample = |at: usize| first + UVec2::new((at % side) as u32, (at / side) as u32);
@@ -126,10 +144,11 @@ impl Probe<'_> {
     fn compare(&mut self, source: DVec3, drawn_m: f64) {
         let (error_m, source) = ((drawn_m - source.y) * self.scale.y, source * self.scale);
         let squared_m2 = source.distance_squared(self.gauge.eye);
-        if error_m * error_m > self.worst_ratio * squared_m2
+        let squared_px_m = (error_m * self.gauge.focal_px).powi(2);
+        if (ALL || squared_px_m > self.spread.worst_squared_px() * squared_m2)
             && self.gauge.frustum.is_none_or(|frustum| frustum.contains(source))
         {
-            self.worst_ratio = error_m * error_m / squared_m2;
+            self.spread.add_squared(squared_px_m / squared_m2);
         }
     }
 

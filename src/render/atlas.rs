@@ -10,11 +10,11 @@ use super::atmosphere::SKY_SIZE;
 use super::drape::DrapeAtlas;
 use super::passes::light::UNLIT;
 use super::surface::SurfaceTextures;
-use crate::geom::Layout;
+use crate::geom::{Address, Layout};
 use crate::gpu::{Binding, Bindings, Buffer, Commands, Gpu, Image, Owned, Staging, Usage, sampler};
 use crate::stream::{BLOCK_CELLS, Event, Payload};
 use crate::terrain::Description;
-use crate::terrain::resident::PageGrid;
+use crate::terrain::resident::{PageGrid, Resident};
 use crate::terrain::tile::NodeRecord;
 use crate::{Error, Result};
 
@@ -177,6 +177,9 @@ impl Atlas {
         images.clone().for_each(|image| commands.open_texture(image, true));
         commands.clear_image(&self.pages);
         commands.clear_image(&self.drape.pages);
+        // A filtered read at a tile's edge gives the next slot a weight of 0, which a NaN left in
+        // fresh memory would survive. The other filtered atlases cannot hold one.
+        commands.clear_image(&self.slopes);
         images.for_each(|image| commands.close_texture(image));
     }
 
@@ -211,6 +214,22 @@ impl Atlas {
             }
             Event::Tile { slot, payload, .. } => self.upload(commands, staging, slot, payload),
         }
+    }
+
+    /// Writes the pages of some tiles as `resident` has them, outside a frame's other changes.
+    pub fn restore_pages(
+        &self,
+        commands: Commands<'_>,
+        staging: &mut Staging,
+        resident: &Resident,
+        tiles: &[Address],
+    ) -> Result<()> {
+        commands.open_texture(&self.pages, false);
+        let outcome = tiles.iter().try_for_each(|&tile| {
+            self.follow(commands, staging, &Event::Page { tile, page: resident.page(tile) })
+        });
+        commands.close_texture(&self.pages);
+        outcome
     }
 
     fn upload(

@@ -1,6 +1,7 @@
 //! The order of a frame, and the barriers within it.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use ash::vk::{self, Handle};
 use bytemuck::Zeroable;
@@ -15,9 +16,10 @@ use super::scenery::Scenery;
 use super::uniforms::{self, Projection};
 use super::view::Selected;
 use super::{
-    Environment, Quality, RendererOptions, Selection, Shading, StreamStats, Surface, View,
+    Environment, Quality, RendererOptions, Selection, Shading, Stage, StreamStats, Surface, View,
 };
 use crate::gpu::{Commands, Device, Frame, Gpu, Staging, Target, Usage};
+use crate::lod::Selector;
 use crate::stream::{Event, Payload, StreamOptions, Streamer, Want};
 use crate::terrain::Terrain;
 use crate::{Error, Result};
@@ -68,7 +70,6 @@ pub struct Renderer {
     /// The sun's elevation that the sky table holds, and the light that goes with it.
     daylight: Option<(f64, Daylight)>,
     any_view_is_lit: bool,
-    stale_tiles_per_frame: u32,
     /// `None` until the first update.
     frame: Option<Frame>,
     staging: Staging,
@@ -105,10 +106,9 @@ impl Renderer {
             drape: surface.drape.as_ref().map(drape).transpose()?,
             surface,
             demands: Vec::new(),
-            light: LightPass::new(atlas.slots.count),
+            light: LightPass::new(atlas.slots.count, uploads_per_frame),
             daylight: None,
             any_view_is_lit: false,
-            stale_tiles_per_frame: uploads_per_frame.max(1),
             frame: None,
             staging: Staging::new(&gpu),
             atlas: Arc::new(atlas),
@@ -130,6 +130,7 @@ impl Renderer {
     /// Changes the factor on the terrain's stored heights. Nothing is loaded again.
     pub fn set_exaggeration(&mut self, factor: f64) -> Result<()> {
         self.terrain = self.terrain.exaggerated(factor)?;
+        self.aim_light();
         Ok(())
     }
 
@@ -142,13 +143,16 @@ impl Renderer {
     pub fn set_environment(&mut self, environment: Environment) -> Result<()> {
         environment.check()?;
         self.environment = environment;
+        self.aim_light();
         Ok(())
     }
 
     /// Where streaming stands.
     pub fn stats(&self) -> StreamStats {
         let mut stats = StreamStats::of(&self.streamer, self.atlas.slots.bytes_each);
-        stats.idle &= !(self.any_view_is_lit && self.light.has_work);
+        let is_lighting = self.any_view_is_lit && self.light.queue.has_work();
+        stats.settled &= !is_lighting;
+        stats.idle &= !is_lighting;
         let colours = |drape: &DrapeStream| {
             StreamStats::of(&drape.streamer, self.atlas.drape.slots.bytes_each)
         };
@@ -161,7 +165,8 @@ impl Renderer {
         self.streamer.take_error().or_else(|| self.drape.as_mut()?.streamer.take_error())
     }
 
-    /// Asks for the tiles that `views` need, and records the upload of those that have arrived.
+    /// Asks for the tiles that `views` need, and records the upload of those that have arrived
+    /// and the lighting of those that lack it.
     ///
     /// # Safety
     ///
@@ -172,6 +177,25 @@ impl Renderer {
         frame: Frame,
         views: &[&View],
     ) -> Result<()> {
+        // SAFETY: the contract is the same.
+        unsafe { self.update_in_passes(command_buffer, frame, views, |_| {}) }
+    }
+
+    /// As [`update`](Self::update), calling `after` when a pass has been recorded, so that the
+    /// host can write a timestamp. Passes that a frame does not need are left out.
+    ///
+    /// # Safety
+    ///
+    /// See [`Renderer`]. No rendering scope is open.
+    #[doc(hidden)]
+    pub unsafe fn update_in_passes(
+        &mut self,
+        command_buffer: u64,
+        frame: Frame,
+        views: &[&View],
+        mut after: impl FnMut(Stage),
+    ) -> Result<()> {
+        self.aim_light();
         let demand_changed = self.refresh_demands(views) || self.frame.is_none();
         let Self { gpu, terrain, atlas, staging, light, demands, .. } = self;
         // SAFETY: the caller vouches for the command buffer.
@@ -196,16 +220,25 @@ impl Renderer {
             if !std::mem::replace(&mut uploading, true) {
                 atlas.open(commands);
             }
-            light.follow(&event);
-            atlas.follow(commands, staging, &event)
+            atlas.follow(commands, staging, &light.follow(event))
         };
         let outcome = self.streamer.update(frame.seconds, &demand, demand_changed, &mut follow);
         if uploading {
             atlas.close(commands);
         }
-        self.light.finish_events(self.streamer.resident());
-        self.light.has_work |= demand_changed;
-        outcome
+        outcome?;
+        after(Stage::Upload);
+
+        light.queue.begin_frame(demand_changed);
+        light.queue.outdate_neighbours(self.streamer.resident());
+        if self.any_view_is_lit {
+            light.queue.refresh(|tile, extent| {
+                demands.iter().any(|demand| demand.shades(terrain, tile, extent))
+            });
+            light.record(gpu, commands, staging, atlas, self.streamer.resident())?;
+            after(Stage::Light);
+        }
+        Ok(())
     }
 
     /// Records the selection of a view's patches, and all else that its draw needs.
@@ -214,6 +247,22 @@ impl Renderer {
     ///
     /// See [`Renderer`]. No rendering scope is open.
     pub unsafe fn select(&mut self, command_buffer: u64, view: &mut View) -> Result<()> {
+        // SAFETY: the contract is the same.
+        unsafe { self.select_in_passes(command_buffer, view, |_| {}) }
+    }
+
+    /// As [`select`](Self::select), calling `after` when a pass has been recorded.
+    ///
+    /// # Safety
+    ///
+    /// See [`Renderer`]. No rendering scope is open.
+    #[doc(hidden)]
+    pub unsafe fn select_in_passes(
+        &mut self,
+        command_buffer: u64,
+        view: &mut View,
+        mut after: impl FnMut(Stage),
+    ) -> Result<()> {
         let Some(frame) = self.frame.filter(|_| Arc::ptr_eq(&view.atlas, &self.atlas)) else {
             return Err(Error::setting(
                 "select needs a view of this renderer, and an update first",
@@ -233,7 +282,11 @@ impl Renderer {
         if let Some(use_horizon) = passes {
             view.work.reset(commands, use_horizon);
         } else if is_new {
-            view.selector.select(&wanted.criteria, self.streamer.resident());
+            let select = match wanted.selection {
+                Selection::CpuThreads => Selector::select_on_all_threads,
+                _ => Selector::select,
+            };
+            select(&mut view.selector, &wanted.criteria, self.streamer.resident());
             let patches = view.selector.patches();
             commands.copy(
                 self.staging.put(patches)?,
@@ -242,15 +295,15 @@ impl Renderer {
             );
         }
         view.selected = Some(wanted);
+        after(Stage::List);
 
         commands.barrier(Usage::TRANSFER | Usage::DRAW, Usage::COMPUTE | Usage::DRAW);
-        if view.settings.shading != Shading::Plain {
-            self.light_tiles(commands)?;
-        }
         if let (Some(use_horizon), Some((refine, occlusion))) = (passes, &view.compute) {
             refine.record(commands, &view.work, self.terrain.layout().root_level);
+            after(Stage::Refine);
             commands.barrier(Usage::COMPUTE, Usage::COMPUTE);
             occlusion.record(commands, &view.work, use_horizon);
+            after(Stage::Cull);
         }
         commands.barrier(Usage::COMPUTE, Usage::DRAW | Usage::TRANSFER);
         if passes.is_some() {
@@ -272,12 +325,11 @@ impl Renderer {
         let commands =
             unsafe { Commands::new(&self.gpu, vk::CommandBuffer::from_raw(command_buffer)) };
         if let Some(Selected { selection, .. }) = view.selected {
-            view.terrain_pass.draw(
-                commands,
-                &view.work,
-                selection,
-                view.selector.patches().len() as u32,
-            );
+            let patches = view.selector.patches().len() as u32;
+            let draws = commands.count_draws(|commands| {
+                view.terrain_pass.draw(commands, &view.work, selection, patches);
+            });
+            view.draw_calls.store(draws, Ordering::Relaxed);
         }
     }
 
@@ -357,16 +409,7 @@ impl Renderer {
         view.terrain_pass.upload(commands, &mut self.staging)
     }
 
-    fn light_tiles(&mut self, commands: Commands<'_>) -> Result<()> {
-        let (terrain, quality) = (&self.terrain, self.quality());
-        self.light.aim(terrain, &self.environment, quality);
-        if !self.light.has_work {
-            return Ok(());
-        }
-        let in_view = |tile, extent: &_| {
-            self.demands.iter().any(|demand| demand.shades(terrain, tile, extent))
-        };
-        commands.barrier(Usage::COMPUTE, Usage::COMPUTE);
-        self.light.record((&self.gpu, &self.atlas, commands), in_view, self.stale_tiles_per_frame)
+    fn aim_light(&mut self) {
+        self.light.aim(&self.terrain, &self.environment, self.quality());
     }
 }

@@ -47,6 +47,8 @@ pub enum Selection {
     Cpu,
     /// On the CPU, with one draw for each patch, as classic engines do. For comparison only.
     CpuDraws,
+    /// On all the CPU's cores, through rayon's current pool, with one draw.
+    CpuThreads,
 }
 
 /// What the terrain's pixels show.

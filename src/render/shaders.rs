@@ -20,6 +20,7 @@ shaders!(
     LIGHT "light.comp",
     OBJECT_EXPAND "object_expand.comp",
     OBJECT_FRAGMENT "object.frag",
+    OBJECT_INDEX "object_index.comp",
     OBJECT_SHADOW_FRAGMENT "object_shadow.frag",
     OBJECT_SHADOW_VERTEX "object_shadow.vert",
     OBJECT_TRAVERSE "object_traverse.comp",

@@ -17,7 +17,7 @@ pub struct ViewStats {
     pub patches: u32,
     /// Triangles submitted, collapsed ones included.
     pub triangles: u64,
-    /// Terrain draw commands.
+    /// The draw commands that the last [`draw`](crate::Renderer::draw) recorded.
     pub draw_calls: u32,
     /// Whether the patch buffer's size made the terrain coarser than the rule asks.
     pub patch_limit_hit: bool,
@@ -31,7 +31,7 @@ pub struct StreamStats {
     pub resident_mib: f64,
     /// Tiles that are wanted and have not arrived.
     pub pending_tiles: usize,
-    /// Whether every tile that the views need, and that fits, has faded in.
+    /// Whether every tile that the views need, and that fits, has faded in and been lit.
     pub settled: bool,
     /// Whether further frames would change nothing: no tile is loading, fading or being lit.
     pub idle: bool,

@@ -1,6 +1,7 @@
 //! One camera's share of the renderer: its buffers, pipelines and last selection.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use ash::vk;
 use glam::DVec3;
@@ -34,6 +35,8 @@ pub struct View {
     pub(super) selected: Option<Selected>,
     pub(super) selector: Selector,
     pub(super) tallies: TallyRing,
+    /// Those that the last draw recorded.
+    pub(super) draw_calls: AtomicU32,
     /// Made on first use, since CPU selection needs none.
     pub(super) compute: Option<(RefinePass, OcclusionPass)>,
     pub(super) terrain_pass: TerrainPass,
@@ -84,6 +87,7 @@ impl View {
             selected: None,
             selector: Selector::with_capacity(work.max_patches as usize),
             tallies: TallyRing::new(gpu)?,
+            draw_calls: AtomicU32::new(0),
             compute: None,
             terrain_pass: TerrainPass::new(gpu, patch_cells)?,
             sky_pass: SkyPass::default(),
@@ -138,7 +142,7 @@ impl View {
         ViewStats {
             patches,
             triangles: u64::from(patches) * u64::from(2 * self.patch_cells.pow(2)),
-            draw_calls: if selection == Selection::CpuDraws { patches } else { 1 },
+            draw_calls: self.draw_calls.load(Ordering::Relaxed),
             patch_limit_hit,
         }
     }

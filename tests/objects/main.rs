@@ -8,9 +8,13 @@ mod gltf;
 #[path = "../support/gpu.rs"]
 #[allow(dead_code, reason = "each test binary uses a part of it")]
 mod gpu;
+mod indices;
+mod limits;
 mod picture;
 mod program;
 mod scenes;
+mod shadows;
 mod streaming;
 mod table;
+mod ties;
 mod tree;

@@ -6,12 +6,13 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use orogen::tooling::hlod::bake::Options;
-use orogen::tooling::hlod::{Batch, Directory, NONE};
+use orogen::tooling::hlod::{Batch, Directory, NONE, ObjectCriteria};
 use orogen::tooling::host::Headless;
-use orogen::{ByteSource, ObjectRule, Objects, Selection};
+use orogen::{ByteSource, ObjectRule, ObjectStats, Objects, Selection};
 
 use crate::gpu::on_gpu;
 use crate::scenes::*;
+use crate::ties::{Ties, criteria_of};
 
 const CLASSIC: ObjectRule = ObjectRule::ScreenHeight { refine_above: 0.3, hide_below: 0.01 };
 
@@ -49,6 +50,19 @@ fn showings(directory: &Directory, batches: &[Batch]) -> Vec<u32> {
     showings
 }
 
+/// One selection.
+struct Chosen {
+    criteria: ObjectCriteria,
+    stats: ObjectStats,
+    batches: Vec<Batch>,
+}
+
+/// What a stage without shadows selects by.
+fn criteria(headless: &Headless) -> ObjectCriteria {
+    let rule = headless.objects.as_ref().unwrap().1.settings().rule;
+    criteria_of(rule, headless.view.camera(), headless.view.settings().culling)
+}
+
 /// Drifts low over the town, with a jump now and then.
 fn fly(headless: &mut Headless, random: &mut fastrand::Rng, eye: &mut [f64; 3]) {
     if random.u32(0..12) == 0 {
@@ -77,13 +91,19 @@ fn each_object_is_shown_exactly_once_under_slow_and_failing_loads() {
 
         let (mut random, mut eye) = (fastrand::Rng::with_seed(2), [300.0, 20.0, 300.0]);
         let (mut failures, mut waits, mut with_originals, mut starved) = (0, 0, 0, 0);
+        let mut ties = Ties::new(objects.directory());
         for frame in 0..300 {
             fly(&mut headless, &mut random, &mut eye);
             let stats = headless.draw(0.5).unwrap().objects;
             let batches = headless.read_object_batches().unwrap();
             let showings = showings(objects.directory(), &batches);
             assert!(showings.iter().all(|&count| count == 1), "frame {frame}: {showings:?}");
-            assert_eq!(batches, headless.twin_object_batches(), "frame {frame}");
+            let twin = headless.twin_object_batches();
+            assert_eq!(
+                ties.unexplained(&criteria(&headless), &batches, &twin),
+                [],
+                "frame {frame}"
+            );
             let streaming = headless.objects.as_ref().unwrap().0.stats();
             assert!(streaming.resident_mib <= 2.0);
             failures += u32::from(headless.take_load_error().is_some());
@@ -115,6 +135,7 @@ fn the_cpu_and_the_gpu_choose_the_same_under_every_rule() {
             headless
         });
         let hiding = ObjectRule::ScreenHeight { refine_above: 1.5, hide_below: 0.6 };
+        let mut ties = Ties::new(objects.directory());
         for rule in [ObjectRule::Error(1.0), CLASSIC, hiding, ObjectRule::Originals] {
             let [on_gpu, on_cpu] = stages.each_mut().map(|headless| {
                 set_rule(headless, rule);
@@ -122,12 +143,20 @@ fn the_cpu_and_the_gpu_choose_the_same_under_every_rule() {
                 let frame = |_| {
                     fly(headless, &mut random, &mut eye);
                     headless.settle().unwrap();
-                    (headless.select().unwrap().objects, headless.read_object_batches().unwrap())
+                    let stats = headless.select().unwrap().objects;
+                    let batches = headless.read_object_batches().unwrap();
+                    Chosen { criteria: criteria(headless), stats, batches }
                 };
                 (0..40).map(frame).collect::<Vec<_>>()
             });
-            assert_eq!(on_gpu, on_cpu, "{rule:?}");
-            assert!(on_gpu.windows(2).filter(|pair| pair[0].1 != pair[1].1).count() > 10);
+            for (gpu, cpu) in on_gpu.iter().zip(&on_cpu) {
+                let unexplained = ties.unexplained(&gpu.criteria, &gpu.batches, &cpu.batches);
+                assert_eq!(unexplained, [], "{rule:?}");
+                assert!(gpu.batches != cpu.batches || gpu.stats == cpu.stats, "{rule:?}");
+            }
+            assert!(
+                on_gpu.windows(2).filter(|pair| pair[0].batches != pair[1].batches).count() > 10
+            );
         }
     });
 }

@@ -1,6 +1,7 @@
 //! The program and the examples, run as a user runs them.
 
 mod bench;
+mod devices;
 mod examples;
 #[path = "../support/folder.rs"]
 mod folder;
@@ -8,4 +9,5 @@ mod golden;
 mod import;
 mod render;
 mod support;
+mod wayland;
 mod window;

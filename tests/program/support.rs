@@ -2,12 +2,22 @@
 
 use std::io::Cursor;
 use std::path::Path;
+use std::process::Child;
 use std::time::{Duration, Instant};
 
 pub use orogen::tooling::Picture;
 use orogen::tooling::formats::read_picture;
 
 pub use crate::folder::Folder;
+
+/// A process that ends with the test.
+pub struct Running(pub Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = (self.0.kill(), self.0.wait());
+    }
+}
 
 /// A folder with mountains of 257 x 257 samples, 16 m apart, in `dem.tif`.
 pub fn with_dem() -> Folder {

@@ -2,20 +2,12 @@
 
 use std::fs::File;
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 
 use crate::support::*;
 
 const START: &str =
     "--validate --size 640x400 --shading plain --eye 300,900,3700 --look-at 2000,300,2000";
-
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = (self.0.kill(), self.0.wait());
-    }
-}
 
 struct Session {
     viewer: Running,

@@ -1,5 +1,7 @@
 //! The mesh is closed, within its bound, free of pops, and the same on both paths.
 
+use std::collections::BTreeMap;
+
 use fastrand::Rng;
 use orogen::tooling::host::{Headless, HeadlessOptions};
 use orogen::tooling::{Gauge, MemorySource, Mesh};
@@ -7,22 +9,35 @@ use orogen::{Camera, LodRule, Selection, Shading, Terrain};
 
 use crate::support::*;
 
-fn sorted(mesh: &Mesh) -> Vec<Vec<[u64; 3]>> {
-    let bits = |patch: &[[f64; 3]]| patch.iter().map(|vertex| vertex.map(f64::to_bits)).collect();
-    let mut patches: Vec<_> = mesh.patches().map(bits).collect();
-    patches.sort();
-    patches
+/// The bits of each patch's vertices, by those of its first and last, which never move.
+fn by_node(mesh: &Mesh) -> BTreeMap<[[u64; 3]; 2], Vec<[u64; 3]>> {
+    let entry = |patch: &[[f64; 3]]| {
+        let bits: Vec<_> = patch.iter().map(|vertex| vertex.map(f64::to_bits)).collect();
+        ([bits[0], bits[bits.len() - 1]], bits)
+    };
+    mesh.patches().map(entry).collect()
+}
+
+fn with_reach_scaled(rule: LodRule, factor: f64) -> LodRule {
+    match rule {
+        LodRule::Error(max_px) => LodRule::Error(max_px / factor),
+        LodRule::Distance(range) => LodRule::Distance(range * factor),
+        LodRule::Radial(range) => LodRule::Radial(range * factor),
+        other => other,
+    }
 }
 
 #[test]
 fn the_mesh_is_closed_under_every_rule_and_patch_size_and_both_paths_agree() {
     on_gpu(|context| {
+        let mut patches = 0;
+        let mut tied = 0;
         for (seed, patch_size) in (0..).zip([8, 16, 32, 64, 128]) {
             let mut random = Rng::with_seed(seed);
             let size = [260 + 2 * patch_size + random.u32(..200), random.u32(130..300)];
             let terrain = bake(&mut hostile(size, &mut random), patch_size);
             let mut headless = stage(context, &terrain, Shading::Plain);
-            let radial = LodRule::Radial(LodRule::min_radial_range(patch_size));
+            let radial = LodRule::Radial(LodRule::min_radial_range(patch_size) * (1.0 + 2.0 * TIE));
             let rules = [
                 LodRule::Error(1.0),
                 LodRule::Error(30.0),
@@ -32,17 +47,23 @@ fn the_mesh_is_closed_under_every_rule_and_patch_size_and_both_paths_agree() {
             ];
             for rule in rules.repeat(3).into_iter().chain([LodRule::Full]) {
                 headless.set_camera(any_camera(&terrain, &mut random));
-                let [on_gpu, on_cpu] = [Selection::Gpu, Selection::Cpu].map(|selection| {
+                let mut mesh_of = |selection, rule| {
                     set(&mut headless, |it| {
                         (it.rule, it.selection, it.culling) = (rule, selection, false)
                     });
                     headless.read_mesh().unwrap()
-                });
+                };
                 let case = format!("{rule:?} with patches of {patch_size}");
+                let on_gpu = mesh_of(Selection::Gpu, rule);
                 assert_closed(&on_gpu, &terrain, &case);
-                assert!(sorted(&on_gpu) == sorted(&on_cpu), "{case}: the paths differ");
+                let on_cpu = [1.0 - TIE, 1.0 + TIE].map(|factor| {
+                    by_node(&mesh_of(Selection::Cpu, with_reach_scaled(rule, factor)))
+                });
+                tied += assert_equal_but_for_ties(&by_node(&on_gpu), &on_cpu, &case);
+                patches += on_gpu.patches().len();
             }
         }
+        assert!(tied < patches / 20, "ties let off {tied} of {patches} patches");
     });
 }
 
@@ -88,7 +109,7 @@ fn a_full_patch_buffer_is_reported_and_leaves_the_mesh_closed() {
                 ..HeadlessOptions::still(SIZE_PX)
             };
             let mut headless = Headless::new(context, &terrain, &options).unwrap();
-            for selection in [Selection::Gpu, Selection::Cpu] {
+            for selection in [Selection::Gpu, Selection::Cpu, Selection::CpuThreads] {
                 headless.set_camera(any_camera(&terrain, &mut random));
                 set(&mut headless, |it| {
                     (it.rule, it.shading) = (LodRule::Error(0.1), Shading::Plain)
@@ -164,6 +185,27 @@ fn millimetre_steps_look_the_same_at_500_km_as_at_the_origin() {
         assert!(near[0].abs() > 1e-5, "{near:?}");
         for step_m in near.iter().chain(&far) {
             assert!((step_m / near[0] - 1.0).abs() < 0.2, "{near:?} and {far:?}");
+        }
+    });
+}
+
+#[test]
+fn all_threads_select_what_one_does_in_the_same_order() {
+    on_gpu(|context| {
+        let terrain = bake(&mut mountains([700, 600]), 8);
+        for max_patches in [None, Some(3000)] {
+            let options = HeadlessOptions { max_patches, ..HeadlessOptions::still(SIZE_PX) };
+            let mut headless = Headless::new(context, &terrain, &options).unwrap();
+            headless.set_camera(Camera::look_at([0.0, 3e3, 0.0], [5e3, 0.0, 5e3], 60.0).unwrap());
+            let [one, all] = [Selection::Cpu, Selection::CpuThreads].map(|selection| {
+                set(&mut headless, |it| {
+                    (it.selection, it.rule, it.shading) =
+                        (selection, LodRule::Error(0.05), Shading::Plain)
+                });
+                (headless.read_mesh().unwrap().vertices, headless.view.stats(0))
+            });
+            assert!(one == all && one.1.patches > 1000);
+            assert_eq!(one.1.patch_limit_hit, max_patches.is_some());
         }
     });
 }

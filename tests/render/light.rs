@@ -1,7 +1,9 @@
 //! Shadows are true, and shading does not depend on the mesh.
 
+use std::sync::Arc;
+
 use glam::DVec3;
-use orogen::tooling::host::{Headless, HeadlessOptions};
+use orogen::tooling::host::{Context, Headless, HeadlessOptions};
 use orogen::{Camera, LodRule, Shading, Terrain};
 
 use crate::streaming::{rest, streaming_stage};
@@ -105,5 +107,74 @@ fn the_lit_picture_hardly_changes_with_the_error_bound() {
         });
         let difference = mean_difference(&fine, &coarse);
         assert!(difference > 0.0 && difference < 2.0, "{difference}");
+    });
+}
+
+/// It looks down on all 89 tiles of a plain, from near enough to shade from each.
+fn plain_in_89_tiles(context: &Arc<Context>, uploads_per_frame: u32) -> Headless {
+    let terrain = Terrain::from_heights([1025; 2], [1.0; 2], vec![0.0; 1025 * 1025]).unwrap();
+    let mut options = HeadlessOptions::still([128; 2]);
+    options.renderer.uploads_per_frame = uploads_per_frame;
+    let mut headless = Headless::new(context, &terrain, &options).unwrap();
+    headless
+        .set_camera(Camera::look_at([512.0, 400.0, 512.0], [512.0, 0.0, 512.0], 100.0).unwrap());
+    headless
+}
+
+fn set_sun_elevation(headless: &mut Headless, degrees: f64) {
+    let mut environment = *headless.renderer.environment();
+    environment.sun_elevation_degrees = degrees;
+    headless.renderer.set_environment(environment).unwrap();
+}
+
+/// Of the last frame, which showed [`Shading::Shadow`].
+fn sunlit_share(headless: &mut Headless) -> f64 {
+    let pixels = headless.read_color().unwrap();
+    pixels.iter().filter(|pixel| pixel[0] > 0).count() as f64 / pixels.len() as f64
+}
+
+#[test]
+fn many_tiles_are_lit_over_several_frames_and_none_is_shown_without_its_light() {
+    on_gpu(|context| {
+        let mut headless = plain_in_89_tiles(context, u32::MAX);
+        set(&mut headless, |it| it.shading = Shading::Plain);
+        headless.settle().unwrap();
+        set_sun_elevation(&mut headless, -5.0);
+        set(&mut headless, |it| it.shading = Shading::Shadow);
+        for is_last in [false, true] {
+            headless.draw(1.0).unwrap();
+            assert_eq!(sunlit_share(&mut headless), 0.0);
+            assert_eq!(headless.renderer.stats().settled, is_last);
+        }
+    });
+}
+
+#[test]
+fn a_still_waits_for_all_its_light_even_if_no_frame_before_it_selects() {
+    on_gpu(|context| {
+        let mut headless = plain_in_89_tiles(context, 5);
+        set(&mut headless, |it| it.shading = Shading::Shadow);
+        for (elevation_degrees, share) in [(-5.0, 0.0), (60.0, 1.0)] {
+            set_sun_elevation(&mut headless, elevation_degrees);
+            assert!(!headless.renderer.stats().settled);
+            headless.draw_settled().unwrap();
+            assert_eq!(sunlit_share(&mut headless), share);
+        }
+    });
+}
+
+#[test]
+fn a_dragged_sun_reaches_every_tile() {
+    on_gpu(|context| {
+        let mut headless = plain_in_89_tiles(context, 18);
+        set(&mut headless, |it| it.shading = Shading::Shadow);
+        set_sun_elevation(&mut headless, 60.0);
+        headless.draw_settled().unwrap();
+        for frame in 0..5 {
+            assert!(sunlit_share(&mut headless) > 0.0);
+            set_sun_elevation(&mut headless, -5.0 - f64::from(frame));
+            headless.draw(0.02).unwrap();
+        }
+        assert_eq!(sunlit_share(&mut headless), 0.0);
     });
 }

@@ -7,6 +7,7 @@ mod geometry;
 #[path = "../support/gpu.rs"]
 mod gpu;
 mod light;
+mod multisampling;
 mod queries;
 mod radial;
 mod streaming;

@@ -1,14 +1,19 @@
 //! The radial rule is the classic three-list loop.
 
+use std::collections::BTreeMap;
+
 use fastrand::Rng;
 use orogen::tooling::MemorySource;
 use orogen::{Camera, LodRule, Selection, Shading};
 
 use crate::support::*;
 
+/// The share of its reach by which a node must be within it for its weight to round above 0.
+const FIRST_STEP: f64 = 1.0 / (32.0 * 1024.0);
+
 /// Each node is its corner and its side.
-fn three_lists(eye: [f64; 2], range: f64) -> Vec<[u32; 3]> {
-    let (mut list_a, mut finished) = (vec![[0, 0, 4096]], Vec::new());
+fn three_lists(eye: [f64; 2], range: f64) -> BTreeMap<[u32; 3], ()> {
+    let (mut list_a, mut finished) = (vec![[0, 0, 4096]], BTreeMap::new());
     while !list_a.is_empty() {
         let mut list_b = Vec::new();
         for [x, z, side] in list_a {
@@ -20,12 +25,11 @@ fn three_lists(eye: [f64; 2], range: f64) -> Vec<[u32; 3]> {
                         .map(|[x, z]| [x, z, half]),
                 );
             } else {
-                finished.push([x, z, side]);
+                finished.insert([x, z, side], ());
             }
         }
         list_a = list_b;
     }
-    finished.sort_unstable();
     finished
 }
 
@@ -45,9 +49,13 @@ fn it_picks_the_same_nodes_out_of_1365_in_six_levels() {
             let node = |patch: &[[f64; 3]]| {
                 [patch[0][0], patch[0][2], patch[128][0] - patch[0][0]].map(|m| m as u32)
             };
-            let mut nodes: Vec<_> = headless.read_mesh().unwrap().patches().map(node).collect();
-            nodes.sort_unstable();
-            assert_eq!(nodes, three_lists([x, z], 0.8), "from {x}, {z}");
+            let mesh = headless.read_mesh().unwrap();
+            let case = format!("from {x}, {z}");
+            assert_closed(&mesh, &terrain, &case);
+            let nodes = mesh.patches().map(|patch| (node(patch), ())).collect();
+            let classic =
+                [1.0 - FIRST_STEP - TIE, 1.0 + TIE].map(|factor| three_lists([x, z], 0.8 * factor));
+            assert_equal_but_for_ties(&nodes, &classic, &case);
         }
         let mut settings = *headless.view.settings();
         settings.rule = LodRule::Radial(0.7);

@@ -1,6 +1,6 @@
 //! Hostile terrains, random cameras, and the properties that meshes must have.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex};
 
 use fastrand::Rng;
@@ -106,6 +106,30 @@ pub fn assert_closed(mesh: &Mesh, terrain: &Terrain, case: &str) {
         );
     }
     assert!((area_m2 / (east_m * south_m) - 1.0).abs() < 1e-9, "{case}: the map is not covered");
+}
+
+/// The share of its reach within which a node is tied with a threshold. Vulkan allows a square root
+/// and a division about 8 ULP between them, where the CPU rounds correctly.
+pub const TIE: f64 = 2e-6;
+
+/// Compares a selection with two references, made with every reach just under and just over the
+/// true one. Weights only grow with the reach, so it must match them wherever they agree, and has
+/// no node that both lack. Returns how many of its patches are tied, and so were let off.
+#[track_caller]
+pub fn assert_equal_but_for_ties<Node: Ord + std::fmt::Debug, Shape: PartialEq>(
+    selected: &BTreeMap<Node, Shape>,
+    [coarser, finer]: &[BTreeMap<Node, Shape>; 2],
+    case: &str,
+) -> usize {
+    let mut tied = selected.len();
+    for (node, shape) in coarser.iter().filter(|&(node, shape)| finer.get(node) == Some(shape)) {
+        assert!(selected.get(node) == Some(shape), "{case}: {node:?} differs without a tie");
+        tied -= 1;
+    }
+    for node in selected.keys() {
+        assert!(coarser.contains_key(node) || finer.contains_key(node), "{case}: stray {node:?}");
+    }
+    tied
 }
 
 /// It answers late and out of order, and sometimes not at all.

@@ -5,6 +5,7 @@ mod camera_path;
 mod cli;
 mod commands;
 mod console;
+mod flags;
 mod frame_files;
 mod framing;
 mod input;
@@ -13,6 +14,7 @@ mod objects;
 mod scene;
 mod shell;
 mod surface_args;
+mod timings;
 mod view_args;
 mod viewer;
 

@@ -33,7 +33,8 @@ pub const RULES: Names<Rule> = &[
     ("radial", Rule::Radial),
     ("full", Rule::Full),
 ];
-pub const SELECTIONS: Names<Selection> = &[("gpu", Selection::Gpu), ("cpu", Selection::Cpu)];
+pub const SELECTIONS: Names<Selection> =
+    &[("gpu", Selection::Gpu), ("cpu", Selection::Cpu), ("cpu-threads", Selection::CpuThreads)];
 pub const QUALITIES: Names<Quality> =
     &[("low", Quality::Low), ("medium", Quality::Medium), ("high", Quality::High)];
 pub const SHADINGS: Names<Shading> = &[
@@ -68,9 +69,9 @@ pub struct ViewArgs {
     /// The most that the drawn surface may differ from the source, in pixels
     #[arg(long, value_name = "PX", default_value_t = 1.0, value_parser = within(1e-6, 1e9), allow_hyphen_values = true, help_heading = DETAIL)]
     pub max_error: f64,
-    /// Where nodes are selected
-    #[arg(long, value_name = "WHERE", default_value = "gpu", value_parser = one_of(SELECTIONS), ignore_case = true, help_heading = DETAIL)]
-    pub selection: Selection,
+    /// Where nodes are selected [default: gpu; for bench, each in turn]
+    #[arg(long, value_name = "WHERE", value_parser = one_of(SELECTIONS), ignore_case = true, help_heading = DETAIL)]
+    pub selection: Option<Selection>,
     /// What makes a node split
     #[arg(long, value_name = "RULE", default_value = "error", value_parser = one_of(RULES), ignore_case = true, help_heading = DETAIL)]
     pub lod: Rule,
@@ -166,7 +167,7 @@ impl ViewArgs {
     pub fn settings(&self, terrain: &Terrain) -> ViewSettings {
         let mut settings = ViewSettings::default();
         settings.rule = self.rule(terrain);
-        settings.selection = self.selection;
+        settings.selection = self.selection.unwrap_or_default();
         settings.culling = !self.no_cull;
         settings.occlusion = !self.no_occlusion;
         settings.shading = self.shading.unwrap_or_default();
@@ -202,7 +203,8 @@ impl ViewArgs {
     /// Runs `work` on the chosen device, with no window.
     pub fn with_device<T>(&self, work: impl FnOnce(&Arc<Context>) -> Result<T>) -> Result<T> {
         self.validated(|log| {
-            work(&Context::new(Arc::new(Instance::new(&[], log)?), self.device.as_deref(), None)?)
+            let instance = Arc::new(Instance::new(&[], log)?);
+            work(&crate::commands::devices::open(instance, self.device.as_deref(), None)?)
         })
     }
 }

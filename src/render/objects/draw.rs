@@ -2,11 +2,9 @@
 
 use std::sync::Arc;
 
-use ash::vk;
-
+use super::lists::{Lists, SHADOW_DRAW};
 use super::shadow::ShadowMap;
 use super::store::Store;
-use super::work::{RECORD_BYTES, SHADOW_DRAW};
 use crate::Result;
 use crate::gpu::{Depth, Gpu, Graphics, Pipeline};
 use crate::hlod::NONE;
@@ -36,6 +34,7 @@ impl Pipelines {
         &mut self,
         gpu: &Arc<Gpu>,
         store: &Store,
+        lists: &Lists,
         view: &View,
         draw: usize,
     ) -> Result<usize> {
@@ -53,7 +52,7 @@ impl Pipelines {
         if let Some(known) = self.0.iter().position(|(known, _)| *known == variant) {
             return Ok(known);
         }
-        self.0.push((variant, create(gpu, store, view, variant)?));
+        self.0.push((variant, create(gpu, store, lists, view, variant)?));
         Ok(self.0.len() - 1)
     }
 
@@ -62,22 +61,20 @@ impl Pipelines {
     }
 }
 
-fn create(gpu: &Arc<Gpu>, store: &Store, view: &View, variant: Variant) -> Result<Pipeline> {
+fn create(
+    gpu: &Arc<Gpu>,
+    store: &Store,
+    lists: &Lists,
+    view: &View,
+    variant: Variant,
+) -> Result<Pipeline> {
     let Variant { draw, shading, wireframe, reversed_depth } = variant;
-    let attributes = [0, 1, 2, 3, 4].map(|location| vk::VertexInputAttributeDescription {
-        location,
-        binding: 0,
-        format: [vk::Format::R32G32B32A32_SFLOAT, vk::Format::R32G32B32A32_UINT]
-            [location as usize / 4],
-        offset: 16 * location,
-    });
     let (vertex, fragment, target) = match draw {
         SHADOW_DRAW => {
             (shaders::OBJECT_SHADOW_VERTEX, shaders::OBJECT_SHADOW_FRAGMENT, ShadowMap::target())
         }
         _ => (shaders::OBJECT_VERTEX, shaders::OBJECT_FRAGMENT, view.target),
     };
-    let (stride, input_rate) = (RECORD_BYTES, vk::VertexInputRate::INSTANCE);
     let state = Graphics {
         vertex,
         fragment,
@@ -85,8 +82,8 @@ fn create(gpu: &Arc<Gpu>, store: &Store, view: &View, variant: Variant) -> Resul
         depth: Depth::Test { reversed: reversed_depth, write: true },
         cull_back_faces: draw == 0,
         blend: false,
-        buffers: &[vk::VertexInputBindingDescription { binding: 0, stride, input_rate }],
-        attributes: &attributes,
+        buffers: &[],
+        attributes: &[],
     };
     let all = store.objects.directory().materials.iter();
     let mut materials = all.filter(|it| it.draw() == draw.min(CUT_OUT_DRAW));
@@ -104,6 +101,6 @@ fn create(gpu: &Arc<Gpu>, store: &Store, view: &View, variant: Variant) -> Resul
         cut_out.into(),
         textured.into(),
     ];
-    let sets = [&view.atlas.bindings, &view.bindings, &store.bindings];
+    let sets = [&view.atlas.bindings, &view.bindings, &store.bindings, &lists.bindings];
     Pipeline::graphics(gpu, &state, &sets, &[&terrain[..], &own].concat())
 }

@@ -1,6 +1,7 @@
 //! Objects on the terrain: their GPU memory, selection, shadows and draws.
 
 mod draw;
+mod lists;
 mod renderer;
 mod settings;
 mod shadow;

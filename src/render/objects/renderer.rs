@@ -1,15 +1,18 @@
 //! The objects' part of a frame, and the barriers within it.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use ash::vk::{self, Handle};
 
+use super::lists::SHADOW_DRAW;
+use super::shadow::Casters;
 use super::store::Store;
-use super::work::{ObjectFrame, SHADOW_DRAW};
+use super::work::ObjectFrame;
 use super::{ObjectOptions, ObjectView};
 use crate::gpu::{Commands, Device, Frame, Gpu, Staging, Usage};
 use crate::hlod::{
-    Batch, ObjectCriteria, ObjectRule, ObjectStreamer, Objects, Streaming, split_point,
+    Batch, ObjectCriteria, ObjectRule, ObjectStreamer, Objects, Streaming, Upload, split_point,
 };
 use crate::render::{Renderer, Selection, StreamStats, View};
 use crate::{Error, Result};
@@ -27,6 +30,8 @@ pub struct ObjectRenderer {
     demands: Vec<ObjectCriteria>,
     /// `None` until the first update.
     frame: Option<Frame>,
+    /// Rises whenever what the nodes can show changes.
+    states_version: u64,
     staging: Staging,
     store: Arc<Store>,
     gpu: Arc<Gpu>,
@@ -47,6 +52,7 @@ impl ObjectRenderer {
             streamer: ObjectStreamer::new(objects, streaming)?,
             demands: Vec::new(),
             frame: None,
+            states_version: 0,
             staging: Staging::new(&gpu),
             store: Arc::new(store),
             gpu,
@@ -54,7 +60,9 @@ impl ObjectRenderer {
     }
 
     /// Makes the objects' counterpart of `view`. By default each of its draws has room for 16
-    /// million triangles; what does not fit is left out, and reported.
+    /// million triangles. Whatever `max_triangles` asks, the picture's draws together get at most
+    /// 100 million, to keep a frame within a GPU's watchdog. What does not fit is left out, and
+    /// reported.
     pub fn create_view(&self, view: &View, max_triangles: Option<u64>) -> Result<ObjectView> {
         ObjectView::new(&self.gpu, &self.store, view, max_triangles)
     }
@@ -88,7 +96,7 @@ impl ObjectRenderer {
         renderer: &Renderer,
         views: &[(&View, &ObjectView)],
     ) -> Result<()> {
-        let Self { gpu, store, staging, demands, .. } = self;
+        let Self { gpu, store, staging, demands, states_version, .. } = self;
         // SAFETY: the caller vouches for the command buffer.
         let commands = unsafe { Commands::new(gpu, vk::CommandBuffer::from_raw(command_buffer)) };
         staging.begin(&frame);
@@ -100,6 +108,9 @@ impl ObjectRenderer {
             if !std::mem::replace(&mut uploading, true) {
                 store.open(commands, staging, is_new)?;
             }
+            if matches!(upload, Upload::States { states: [_, ..], .. }) {
+                *states_version += 1;
+            }
             store.follow(commands, staging, upload)
         });
         if uploading {
@@ -108,8 +119,8 @@ impl ObjectRenderer {
         outcome
     }
 
-    /// Records the selection of a view's objects, and draws their shadow map. It changes the
-    /// viewport and the scissor.
+    /// Records the selection of a view's objects, and draws their shadow map unless it would come
+    /// out the same. It may change the viewport and the scissor.
     ///
     /// # Safety
     ///
@@ -131,25 +142,38 @@ impl ObjectRenderer {
         let commands =
             unsafe { Commands::new(&self.gpu, vk::CommandBuffer::from_raw(command_buffer)) };
         let (criteria, aim) = own.criteria(view, renderer.environment());
-        own.prepare(&self.gpu, view, aim.is_some())?;
+        let on_cpu = selected.selection != Selection::Gpu;
+        let starts_over = own.number == 1 || own.number == LAST_NUMBER;
+        let casters =
+            aim.map(|_| Casters { criteria, on_cpu, states_version: self.states_version });
+        let keeps_shadows = view.settings.reuse_selection
+            && !starts_over
+            && own.shadows.is_some_and(|drawn| view.object_shadows.still_holds(drawn, casters));
+        if !keeps_shadows {
+            own.shadows = None;
+        }
+        let new_casters = casters.filter(|_| !keeps_shadows);
+        own.prepare(&self.gpu, view, new_casters.is_some())?;
 
         commands.barrier(Usage::TRANSFER | Usage::COMPUTE | Usage::DRAW, Usage::TRANSFER);
-        if own.number == 1 || own.number == LAST_NUMBER {
+        if starts_over {
             (own.number, own.selector) = (1, Default::default());
             commands.clear_buffer(&own.work.state);
+            own.work.lists.initialise(commands);
             commands.barrier(Usage::TRANSFER, Usage::TRANSFER);
         }
         own.number += 1;
-        let (directory, on_cpu) =
-            (self.store.objects.directory(), selected.selection != Selection::Gpu);
+        let directory = self.store.objects.directory();
         if on_cpu {
             own.selector.select(directory, self.streamer.states(), &criteria, own.number);
         }
         let block = ObjectFrame {
             criteria,
             eye: split_point(view.camera.eye),
-            list_starts: own.work.list_starts,
-            list_lengths: own.work.list_lengths,
+            list_starts: own.work.lists.starts,
+            list_lengths: own.work.lists.lengths,
+            indexed_starts: own.work.lists.indexed_starts,
+            indexed_lengths: own.indexed_lengths(view.settings.wireframe),
             number: own.number,
             node_count: directory.nodes.len() as u32,
             page_rows: self.store.pages.size[1],
@@ -161,6 +185,7 @@ impl ObjectRenderer {
             (commands, &mut self.staging),
             block,
             on_cpu.then(|| own.selector.batches()),
+            own.chosen.map(|pipeline| pipeline.is_some()),
         )?;
         aim.inspect(|aim| view.object_shadows.upload(commands, aim, view.camera.eye));
 
@@ -172,9 +197,12 @@ impl ObjectRenderer {
         commands.barrier(Usage::COMPUTE, Usage::DRAW | Usage::TRANSFER);
         own.tallies.record(commands, &own.work.state, &frame);
         commands.barrier(Usage::TRANSFER, Usage::HOST);
-        if aim.is_some() {
-            view.object_shadows.record(commands, || own.draw(commands, SHADOW_DRAW));
-        }
+        own.shadow_draws = commands.count_draws(|commands| {
+            if let Some(casters) = new_casters {
+                let draw = || own.draw(commands, SHADOW_DRAW);
+                own.shadows = Some(view.object_shadows.record(commands, casters, draw));
+            }
+        });
         Ok(())
     }
 
@@ -206,6 +234,8 @@ impl ObjectRenderer {
         // SAFETY: the caller vouches for the command buffer.
         let commands =
             unsafe { Commands::new(&self.gpu, vk::CommandBuffer::from_raw(command_buffer)) };
-        (0..SHADOW_DRAW).for_each(|draw| own.draw(commands, draw));
+        let draws = commands
+            .count_draws(|commands| (0..SHADOW_DRAW).for_each(|draw| own.draw(commands, draw)));
+        own.picture_draws.store(draws, Ordering::Relaxed);
     }
 }

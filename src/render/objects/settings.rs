@@ -49,8 +49,10 @@ pub struct ObjectStats {
     pub proxies: u32,
     /// Triangles submitted for the picture, with those that only fill up a cluster.
     pub triangles: u64,
-    /// Triangles submitted for the shadow map.
+    /// Triangles submitted for the shadow map; 0 if it was kept from an earlier frame.
     pub shadow_triangles: u64,
+    /// Distinct vertices that all those triangles name: the fewest runs of the vertex shaders.
+    pub vertices: u64,
     /// Draw commands, that of the shadow map included. There are at most four.
     pub draw_calls: u32,
     /// Whether the view's limit on triangles left some out.

@@ -1,6 +1,7 @@
 //! The map of the shadows that objects cast near the camera. See shaders/include/object_shadow.glsl.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use ash::vk::{self, ImageLayout};
 use bytemuck::Zeroable;
@@ -9,7 +10,7 @@ use glam::DVec3;
 use crate::Result;
 use crate::geom::Camera;
 use crate::gpu::{Binding, Buffer, Commands, Gpu, Image, Owned, Target, Usage, sampler};
-use crate::hlod::ShadowBox;
+use crate::hlod::{ObjectCriteria, ShadowBox};
 
 /// Every device can both draw to this format and sample it.
 const FORMAT: vk::Format = vk::Format::D16_UNORM;
@@ -32,6 +33,25 @@ pub struct ShadowMap {
     sampler: Owned<vk::Sampler>,
     uniforms: Buffer,
     is_new: bool,
+    /// How often it has been drawn. Several object views may take turns at one map.
+    version: AtomicU64,
+}
+
+/// Everything that the map's contents depend on. The hysteresis is not among it, since a second
+/// selection by the same criteria chooses what the first did.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Casters {
+    pub criteria: ObjectCriteria,
+    /// The CPU and the GPU each keep their own hysteresis.
+    pub on_cpu: bool,
+    pub states_version: u64,
+}
+
+/// One drawing of the map.
+#[derive(Clone, Copy)]
+pub struct DrawnShadows {
+    casters: Casters,
+    version: u64,
 }
 
 /// Where a shadow map lies in the world. Shadows fall within a ball, from a box twice as deep.
@@ -67,6 +87,7 @@ impl ShadowMap {
                 vk::BufferUsageFlags::UNIFORM_BUFFER,
             )?,
             is_new: true,
+            version: AtomicU64::new(0),
         })
     }
 
@@ -112,8 +133,18 @@ impl ShadowMap {
         );
     }
 
+    /// Whether `drawn` is still in the map, and shows `casters`.
+    pub(super) fn still_holds(&self, drawn: DrawnShadows, casters: Option<Casters>) -> bool {
+        drawn.version == self.version.load(Ordering::Relaxed) && Some(drawn.casters) == casters
+    }
+
     /// Clears the map, and lets `draw` record the casters.
-    pub(super) fn record(&self, commands: Commands<'_>, draw: impl FnOnce()) {
+    pub(super) fn record(
+        &self,
+        commands: Commands<'_>,
+        casters: Casters,
+        draw: impl FnOnce(),
+    ) -> DrawnShadows {
         let (image, layout) =
             ((self.image.handle(), FORMAT), ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL);
         commands.transition(
@@ -142,5 +173,6 @@ impl ShadowMap {
             (Usage::ATTACHMENT, layout),
             (Usage::DRAW, ImageLayout::GENERAL),
         );
+        DrawnShadows { casters, version: self.version.fetch_add(1, Ordering::Relaxed) + 1 }
     }
 }

@@ -1,16 +1,17 @@
 //! One camera's share of the objects.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use ash::vk;
 
 use super::draw::Pipelines;
-use super::shadow::Aim;
+use super::lists::{DRAWS, SHADOW_DRAW};
+use super::shadow::{Aim, DrawnShadows};
 use super::store::Store;
-use super::work::{DRAWS, ObjectTally, SHADOW_DRAW, Work};
+use super::work::{ObjectTally, Work};
 use super::{ObjectSettings, ObjectStats};
 use crate::gpu::{Buffer, Commands, Gpu};
-use crate::hlod::pages::CLUSTER_TRIANGLES;
 use crate::hlod::{Batch, ObjectCriteria, ObjectSelector};
 use crate::render::stats::TallyRing;
 use crate::render::{Environment, Shading, View};
@@ -25,6 +26,11 @@ pub struct ObjectView {
     pub(super) number: u32,
     /// The pipeline of each draw that the last selection makes.
     pub(super) chosen: [Option<usize>; DRAWS],
+    /// What this view drew to the shadow map, if every selection since has had the same casters.
+    pub(super) shadows: Option<DrawnShadows>,
+    /// The draws that the last selection recorded for the shadow map, and the last picture.
+    pub(super) shadow_draws: u32,
+    pub(super) picture_draws: AtomicU32,
     pub(super) pipelines: Pipelines,
     pub(super) tallies: TallyRing<ObjectTally>,
     pub(super) work: Work,
@@ -45,6 +51,9 @@ impl ObjectView {
             selector: ObjectSelector::default(),
             number: 1,
             chosen: [None; DRAWS],
+            shadows: None,
+            shadow_draws: 0,
+            picture_draws: AtomicU32::new(0),
             pipelines: Pipelines::default(),
             tallies: TallyRing::new(gpu)?,
             work: Work::new(gpu, store, view, max_triangles)?,
@@ -73,13 +82,13 @@ impl ObjectView {
         let Some(tally) = self.tallies.latest(first_unfinished) else {
             return ObjectStats::default();
         };
-        let triangles = tally.draws.map(|draw| u64::from(draw[1]) * u64::from(CLUSTER_TRIANGLES));
         ObjectStats {
             originals: tally.originals,
             proxies: tally.proxies,
-            triangles: triangles[..SHADOW_DRAW].iter().sum(),
-            shadow_triangles: triangles[SHADOW_DRAW],
-            draw_calls: self.chosen.iter().flatten().count() as u32,
+            triangles: (0..SHADOW_DRAW).map(|draw| tally.triangles(draw)).sum(),
+            shadow_triangles: tally.triangles(SHADOW_DRAW),
+            vertices: (0..DRAWS).map(|draw| tally.shaded_vertices(draw)).sum(),
+            draw_calls: self.shadow_draws + self.picture_draws.load(Ordering::Relaxed),
             limit_hit: tally.limit_hit != 0,
         }
     }
@@ -131,14 +140,29 @@ impl ObjectView {
     }
 
     /// Chooses the pipelines of the next draws.
-    pub(super) fn prepare(&mut self, gpu: &Arc<Gpu>, view: &View, has_shadows: bool) -> Result<()> {
+    pub(super) fn prepare(
+        &mut self,
+        gpu: &Arc<Gpu>,
+        view: &View,
+        draws_shadows: bool,
+    ) -> Result<()> {
         self.chosen = [None; DRAWS];
-        for draw in (0..DRAWS).filter(|&draw| draw != SHADOW_DRAW || has_shadows) {
-            if self.work.list_lengths[draw] > 0 {
-                self.chosen[draw] = Some(self.pipelines.prepare(gpu, &self.store, view, draw)?);
+        for draw in (0..DRAWS).filter(|&draw| draw != SHADOW_DRAW || draws_shadows) {
+            if self.work.lists.lengths[draw] > 0 {
+                self.chosen[draw] =
+                    Some(self.pipelines.prepare(gpu, &self.store, &self.work.lists, view, draw)?);
             }
         }
         Ok(())
+    }
+
+    /// The most clusters that each chosen draw may write indices for. A wireframe needs every
+    /// triangle to have corners of its own.
+    pub(super) fn indexed_lengths(&self, wireframe: bool) -> [u32; DRAWS] {
+        std::array::from_fn(|draw| {
+            let shares = self.chosen[draw].is_some() && (draw == SHADOW_DRAW || !wireframe);
+            if shares { self.work.lists.indexed_lengths[draw] } else { 0 }
+        })
     }
 
     pub(super) fn draw(&self, commands: Commands<'_>, draw: usize) {

@@ -1,26 +1,22 @@
-//! A view's selection of objects: its buffers, and shaders/object_{traverse,expand}.comp.
+//! A view's selection of objects: its buffers, and shaders/object_{traverse,expand,index}.comp.
 
 use std::mem::offset_of;
 use std::sync::Arc;
 
-use ash::vk::BufferUsageFlags as Use;
+use ash::vk::{BufferUsageFlags as Use, IndexType};
 use bytemuck::Zeroable;
 
+use super::lists::{DRAWS, Lists};
 use super::store::Store;
 use crate::Result;
 use crate::gpu::{Binding, Bindings, Buffer, Commands, Gpu, Pipeline, Staging, Usage};
-use crate::hlod::pages::CLUSTER_TRIANGLES;
-use crate::hlod::{Batch, Directory, ObjectCriteria};
+use crate::hlod::pages::CLUSTER_CORNERS;
+use crate::hlod::{Batch, ObjectCriteria};
 use crate::render::{View, shaders};
 
-/// Solid, two-sided, cut out, and then the shadow map's.
-pub const DRAWS: usize = 4;
-pub const SHADOW_DRAW: usize = 3;
-/// The size of one cluster's entry in a draw's list.
-pub const RECORD_BYTES: u32 = 80;
-/// Enough for any ordinary view at 4K.
-const DEFAULT_TRIANGLES: u64 = 1 << 24;
 const MAX_GROUPS: u32 = 65_535;
+/// The size of a `VkDrawIndexedIndirectCommand`.
+const DRAW_WORDS: usize = 5;
 
 shared_struct! {
     pub struct ObjectFrame {
@@ -30,6 +26,9 @@ shared_struct! {
         /// Of each draw's list, in clusters.
         list_starts: [u32; DRAWS],
         list_lengths: [u32; DRAWS],
+        /// Of each draw's room in the index buffer, in clusters.
+        indexed_starts: [u32; DRAWS],
+        indexed_lengths: [u32; DRAWS],
         /// Rises by one with each selection.
         number: u32,
         node_count: u32,
@@ -41,7 +40,10 @@ shared_struct! {
 shared_struct! {
     pub struct ObjectTally {
         /// The arguments of the indirect draws.
-        draws: [[u32; 4]; DRAWS],
+        draws: [[u32; DRAW_WORDS]; DRAWS],
+        clusters: [u32; DRAWS],
+        /// What each draw shades if it has indices of its own.
+        vertices: [u32; DRAWS],
         originals: u32,
         proxies: u32,
         batches: u32,
@@ -53,49 +55,35 @@ shared_struct! {
     pub struct ObjectCounters {
         tally: ObjectTally,
         batch_groups: [u32; 4],
+        index_groups: [u32; 4],
         /// For each depth, its dispatch's arguments and then its number of nodes.
         levels: [[u32; 4]; 25],
+    }
+}
+
+impl ObjectTally {
+    pub fn triangles(&self, draw: usize) -> u64 {
+        let [indices, instances, ..] = self.draws[draw].map(u64::from);
+        indices / 3 * instances
+    }
+
+    pub fn shaded_vertices(&self, draw: usize) -> u64 {
+        let [_, _, first_index, ..] = self.draws[draw];
+        if first_index == 0 { 3 * self.triangles(draw) } else { self.vertices[draw].into() }
     }
 }
 
 pub struct Work {
     traverse: Pipeline,
     expand: Pipeline,
+    index: Pipeline,
     _bindings: Bindings,
     /// The counters, the two lists of nodes, the nodes' marks and the batches.
     pub state: Buffer,
-    /// The draws' instances.
-    pub lists: Buffer,
+    pub lists: Lists,
     uniforms: Buffer,
-    pub list_starts: [u32; DRAWS],
-    pub list_lengths: [u32; DRAWS],
     node_count: u32,
     depths: u32,
-}
-
-/// For each draw, the most clusters that any cut through the tree has.
-fn most_clusters(directory: &Directory) -> [u64; 3] {
-    let clusters = |part| directory.part(part).map_or([0; 3], |it| it.clusters.map(u64::from));
-    let mut most = vec![[0; 3]; directory.nodes.len()];
-    for (index, node) in directory.nodes.iter().enumerate().rev() {
-        most[index] = [0, 1, 2].map(|draw| {
-            let below: u64 = node.children().map(|child| most[child as usize][draw]).sum();
-            (below + clusters(node.originals)[draw]).max(clusters(node.proxy)[draw])
-        });
-    }
-    most[0]
-}
-
-/// A draw that no material uses gets no room, and is never recorded.
-fn list_lengths(gpu: &Gpu, directory: &Directory, max_triangles: Option<u64>) -> [u32; DRAWS] {
-    let clusters = |triangles: u64| triangles.div_ceil(CLUSTER_TRIANGLES.into()).max(1);
-    let ([solid, two_sided, cut], asked) =
-        (most_clusters(directory), clusters(max_triangles.unwrap_or(DEFAULT_TRIANGLES)));
-    let casters = (solid + two_sided + cut).min(clusters(DEFAULT_TRIANGLES));
-    let lengths = [solid, two_sided, cut, casters].map(|most| most.min(asked));
-    let room = u64::from(gpu.limits.max_storage_buffer_range / RECORD_BYTES) - DRAWS as u64;
-    let total = lengths.iter().sum::<u64>().max(room);
-    lengths.map(|length| (u128::from(length) * u128::from(room)).div_ceil(total.into()) as u32)
 }
 
 impl Work {
@@ -106,37 +94,34 @@ impl Work {
         max_triangles: Option<u64>,
     ) -> Result<Self> {
         let directory = store.objects.directory();
-        let (node_count, list_lengths) =
-            (directory.nodes.len() as u32, list_lengths(gpu, directory, max_triangles));
-        let start = |draw: usize| list_lengths[..draw].iter().sum::<u32>();
-        let storage = |name, size, more| Buffer::local(gpu, name, size, Use::STORAGE_BUFFER | more);
+        let node_count = directory.nodes.len() as u32;
+        let lists = Lists::new(gpu, store, max_triangles)?;
         let state_bytes = size_of::<ObjectCounters>() as u64 + 16 * u64::from(node_count);
-        let state = storage("object selection", state_bytes, Use::INDIRECT_BUFFER)?;
-        let list_bytes = u64::from(start(DRAWS)) * u64::from(RECORD_BYTES);
-        let lists = storage("object clusters", list_bytes, Use::VERTEX_BUFFER)?;
+        let usage = Use::STORAGE_BUFFER | Use::INDIRECT_BUFFER;
+        let state = Buffer::local(gpu, "object selection", state_bytes, usage)?;
         let frame_bytes = size_of::<ObjectFrame>() as u64;
         let uniforms = Buffer::local(gpu, "object uniforms", frame_bytes, Use::UNIFORM_BUFFER)?;
         // A set of its own keeps these passes within the four storage buffers that are guaranteed.
         let bindings = [
             Binding::Uniform(&view.uniforms),
             Binding::Storage(&view.work.state),
-            Binding::Storage(&lists),
+            Binding::Storage(&lists.indices),
             Binding::Storage(&state),
             Binding::Storage(&store.tables),
             Binding::Uniform(&uniforms),
             Binding::Sampled(&store.pages, *store.nearest),
+            Binding::Written(&lists.records),
         ];
         let bindings = Bindings::new(gpu, &bindings)?;
         let pipeline = |shader| Pipeline::compute(gpu, shader, &[&store.bindings, &bindings], &[]);
         Ok(Self {
             traverse: pipeline(shaders::OBJECT_TRAVERSE)?,
             expand: pipeline(shaders::OBJECT_EXPAND)?,
+            index: pipeline(shaders::OBJECT_INDEX)?,
             _bindings: bindings,
             state,
             lists,
             uniforms,
-            list_starts: std::array::from_fn(start),
-            list_lengths,
             node_count,
             depths: directory.nodes[0].level + 1,
         })
@@ -153,14 +138,18 @@ impl Work {
         (commands, staging): (Commands<'_>, &mut Staging),
         frame: ObjectFrame,
         batches: Option<&[Batch]>,
+        is_drawn: [bool; DRAWS],
     ) -> Result<()> {
         let count = batches.map_or(0, <[_]>::len) as u32;
         let mut levels = [[0, 1, 1, 0]; 25];
         levels[0] = [1; 4];
-        let draws = [[3 * CLUSTER_TRIANGLES, 0, 0, 0]; DRAWS];
+        let draws =
+            is_drawn.map(|is_drawn| [u32::from(is_drawn) * CLUSTER_CORNERS as u32, 0, 0, 0, 0]);
         let tally = ObjectTally { draws, batches: count, ..ObjectTally::zeroed() };
         let batch_groups = [count.min(MAX_GROUPS), 1, 1, 0];
-        commands.update(&self.state, &[ObjectCounters { tally, batch_groups, levels }]);
+        let index_groups = [1, DRAWS as u32, 1, 0];
+        commands
+            .update(&self.state, &[ObjectCounters { tally, batch_groups, index_groups, levels }]);
         commands.update(&self.uniforms, &[frame]);
         if let Some(batches) = batches {
             let place = (&self.state, self.batches_offset());
@@ -183,13 +172,16 @@ impl Work {
     pub fn record_expansion(&self, commands: Commands<'_>) {
         commands.bind(&self.expand);
         commands.dispatch_indirect(&self.state, offset_of!(ObjectCounters, batch_groups));
+        commands.barrier(Usage::COMPUTE, Usage::COMPUTE);
+        commands.bind(&self.index);
+        commands.dispatch_indirect(&self.state, offset_of!(ObjectCounters, index_groups));
     }
 
-    /// Records one draw with a pipeline that takes the lists' records.
+    /// Records one draw of the clusters in its list.
     pub fn draw(&self, commands: Commands<'_>, pipeline: &Pipeline, draw: usize) {
         commands.bind(pipeline);
-        let start = u64::from(self.list_starts[draw]) * u64::from(RECORD_BYTES);
-        commands.bind_vertices(0, (self.lists.handle(), start));
-        commands.draw_indirect(&self.state, draw * size_of::<[u32; 4]>());
+        commands.push(pipeline, &self.lists.starts[draw]);
+        commands.bind_indices((self.lists.indices.handle(), 0), IndexType::UINT32);
+        commands.draw_indexed_indirect(&self.state, draw * size_of::<[u32; DRAW_WORDS]>());
     }
 }

@@ -2,22 +2,27 @@
 //!
 //! They are fixed to the ground, so they cannot swim, and cost nothing while the sun stands still.
 
+mod queue;
+
 use std::sync::Arc;
 
 use bytemuck::Zeroable;
 
+use self::queue::{Due, LightQueue, MAX_TILES_PER_FRAME};
 use crate::Result;
 use crate::geom::Address;
-use crate::gpu::{Commands, Gpu, Pipeline};
+use crate::gpu::{Commands, Gpu, Pipeline, Staging, Usage};
 use crate::render::atlas::Atlas;
 use crate::render::{Environment, Quality, shaders};
 use crate::stream::Event;
 use crate::terrain::Terrain;
-use crate::terrain::resident::Resident;
+use crate::terrain::resident::{Page, Resident};
 use crate::terrain::tile::NodeRecord;
 
 /// A texel in full sun, under an open sky, on even ground.
 pub const UNLIT: [u8; 4] = [255, 255, 128, 128];
+/// Set in the GPU's page of a tile that shows, but has no light yet. See shaders/include/atlas.glsl.
+const PAGE_UNLIT: u32 = 1 << 14;
 const GROUP_SIDE: u32 = 8;
 
 shared_struct! {
@@ -36,79 +41,38 @@ shared_struct! {
     }
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum State {
-    Hidden,
-    Unlit,
-    /// Lit for another sun, or before a neighbour arrived.
-    Stale,
-    Lit,
-}
-
-#[derive(Clone, Copy)]
-struct Slot {
-    tile: Address,
-    extent: NodeRecord,
-    state: State,
-}
-
 pub struct LightPass {
     /// Made on first use, since plain shading needs none.
     pipeline: Option<Pipeline>,
     job: LightJob,
-    slots: Vec<Slot>,
-    newly_shown: Vec<Address>,
-    /// Whether tiles may be waiting that were not there, or not in view, at the last recording.
-    pub has_work: bool,
+    pub queue: LightQueue,
+    /// The tiles that one recording lights for the first time.
+    first_lit: Vec<Address>,
 }
 
 impl LightPass {
-    pub fn new(slots: u32) -> Self {
-        let empty =
-            Slot { tile: Address::default(), extent: NodeRecord::EMPTY, state: State::Hidden };
-        let slots = vec![empty; slots as usize];
+    pub fn new(slots: u32, stale_per_frame: u32) -> Self {
         Self {
             pipeline: None,
             job: LightJob::zeroed(),
-            slots,
-            newly_shown: Vec::new(),
-            has_work: false,
+            queue: LightQueue::new(slots, stale_per_frame),
+            first_lit: Vec::with_capacity(MAX_TILES_PER_FRAME as usize),
         }
     }
 
-    pub fn follow(&mut self, event: &Event<'_>) {
-        match *event {
+    /// Returns the change as the atlas is to follow it, with the page of an unlit tile marked.
+    pub fn follow<'a>(&mut self, event: Event<'a>) -> Event<'a> {
+        match event {
             Event::Tile { tile, slot, payload } => {
                 let extent =
                     payload.quadrants.into_iter().fold(NodeRecord::EMPTY, NodeRecord::union);
-                self.slots[slot as usize] = Slot { tile, extent, state: State::Hidden };
+                self.queue.place(tile, slot, extent);
+                event
             }
-            Event::Page { tile, page } if page.is_resident() => {
-                let state = &mut self.slots[page.slot() as usize].state;
-                if page.fade() == 0 {
-                    *state = State::Hidden;
-                } else if *state == State::Hidden {
-                    *state = State::Unlit;
-                    self.newly_shown.push(tile);
-                }
+            Event::Page { tile, page } => {
+                let mark = if self.queue.follow(tile, page) { PAGE_UNLIT } else { 0 };
+                Event::Page { tile, page: Page(page.0 | mark) }
             }
-            Event::Page { .. } => {}
-        }
-    }
-
-    /// Outdates the neighbours of the tiles that the last events showed.
-    pub fn finish_events(&mut self, resident: &Resident) {
-        for Address { level, x, y } in self.newly_shown.drain(..) {
-            let around = (0..9).map(|i| {
-                Address::new(level, (x + i % 3).wrapping_sub(1), (y + i / 3).wrapping_sub(1))
-            });
-            let pages = around
-                .filter(|&tile| resident.layout.has_tile(tile))
-                .map(|tile| resident.page(tile));
-            pages
-                .filter(|page| page.is_resident())
-                .for_each(|page| outdate(&mut self.slots[page.slot() as usize]));
-            self.has_work = true;
         }
     }
 
@@ -116,18 +80,23 @@ impl LightPass {
     pub fn aim(&mut self, terrain: &Terrain, environment: &Environment, quality: Quality) {
         let job = LightJob::new(terrain, environment, quality);
         if job != self.job {
-            (self.job, self.has_work) = (job, true);
-            self.slots.iter_mut().for_each(outdate);
+            self.job = job;
+            self.queue.outdate_all();
         }
     }
 
-    /// Lights every unlit tile that is `in_view`, and up to `max_stale` stale ones.
+    /// Lights the waiting tiles that this frame has room for, and lets shading read them.
     pub fn record(
         &mut self,
-        (gpu, atlas, commands): (&Arc<Gpu>, &Atlas, Commands<'_>),
-        in_view: impl Fn(Address, &NodeRecord) -> bool,
-        mut max_stale: u32,
+        gpu: &Arc<Gpu>,
+        commands: Commands<'_>,
+        staging: &mut Staging,
+        atlas: &Atlas,
+        resident: &Resident,
     ) -> Result<()> {
+        if !self.queue.has_work() {
+            return Ok(());
+        }
         let pipeline = match &mut self.pipeline {
             Some(pipeline) => pipeline,
             none => none.insert(Pipeline::compute(
@@ -137,30 +106,19 @@ impl LightPass {
                 &atlas.constants,
             )?),
         };
+        commands.barrier(Usage::COMPUTE | Usage::DRAW, Usage::COMPUTE);
         commands.bind(pipeline);
-        self.has_work = false;
-        for (number, slot) in (0..).zip(&mut self.slots) {
-            if matches!(slot.state, State::Hidden | State::Lit) || !in_view(slot.tile, &slot.extent)
-            {
-                continue;
-            }
-            if slot.state == State::Stale && max_stale == 0 {
-                self.has_work = true;
-                continue;
-            }
-            max_stale -= u32::from(slot.state == State::Stale);
-            let Address { level, x, y } = slot.tile;
-            commands.push(pipeline, &LightJob { tile: [x, y], level, slot: number, ..self.job });
+        while let Some(Due { tile, slot, was_unlit }) = self.queue.take() {
+            let job = LightJob { tile: [tile.x, tile.y], level: tile.level, slot, ..self.job };
+            commands.push(pipeline, &job);
             commands.dispatch([atlas.side.div_ceil(GROUP_SIDE); 2]);
-            slot.state = State::Lit;
+            self.first_lit.extend(was_unlit.then_some(tile));
+        }
+        if !self.first_lit.is_empty() {
+            atlas.restore_pages(commands, staging, resident, &self.first_lit)?;
+            self.first_lit.clear();
         }
         Ok(())
-    }
-}
-
-fn outdate(slot: &mut Slot) {
-    if slot.state == State::Lit {
-        slot.state = State::Stale;
     }
 }
 

@@ -10,11 +10,13 @@ use crate::Result;
 use crate::geom::Camera;
 use crate::gpu::{Bindings, Commands, Gpu, Pipeline, Usage};
 use crate::render::shaders;
-use crate::render::work::{BINS, Counters, GROUP, RINGS, Work};
+use crate::render::work::{BINS, Counters, RINGS, Work};
 use crate::terrain::Terrain;
 
 /// From higher over the summit than this share of the relief, too little is hidden to pay.
 const MAX_ALTITUDE: f64 = 0.25;
+/// As in shaders/horizon_sweep.comp.
+const SWEPT_BINS_PER_GROUP: u32 = 8;
 
 shared_struct! {
     pub struct Occlusion {
@@ -88,7 +90,7 @@ impl OcclusionPass {
             commands.dispatch_indirect(&work.state, offset_of!(Counters, block_groups));
             commands.barrier(Usage::COMPUTE, Usage::COMPUTE);
             commands.bind(&self.sweep);
-            commands.dispatch([BINS / GROUP, 1]);
+            commands.dispatch([BINS / SWEPT_BINS_PER_GROUP, 1]);
             commands.barrier(Usage::COMPUTE, Usage::COMPUTE);
         }
         commands.bind(&self.gather);

@@ -110,7 +110,9 @@ impl TerrainPass {
         commands.bind_vertices(0, (work.drawn.handle(), 0));
         match selection {
             Selection::Gpu => commands.draw_indexed_indirect(&work.state, 0),
-            Selection::Cpu => commands.draw_indexed(self.index_count, 0..cpu_patches),
+            Selection::Cpu | Selection::CpuThreads => {
+                commands.draw_indexed(self.index_count, 0..cpu_patches);
+            }
             Selection::CpuDraws => {
                 (0..cpu_patches)
                     .for_each(|patch| commands.draw_indexed(self.index_count, patch..patch + 1));

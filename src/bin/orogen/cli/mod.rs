@@ -2,11 +2,11 @@
 
 use std::ffi::OsString;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use orogen::Result;
 
 use crate::commands::{bake, bench, devices, files, import, render};
-use crate::{console, scene, viewer};
+use crate::{console, flags, scene, viewer};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -60,10 +60,19 @@ pub fn run(mut arguments: Vec<OsString>) -> Result<()> {
     if !names_a_command {
         arguments.insert(arguments.len().min(1), "view".into());
     }
-    match scene::parse::<Cli>(arguments.clone())?.command {
-        Command::View(args) => viewer::run(args, arguments),
+    let tree = Cli::command();
+    let typed = tree.clone().ignore_errors(true).get_matches_from(&arguments);
+    let all = tree.clone().get_matches_from(scene::with_scene(tree.clone(), arguments.clone())?);
+    let name = all.subcommand_name().unwrap_or_default();
+    let command = tree.find_subcommand(name).unwrap_or(&tree);
+    let values = flags::values(command, all.subcommand_matches(name).unwrap_or(&all));
+    match Cli::from_arg_matches(&all).unwrap_or_else(|error| error.exit()).command {
+        Command::View(args) => viewer::run(args, arguments, values),
         Command::Render(args) => render::run(&args),
-        Command::Bench(args) => bench::run(args),
+        Command::Bench(args) => {
+            let typed = flags::typed(command, typed.subcommand_matches(name).unwrap_or(&typed));
+            bench::run(args, values, &typed)
+        }
         Command::Devices(args) => devices::run(&args),
         Command::Import(args) => import::run(&args),
         Command::Bake(args) => bake::run(&args),

@@ -1,8 +1,10 @@
-//! `orogen devices`.
+//! `orogen devices`, and the opening of a device for the other commands.
+
+use std::sync::Arc;
 
 use ash::vk::{self, PhysicalDeviceType as Kind};
 use orogen::Result;
-use orogen::tooling::host::{Adapter, Instance};
+use orogen::tooling::host::{Adapter, Context, Instance};
 use serde_json::json;
 
 use crate::console;
@@ -12,6 +14,22 @@ pub struct Args {
     /// Print one JSON object
     #[arg(long)]
     json: bool,
+}
+
+/// As [`Context::new`], and warns of a software rasteriser that nobody asked for.
+pub fn open(
+    instance: Arc<Instance>,
+    wish: Option<&str>,
+    surface: Option<vk::SurfaceKHR>,
+) -> Result<Arc<Context>> {
+    let context = Context::new(instance, wish, surface)?;
+    if let Some(reason) = &context.fallback_reason {
+        console::note(format_args!(
+            "warning: drawing with {}, a software rasteriser, which is slow: {reason}",
+            context.adapter.name
+        ));
+    }
+    Ok(context)
 }
 
 pub fn run(args: &Args) -> Result<()> {

@@ -40,7 +40,7 @@ pub struct ObjectArgs {
     no_objects: bool,
     /// Draw every original that is in the frustum, and no proxy
     #[arg(long, help_heading = OBJECTS)]
-    no_hlod: bool,
+    pub no_hlod: bool,
     /// What makes a proxy give way
     #[arg(long, value_name = "RULE", default_value = "error", value_parser = one_of(RULES), ignore_case = true, help_heading = OBJECTS)]
     object_lod: Rule,
@@ -67,6 +67,10 @@ pub struct ObjectArgs {
 impl ObjectArgs {
     pub fn files(&self) -> Vec<PathBuf> {
         Vec::from_iter(self.objects.clone())
+    }
+
+    pub fn asks_for_objects(&self) -> bool {
+        self.objects.is_some() || self.trees > 0.0 || self.rocks > 0.0
     }
 
     /// The rule that the flags choose, `--no-hlod` aside.
@@ -110,10 +114,11 @@ fn warn_of_misfit(objects: &Objects, terrain: &Terrain) {
 
 /// Adds the objects' counts to those of a frame, and warns of any limit that they hit.
 pub fn report(headless: &Headless, stats: ObjectStats, counts: &mut Value) {
-    let Some((renderer, _)) = &headless.objects else { return };
+    let Some((renderer, own)) = &headless.objects else { return };
     let streaming = renderer.stats();
     counts["object_triangles"] = stats.triangles.into();
     counts["object_shadow_triangles"] = stats.shadow_triangles.into();
+    counts["object_vertices"] = stats.vertices.into();
     counts["object_draw_calls"] = stats.draw_calls.into();
     counts["object_originals"] = stats.originals.into();
     counts["object_proxies"] = stats.proxies.into();
@@ -126,8 +131,13 @@ pub fn report(headless: &Headless, stats: ObjectStats, counts: &mut Value) {
         );
     }
     if stats.limit_hit {
-        console::note(
-            "warning: too many object triangles, so some are missing; raise --object-error",
-        );
+        let remedy = match own.settings().rule {
+            ObjectRule::Originals => "leave out --no-hlod, or look at fewer objects",
+            ObjectRule::ScreenHeight { .. } => "raise --refine-above",
+            _ => "raise --object-error",
+        };
+        console::note(format_args!(
+            "warning: too many object triangles, so some are missing; {remedy}"
+        ));
     }
 }

@@ -22,12 +22,7 @@ pub fn is_scene(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
-/// Parses a command line and the scene that it names. Help and wrong usage end the process.
-pub fn parse<Cli: Parser>(arguments: Vec<OsString>) -> Result<Cli> {
-    Ok(Cli::parse_from(with_scene(Cli::command(), arguments)?))
-}
-
-/// As [`parse`], but every failure is returned.
+/// Parses a command line and the scene that it names.
 pub fn try_parse<Cli: Parser>(arguments: Vec<OsString>) -> Result<Cli> {
     Cli::try_parse_from(with_scene(Cli::command(), arguments)?)
         .map_err(|error| Error::setting(gist(&error)))
@@ -45,7 +40,7 @@ fn takes_input(command: &Command) -> bool {
 }
 
 /// `arguments`, with a flag added for each setting of the scene that they do not override.
-fn with_scene(mut tree: Command, mut arguments: Vec<OsString>) -> Result<Vec<OsString>> {
+pub fn with_scene(mut tree: Command, mut arguments: Vec<OsString>) -> Result<Vec<OsString>> {
     // The scene may supply what the command line lacks, so this first look forgives everything.
     let matches = tree.clone().ignore_errors(true).try_get_matches_from(&arguments).ok();
     tree.build();

@@ -9,8 +9,19 @@ use super::file::Value;
 use super::{INPUTS, gist, is_scene};
 
 /// Opening a scene must not decide which files are written or what is printed.
-const COMMAND_LINE_ONLY: [&str; 8] =
-    ["output", "out", "depth", "mesh", "json", "help", "version", "scene-input"];
+const COMMAND_LINE_ONLY: &[&str] = &[
+    "output",
+    "out",
+    "depth",
+    "mesh",
+    "json",
+    "timings",
+    "trace",
+    "suite",
+    "help",
+    "version",
+    "scene-input",
+];
 
 pub fn find_flag<'a>(command: &'a Command, key: &str) -> Option<&'a Arg> {
     if COMMAND_LINE_ONLY.contains(&key) {

@@ -18,6 +18,7 @@ use super::faults::{self, Fault, Planned};
 use super::input::Input;
 use super::loading::{Loaded, Loading};
 use super::overlay::Overlay;
+use super::playback::Playback;
 use super::recorder::Recorder;
 use super::world::World;
 use crate::load;
@@ -34,8 +35,10 @@ pub fn run(
     log: Option<&ValidationLog>,
     loading: Loading,
     early: Option<Loaded>,
+    playback: Option<Playback>,
 ) -> Result<()> {
-    let mut app = App { args, log, start: Some((loading, early)), viewer: None, outcome: Ok(()) };
+    let mut app =
+        App { args, log, start: Some((loading, early)), playback, viewer: None, outcome: Ok(()) };
     event_loop.run_app(&mut app).or_fail("run the window")?;
     app.outcome
 }
@@ -44,6 +47,7 @@ struct App<'a> {
     args: &'a Args,
     log: Option<&'a ValidationLog>,
     start: Option<(Loading, Option<Loaded>)>,
+    playback: Option<Playback>,
     viewer: Option<Viewer>,
     outcome: Result<()>,
 }
@@ -58,7 +62,8 @@ impl App<'_> {
         let outcome = work(viewer);
         if outcome.is_err() || viewer.is_closing {
             let saved = viewer.save_recording().map(|message| viewer.overlay.tell(Ok(message)));
-            (self.outcome, self.viewer) = (outcome.and(saved), None);
+            self.outcome = outcome.and(saved).and(viewer.save_timings());
+            self.viewer = None;
             event_loop.exit();
         }
     }
@@ -68,7 +73,7 @@ impl ApplicationHandler for App<'_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         let Some((loading, early)) = self.start.take() else { return };
         match Viewer::new(event_loop, self.args, self.log, loading) {
-            Ok(viewer) => self.viewer = Some(viewer),
+            Ok(viewer) => self.viewer.insert(viewer).playback = self.playback.take(),
             Err(error) => {
                 self.outcome = Err(error);
                 event_loop.exit();
@@ -100,11 +105,14 @@ pub struct Viewer {
     pub overlay: Overlay,
     pub display: Display,
     pub recorder: Option<Recorder>,
+    playback: Option<Playback>,
     pub is_closing: bool,
     input: Input,
     loading: Loading,
     dropped: Vec<PathBuf>,
     faults: Vec<Planned>,
+    /// The one that strikes the coming frame.
+    fault: Option<Fault>,
     frames_drawn: u64,
     frame_limit: Option<u64>,
     /// Frames to draw before resting.
@@ -134,10 +142,12 @@ impl Viewer {
             world: None,
             overlay: Overlay::new(&display, !args.no_overlay),
             recorder: None,
+            playback: None,
             is_closing: false,
             input: Input::default(),
             dropped: Vec::new(),
             faults: args.inject.clone(),
+            fault: None,
             frames_drawn: 0,
             frame_limit: args.frames,
             frames_owed: LINGER_FRAMES,
@@ -206,7 +216,8 @@ impl Viewer {
             && window.is_minimized() != Some(true)
             && !self.display.size_px().contains(&0);
         let is_streaming = self.world.as_ref().is_some_and(World::is_streaming);
-        let is_counting = self.frame_limit.is_some() && self.world.is_some();
+        let is_counting =
+            (self.frame_limit.is_some() || self.playback.is_some()) && self.world.is_some();
         if is_streaming && self.has_load_error {
             self.wake_at = self.wake_at.or(Some(now + RETRY_PACE));
         } else if is_streaming || self.input.is_moving() || self.recorder.is_some() {
@@ -216,14 +227,27 @@ impl Viewer {
             || self.input.is_moving()
             || self.wake_at.is_some_and(|at| at <= now);
         if is_counting || is_visible && is_due {
-            window.request_redraw();
+            self.request_frame()?;
             return Ok(ControlFlow::Wait);
         }
         self.last_frame = None;
         Ok(self.wake_at.filter(|_| is_visible).map_or(ControlFlow::Wait, ControlFlow::WaitUntil))
     }
 
+    /// Waits here, so that the events that arrive meanwhile are heard before the frame is drawn.
+    fn request_frame(&mut self) -> Result<()> {
+        if self.world.is_some() && self.fault.is_none() {
+            self.fault = faults::due(&mut self.faults, self.frames_drawn);
+        }
+        self.display.acquire(self.fault.as_ref().filter(|fault| fault.on_acquire().is_some()))?;
+        self.display.window.request_redraw();
+        Ok(())
+    }
+
     fn frame(&mut self) -> Result<()> {
+        // The system asks for frames too, and the window may have changed since ours was requested.
+        let fault = self.fault.take();
+        self.display.acquire(fault.as_ref())?;
         let (now, size_px) = (Instant::now(), self.display.size_px());
         let interval = self.last_frame.replace(now).map(|last| (now - last).as_secs_f64());
         let rested_seconds =
@@ -231,7 +255,10 @@ impl Viewer {
         let seconds = interval.unwrap_or(rested_seconds).min(LONGEST_STEP_SECONDS);
         let steering = self.input.take_steering(size_px[1]);
         if let Some(world) = &mut self.world {
-            world.pilot.steer(steering, seconds, world.renderer.terrain());
+            match &mut self.playback {
+                Some(playback) => playback.before_frame(&mut self.display.frames, world)?,
+                None => world.pilot.steer(steering, seconds, world.renderer.terrain()),
+            }
             if let Some(recorder) = &mut self.recorder {
                 recorder.follow(world.pilot.camera()?, seconds);
             }
@@ -247,8 +274,6 @@ impl Viewer {
         if let Some(Err(refusal)) = self.world.as_mut().map(World::apply_controls) {
             self.overlay.tell(Err(refusal));
         }
-        let fault =
-            self.world.as_ref().and_then(|_| faults::due(&mut self.faults, self.frames_drawn));
         if let Some(Fault::Drop(path)) = &fault {
             self.hear(WindowEvent::DroppedFile(path.clone()))?;
         }
@@ -256,12 +281,27 @@ impl Viewer {
         self.frames_owed = self.frames_owed.saturating_sub(1);
         self.frames_drawn += u64::from(is_drawn && self.world.is_some());
         self.is_closing |= self.frame_limit.is_some_and(|limit| self.frames_drawn >= limit);
-        if let Some(error) = self.world.as_mut().and_then(World::take_load_error)
-            && !std::mem::replace(&mut self.has_load_error, true)
+        if let Some(playback) = &mut self.playback
+            && let Some(world) = self.world.as_ref().filter(|_| is_drawn)
         {
-            self.overlay.warn(format!("{error}. The ground there stays coarser."));
+            playback.after_frame(world, seconds);
+            self.is_closing |= playback.is_over() && playback.is_timed();
+            self.playback.take_if(|it| it.is_over() && !it.is_timed());
+        }
+        match self.world.as_mut().and_then(World::take_load_error) {
+            // A path would wait for the tile for ever.
+            Some(error) if self.playback.is_some() => return Err(error),
+            Some(error) if !std::mem::replace(&mut self.has_load_error, true) => {
+                self.overlay.warn(format!("{error}. The ground there stays coarser."));
+            }
+            _ => {}
         }
         Ok(())
+    }
+
+    fn save_timings(&mut self) -> Result<()> {
+        let timed = self.playback.take().zip(self.world.as_ref());
+        timed.map_or(Ok(()), |(playback, world)| playback.save(&mut self.display, world))
     }
 }
 

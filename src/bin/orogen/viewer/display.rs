@@ -3,10 +3,9 @@
 use std::sync::Arc;
 
 use ash::vk::{self, ImageLayout};
+use orogen::tooling::Stage;
 use orogen::tooling::gpu::{Buffer, Image, Owned, Usage, VkResultExt};
-use orogen::tooling::host::{
-    Attachments, Context, FrameLoop, Instance, Mark, Output, ValidationLog,
-};
+use orogen::tooling::host::{Attachments, Context, FrameLoop, Instance, Output, ValidationLog};
 use orogen::{Result, Target};
 use winit::raw_window_handle::HasDisplayHandle;
 use winit::window::Window;
@@ -15,16 +14,25 @@ use super::faults::Fault;
 use super::overlay::Painter;
 use super::swapchain::{Surface, Swapchain, Wish};
 use super::world::World;
+use crate::commands::devices;
 use crate::view_args::ViewArgs;
 
 const DRAWN: (Usage, ImageLayout) = (Usage::ATTACHMENT, ImageLayout::COLOR_ATTACHMENT_OPTIMAL);
 
-/// The frame loop comes first, so that dropping it waits for the GPU before anything else goes.
+/// An image of the swapchain that has yet to be drawn.
+#[derive(Clone, Copy)]
+struct Acquired {
+    index: u32,
+    /// Signalled when the image may be written.
+    ready: vk::Semaphore,
+}
+
 pub struct Display {
     pub frames: FrameLoop,
     pub painter: Painter,
-    /// One for each frame in flight.
-    acquired: Vec<Owned<vk::Semaphore>>,
+    /// For acquiring: one for each frame in flight, the longest unused first.
+    semaphores: Vec<Owned<vk::Semaphore>>,
+    acquired: Option<Acquired>,
     images: Option<(Swapchain, Attachments)>,
     surface: Surface,
     pub target: Target,
@@ -40,7 +48,7 @@ impl Display {
         let extensions = ash_window::enumerate_required_extensions(display);
         let instance = Arc::new(Instance::new(extensions.or_fail("draw on this display")?, log)?);
         let surface = Surface::new(&instance, &window)?;
-        let context = Context::new(instance, args.device.as_deref(), Some(surface.handle))?;
+        let context = devices::open(instance, args.device.as_deref(), Some(surface.handle))?;
         let (gpu, frames) = (context.gpu(), FrameLoop::new(&context)?);
         gpu.check_samples(args.msaa)?;
         let target = Attachments::target(surface.format(&context)?, args.msaa);
@@ -48,7 +56,8 @@ impl Display {
         let semaphore =
             |_| unsafe { Owned::new(gpu, gpu.device.create_semaphore(&Default::default(), None)) };
         Ok(Self {
-            acquired: (0..frames.in_flight()).map(semaphore).collect::<Result<_>>()?,
+            acquired: None,
+            semaphores: (0..frames.in_flight()).map(semaphore).collect::<Result<_>>()?,
             painter: Painter::new(gpu, target)?,
             images: None,
             vsync: true,
@@ -64,44 +73,60 @@ impl Display {
         self.window.inner_size().into()
     }
 
-    /// Draws and presents a frame. Returns false if there was nothing to draw on.
+    /// `None` while the window has no area.
+    pub fn present_mode_name(&self) -> Option<&'static str> {
+        self.images.as_ref().map(|(swapchain, _)| swapchain.present_mode_name())
+    }
+
+    /// Does all of a frame's waiting, for its slot and for an image of the window's present size.
+    /// The image is kept until it is drawn, so a second call does not wait.
+    pub fn acquire(&mut self, fault: Option<&Fault>) -> Result<()> {
+        let size_px = if fault == Some(&Fault::ZeroSize) { [0; 2] } else { self.size_px() };
+        self.fit(Wish { size_px, format: self.format(), vsync: self.vsync })?;
+        self.frames.wait_for_slot()?;
+        let (Some((swapchain, _)), None) = (&mut self.images, self.acquired) else { return Ok(()) };
+        let ready = *self.semaphores[0];
+        match swapchain.acquire(ready, fault.and_then(Fault::on_acquire))? {
+            Some(index) => {
+                self.acquired = Some(Acquired { index, ready });
+                self.semaphores.rotate_left(1);
+            }
+            None => self.window.request_redraw(),
+        }
+        Ok(())
+    }
+
+    /// Draws and presents the acquired image. Returns false if there was none.
     pub fn draw(
         &mut self,
         world: Option<&mut World>,
         seconds: f32,
         fault: Option<&Fault>,
     ) -> Result<bool> {
-        let size_px = if fault == Some(&Fault::ZeroSize) { [0; 2] } else { self.size_px() };
-        self.fit(Wish { size_px, format: self.format(), vsync: self.vsync })?;
-        self.frames.wait_for_slot()?;
-        let Some((swapchain, attachments)) = &mut self.images else { return Ok(false) };
-        let stale = vk::Result::ERROR_OUT_OF_DATE_KHR;
-        let (on_acquire, on_present) = match fault {
-            Some(Fault::StaleOnAcquire) => (Some(stale), None),
-            Some(Fault::LostSurface) => (Some(vk::Result::ERROR_SURFACE_LOST_KHR), None),
-            Some(Fault::StaleOnPresent) => (None, Some(stale)),
-            Some(Fault::LostDevice) => (None, Some(vk::Result::ERROR_DEVICE_LOST)),
-            _ => (None, None),
-        };
-        let acquired = *self.acquired[self.frames.slot_index()];
-        let Some(index) = swapchain.acquire(acquired, on_acquire)? else {
-            self.window.request_redraw();
+        let (Some((swapchain, attachments)), Some(Acquired { index, ready })) =
+            (&mut self.images, self.acquired)
+        else {
             return Ok(false);
         };
-        let ((output, drawn), format) = (swapchain.image(index), swapchain.wish.format);
+        let (output, drawn) = swapchain.image(index);
         record(&mut self.frames, (attachments, output), world, Some(&mut self.painter), seconds)?;
         let shown = (Usage::NOTHING, ImageLayout::PRESENT_SRC_KHR);
-        self.frames.commands().transition((output.image, format), DRAWN, shown);
-        self.frames.submit(Some([acquired, drawn]))?;
-        self.window.pre_present_notify();
-        swapchain.present(self.context.queue, index, on_present).map(|()| true)
+        self.frames.commands().transition((output.image, swapchain.wish.format), DRAWN, shown);
+        self.frames.submit(Some([ready, drawn]))?;
+        self.acquired = None;
+        // On Wayland, this holds back the next redraw until the compositor asks for a frame.
+        if swapchain.is_synchronised() {
+            self.window.pre_present_notify();
+        }
+        swapchain.present(self.context.queue, index, fault.and_then(Fault::on_present))?;
+        Ok(true)
     }
 
     /// The size and sRGB pixels of a frame without the overlay.
     pub fn screenshot(&mut self, world: &mut World) -> Result<([u32; 2], Vec<[u8; 4]>)> {
         let (gpu, format, size_px) =
             (self.context.gpu(), self.format(), self.size_px().map(|px| px.max(1)));
-        let attachments = Attachments::new(gpu, size_px, self.target)?;
+        let attachments = Attachments::for_color_only(gpu, size_px, self.target)?;
         let image = Image::attachment(gpu, "screenshot", size_px, format, 1)?;
         let bytes = Buffer::readback(gpu, "screenshot", 4 * u64::from(size_px[0] * size_px[1]))?;
         let output = Output { image: image.handle(), view: image.view() };
@@ -129,15 +154,38 @@ impl Display {
         if self.images.as_ref().is_some_and(|(it, _)| it.wish == wish && !it.is_stale) {
             return Ok(());
         }
+        self.abandon_image()?;
         self.context.wait_idle();
         let old = self.images.take().map(|(swapchain, _)| swapchain);
         if !wish.size_px.contains(&0)
             && let Some(new) = Swapchain::new(&self.context, &self.surface, wish, old.as_ref())?
         {
-            let attachments = Attachments::new(self.context.gpu(), new.size_px, self.target)?;
+            let attachments =
+                Attachments::for_color_only(self.context.gpu(), new.size_px, self.target)?;
             self.images = Some((new, attachments));
         }
         Ok(())
+    }
+
+    /// Has the queue wait on the semaphore of an image that will not be drawn, so that it is free
+    /// once the device is idle. The image comes back only with a new swapchain.
+    fn abandon_image(&mut self) -> Result<()> {
+        let Some(Acquired { ready, .. }) = self.acquired.take() else { return Ok(()) };
+        let info = vk::SubmitInfo::default()
+            .wait_semaphores(std::slice::from_ref(&ready))
+            .wait_dst_stage_mask(&[vk::PipelineStageFlags::ALL_COMMANDS]);
+        let device = &self.context.gpu().device;
+        // SAFETY: acquiring signals the semaphore, and nothing else has waited on it.
+        unsafe { device.queue_submit(self.context.queue, &[info], vk::Fence::null()) }
+            .or_fail("give up an image")
+    }
+}
+
+impl Drop for Display {
+    fn drop(&mut self) {
+        // A lost device has nothing left to wait for.
+        let _ = self.abandon_image();
+        self.context.wait_idle();
     }
 }
 
@@ -166,7 +214,7 @@ fn record(
     }
     commands.end_rendering();
     if world.is_some() {
-        frames.mark(Mark::Drawn);
+        frames.mark(Stage::Draw);
     }
     Ok(())
 }

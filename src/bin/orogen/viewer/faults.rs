@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use ash::vk;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fault {
     /// The window has no area for one attempt to draw.
@@ -12,6 +14,26 @@ pub enum Fault {
     LostSurface,
     LostDevice,
     Drop(PathBuf),
+}
+
+impl Fault {
+    /// What stands in for the driver's answer to acquiring an image.
+    pub fn on_acquire(&self) -> Option<vk::Result> {
+        match self {
+            Self::StaleOnAcquire => Some(vk::Result::ERROR_OUT_OF_DATE_KHR),
+            Self::LostSurface => Some(vk::Result::ERROR_SURFACE_LOST_KHR),
+            _ => None,
+        }
+    }
+
+    /// What stands in for the driver's answer to presenting an image.
+    pub fn on_present(&self) -> Option<vk::Result> {
+        match self {
+            Self::StaleOnPresent => Some(vk::Result::ERROR_OUT_OF_DATE_KHR),
+            Self::LostDevice => Some(vk::Result::ERROR_DEVICE_LOST),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

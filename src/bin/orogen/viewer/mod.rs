@@ -9,14 +9,17 @@ mod input;
 mod loading;
 mod overlay;
 mod pilot;
+mod playback;
 mod recorder;
 mod swapchain;
 mod world;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use orogen::{Error, Result};
+use serde_json::{Map, Value};
 use winit::event_loop::EventLoop;
 
 use crate::input::InputArgs;
@@ -39,6 +42,15 @@ pub struct Args {
     /// Start with the overlay hidden
     #[arg(long)]
     no_overlay: bool,
+    /// Play a camera path that the viewer recorded
+    #[arg(long, value_name = "F.json", value_hint = clap::ValueHint::FilePath)]
+    path: Option<PathBuf>,
+    /// Draw each camera of --path once, write the timings that bench does in this folder, and exit
+    #[arg(long, value_name = "DIR", requires = "path")]
+    timings: Option<PathBuf>,
+    /// A name for the timings
+    #[arg(long, value_name = "TEXT")]
+    label: Option<String>,
     /// For tests: what a window system may do, as FRAME:WHAT
     #[arg(long, hide = true, value_delimiter = ',')]
     inject: Vec<faults::Planned>,
@@ -49,7 +61,13 @@ pub struct Args {
 }
 
 /// `arguments` is the whole command line, which is parsed again when a scene changes.
-pub fn run(args: Args, arguments: Vec<OsString>) -> Result<()> {
+pub fn run(args: Args, arguments: Vec<OsString>, flags: Map<String, Value>) -> Result<()> {
+    let play = |path| playback::Playback::new(path, args.timings.as_deref(), flags);
+    let playback = args.path.as_deref().map(play).transpose()?;
+    if let Some(folder) = &args.timings {
+        let inputs = [args.input.files(), args.view.files(), Vec::from_iter(args.path.clone())];
+        crate::timings::prepare_folder(folder, &inputs.concat())?;
+    }
     let mut loading = loading::Loading::start(arguments);
     let early = loading.wait(HEAD_START).transpose()?;
     let event_loop = EventLoop::new().map_err(|_| {
@@ -61,5 +79,5 @@ pub fn run(args: Args, arguments: Vec<OsString>) -> Result<()> {
     let proxy = event_loop.create_proxy();
     // The loop may have ended, and then nobody needs waking.
     loading.wake_with(move || _ = proxy.send_event(()));
-    args.view.validated(|log| app::run(event_loop, &args, log, loading, early))
+    args.view.validated(|log| app::run(event_loop, &args, log, loading, early, playback))
 }

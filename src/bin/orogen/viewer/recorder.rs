@@ -5,7 +5,7 @@ use orogen::Camera;
 
 use crate::camera_path;
 
-const FRAMES_PER_SECOND: f64 = 30.0;
+pub const FRAMES_PER_SECOND: f64 = 30.0;
 
 pub struct Recorder {
     pub cameras: Vec<Camera>,

@@ -17,6 +17,10 @@ const FORMATS: [vk::Format; 4] = [
     vk::Format::R8G8B8A8_SRGB,
 ];
 
+/// The present modes that do not wait for the display, in order of preference.
+const UNSYNCHRONISED: [(vk::PresentModeKHR, &str); 2] =
+    [(vk::PresentModeKHR::IMMEDIATE, "immediate"), (vk::PresentModeKHR::MAILBOX, "mailbox")];
+
 pub struct Surface {
     pub handle: vk::SurfaceKHR,
     functions: khr::surface::Instance,
@@ -81,6 +85,7 @@ pub struct Swapchain {
     images: Vec<(vk::Image, Owned<vk::ImageView>, Owned<vk::Semaphore>)>,
     pub size_px: [u32; 2],
     pub wish: Wish,
+    mode: vk::PresentModeKHR,
     /// Whether it no longer fits the window.
     pub is_stale: bool,
 }
@@ -113,8 +118,15 @@ impl Swapchain {
         // SAFETY: the description keeps within the surface's limits, and the images are its own.
         unsafe {
             let handle = functions.create_swapchain(&info, None).or_fail("create a swapchain")?;
-            let mut this =
-                Self { handle, functions, images: Vec::new(), size_px, wish, is_stale: false };
+            let mut this = Self {
+                handle,
+                functions,
+                images: Vec::new(),
+                size_px,
+                wish,
+                mode: info.present_mode,
+                is_stale: false,
+            };
             for image in this.functions.get_swapchain_images(handle).or_fail("get images")? {
                 let view = image_view(gpu, image, wish.format, vk::ImageViewType::TYPE_2D)?;
                 let drawn =
@@ -123,6 +135,15 @@ impl Swapchain {
             }
             Ok(Some(this))
         }
+    }
+
+    /// Whether presenting waits for the display, as it does where the wish for no vsync is not met.
+    pub fn is_synchronised(&self) -> bool {
+        self.mode == vk::PresentModeKHR::FIFO
+    }
+
+    pub fn present_mode_name(&self) -> &'static str {
+        UNSYNCHRONISED.iter().find(|(mode, _)| *mode == self.mode).map_or("fifo", |(_, name)| name)
     }
 
     /// The next image's number, unless the swapchain has gone stale. `injected` stands in for the
@@ -194,8 +215,8 @@ fn describe(
         },
         fixed => fixed,
     };
-    let unsynced = [vk::PresentModeKHR::IMMEDIATE, vk::PresentModeKHR::MAILBOX].into_iter();
-    let mode = unsynced.into_iter().find(|mode| !vsync && modes.contains(mode));
+    let mut unsynchronised = UNSYNCHRONISED.into_iter().map(|(mode, _)| mode);
+    let mode = unsynchronised.find(|mode| !vsync && modes.contains(mode));
     let most_images = if limits.max_image_count == 0 { u32::MAX } else { limits.max_image_count };
     // The lowest bit that is offered, which is "opaque" wherever that exists.
     let alpha = 1 << limits.supported_composite_alpha.as_raw().trailing_zeros().min(31);

@@ -3,8 +3,9 @@
 use std::ffi::OsString;
 
 use ash::vk::Handle;
+use orogen::tooling::Stage;
 use orogen::tooling::gpu::Commands;
-use orogen::tooling::host::{FrameLoop, Mark};
+use orogen::tooling::host::FrameLoop;
 use orogen::{
     Environment, Frame, ObjectRenderer, ObjectView, Renderer, RendererOptions, Result, Terrain,
     View, ViewSettings,
@@ -70,6 +71,10 @@ impl World {
         !self.renderer.stats().idle || self.objects().is_some_and(|(it, _)| !it.stats().idle)
     }
 
+    pub fn is_settled(&self) -> bool {
+        self.renderer.stats().settled && self.objects().is_none_or(|(it, _)| it.stats().settled)
+    }
+
     pub fn take_load_error(&mut self) -> Option<orogen::Error> {
         self.renderer.take_load_error().or_else(|| self.objects.as_mut()?.0.take_load_error())
     }
@@ -101,17 +106,17 @@ impl World {
         self.view.set_camera(self.pilot.camera()?, size_px);
         // SAFETY: the buffer is recording outside a scope, and the frame loop made `frame`.
         unsafe {
-            self.renderer.update(buffer, frame, &[&self.view])?;
-            frames.mark(Mark::Uploaded);
-            self.renderer.select(buffer, &mut self.view)?;
+            let mark = |stage| frames.mark(stage);
+            self.renderer.update_in_passes(buffer, frame, &[&self.view], mark)?;
+            self.renderer.select_in_passes(buffer, &mut self.view, mark)?;
             if self.objects().is_some()
                 && let Some((objects, own)) = &mut self.objects
             {
                 objects.update(buffer, frame, &self.renderer, &[(&self.view, own)])?;
                 objects.select(buffer, &self.renderer, &self.view, own)?;
+                frames.mark(Stage::Objects);
             }
         }
-        frames.mark(Mark::Selected);
         Ok(())
     }
 

@@ -3,67 +3,53 @@
 use std::sync::Arc;
 
 use glam::{DVec3, Vec3};
-use orogen::tooling::host::{Context, FrameReport, Headless, HeadlessOptions};
+use orogen::tooling::host::{Context, FrameReport, Headless, ObjectScene};
 use orogen::{Camera, ObjectRule, Objects, Result, Selection, Terrain};
-use serde::Serialize;
 
-use super::results::Percentiles;
-use super::table::Table;
-use super::{Args, carry_on};
-use crate::commands::render::stage;
-use crate::{console, objects};
+use super::args::Args;
+use super::interrupt::carry_on;
+use super::schedule::turns;
+use super::stage;
+use crate::console;
+use crate::timings::results::ObjectRun;
+use crate::timings::statistics::Percentiles;
 
 /// In software, a frame without proxies can take seconds.
 const SOFTWARE_FRAMES: u32 = 3;
 
-#[derive(Serialize)]
-pub struct ObjectRun {
-    pub view: &'static str,
-    pub variant: &'static str,
-    pub frames: usize,
-    pub originals: u32,
-    pub proxies: u32,
-    pub object_triangles: u64,
-    pub object_draw_calls: u32,
-    pub limit_hit: bool,
-    pub cpu_ms: Percentiles,
-    pub gpu_select_ms: Percentiles,
-    pub frame_ms: Percentiles,
-}
-
-/// Appends a run for each camera and variant, if `--objects` names a file.
+/// Appends a run for each camera and variant.
 pub fn run(
     args: &Args,
     context: &Arc<Context>,
     terrain: &Terrain,
+    mut scene: ObjectScene,
     runs: &mut Vec<ObjectRun>,
 ) -> Result<()> {
-    let named = args.view.objects.objects.as_ref().map(|_| objects::load(&args.view, terrain));
-    let Some(mut scene) = named.transpose()?.flatten() else { return Ok(()) };
-    let (cameras, rule) =
-        (cameras(args, terrain, &scene.objects)?, args.view.objects.rule(args.view.max_error));
-    let variants = [
+    let cameras = cameras(args, terrain, &scene.objects)?;
+    let rule = args.view.objects.rule(args.view.max_error);
+    let chosen = args.view.selection.unwrap_or_default();
+    let mut variants = vec![
         ("hlod", rule, Selection::Gpu),
-        ("hlod-cpu", rule, Selection::Cpu),
-        ("no-hlod", ObjectRule::Originals, Selection::Gpu),
+        ("hlod-cpu", rule, if chosen == Selection::Gpu { Selection::Cpu } else { chosen }),
+        ("no-hlod", ObjectRule::Originals, chosen),
     ];
+    variants.retain(|&(_, rule, selection)| {
+        (rule == ObjectRule::Originals || !args.view.objects.no_hlod)
+            && args.view.selection.is_none_or(|chosen| chosen == selection)
+    });
     // A stage for this rule has room for the others too.
     scene.settings.rule = ObjectRule::Originals;
-    let (objects, still) = (Some(scene.still()), HeadlessOptions::still(args.view.size));
-    let mut headless = stage(
-        context,
-        terrain,
-        &args.view,
-        HeadlessOptions { samples: args.view.msaa, objects, ..still },
-    )?;
+    let mut options = stage::options(args, terrain)?;
+    options.objects = Some(scene.still());
+    let mut headless = crate::commands::render::stage(context, terrain, &args.view, options)?;
     let frames =
         args.frames.unwrap_or(if context.adapter.is_software() { SOFTWARE_FRAMES } else { 240 });
     let bar = console::progress_bar("objects", u64::from(frames) * cameras.len() as u64);
     for (view, camera) in cameras {
         headless.set_camera(camera);
-        let mut timed = variants.map(|_| (Vec::new(), false));
+        let mut timed = vec![(Vec::new(), false); variants.len()];
         for frame in 0..frames as usize {
-            for index in (0..variants.len()).map(|turn| (turn + frame) % variants.len()) {
+            for index in turns(frame, variants.len()) {
                 let (_, rule, selection) = variants[index];
                 let (report, limit_hit) = time(&mut headless, rule, selection)?;
                 timed[index].0.push(report);
@@ -83,9 +69,9 @@ pub fn run(
                 object_triangles: counts.triangles,
                 object_draw_calls: counts.draw_calls,
                 limit_hit,
-                cpu_ms: of(|it| it.cpu_ms),
-                gpu_select_ms: of(|it| it.gpu.select_ms),
-                frame_ms: of(|it| it.frame_ms),
+                cpu_ms: of(|it| it.times.cpu_ms),
+                gpu_select_ms: of(|it| it.times.gpu.select_ms),
+                frame_ms: of(|it| it.times.frame_ms),
             }
         }));
     }
@@ -108,7 +94,7 @@ fn time(
         own.set_settings(settings)?;
     }
     headless.settle()?;
-    // This makes any new pipeline and lights any new tile, untimed.
+    // This makes any new pipeline, untimed.
     headless.select()?;
     let report = headless.draw(0.0)?;
     let is_starved = headless.objects.iter().any(|(renderer, _)| renderer.stats().budget_limit_hit);
@@ -139,35 +125,4 @@ fn cameras(
         directory.nodes.iter().max_by_key(|it| directory.part(it.originals).map(|it| it.count));
     let middle = fullest.map_or(top, |it| Vec3::from(it.min).midpoint(it.max.into()).into());
     Ok(vec![("whole", whole), ("near", look(middle + DVec3::new(0.0, 300.0, 900.0), middle)?)])
-}
-
-/// A title, a note and a table, if there are any runs.
-pub fn section(runs: &[ObjectRun]) -> Option<(&'static str, String, Option<Table>)> {
-    let header = [
-        "view",
-        "variant",
-        "originals",
-        "proxies",
-        "triangles",
-        "draws",
-        "cpu ms",
-        "select ms",
-        "frame ms",
-    ];
-    let row = |run: &ObjectRun| {
-        let counts = [
-            run.originals.into(),
-            run.proxies.into(),
-            run.object_triangles,
-            run.object_draw_calls.into(),
-        ];
-        let times =
-            [run.cpu_ms, run.gpu_select_ms, run.frame_ms].map(|ms| format!("{:.2}", ms.p50));
-        let variant = format!("{}{}", run.variant, if run.limit_hit { " (capped)" } else { "" });
-        [&[run.view.to_owned(), variant][..], &counts.map(|count| count.to_string()), &times]
-            .concat()
-    };
-    let note = "Counts are the objects' own; times are medians of whole frames, with the terrain.";
-    (!runs.is_empty())
-        .then(|| ("Objects", note.to_owned(), Some(Table::new(&header, runs.iter().map(row)))))
 }

@@ -5,16 +5,33 @@ use std::f64::consts::TAU;
 use glam::{DVec2, DVec3};
 use orogen::{Camera, Error, Result, Terrain};
 
-use super::Args;
+use super::args::Args;
 use crate::camera_path;
+
+pub const STREAMING: &str = "streaming";
 
 pub struct Path {
     pub name: String,
     pub cameras: Vec<Camera>,
 }
 
+/// The paths that the variants fly, each once. A camera in the flags adds a still one.
+pub fn all(args: &Args, terrain: &Terrain, frames: u32) -> Result<Vec<Path>> {
+    let mut paths: Vec<Path> = Vec::new();
+    if args.view.eye.or(args.view.look_at).is_some() && args.paths.iter().any(|it| it != "none") {
+        let cameras = vec![args.view.camera(terrain)?; frames as usize];
+        paths.push(Path { name: "given".into(), cameras });
+    }
+    for name in args.paths.iter().filter(|&name| name != STREAMING && name != "none") {
+        if paths.iter().all(|path| path.name != *name) {
+            paths.push(Path::new(name, args, terrain, frames)?);
+        }
+    }
+    Ok(paths)
+}
+
 impl Path {
-    pub fn new(name: &str, args: &Args, terrain: &Terrain, frames: u32) -> Result<Self> {
+    fn new(name: &str, args: &Args, terrain: &Terrain, frames: u32) -> Result<Self> {
         let (cell_m, width_m) = (terrain.spacing_m()[0], terrain.bounds_m()[1][0]);
         let (above_m, dip_degrees) = match name {
             "ground" => (0.7 * cell_m, 0.0),

@@ -1,134 +1,107 @@
-//! Selection alone, on both paths, against the number of patches and the size of the terrain.
+//! Selection alone, on each path, against the number of patches and the size of the terrain.
 
 use std::sync::Arc;
 
 use orogen::tooling::bake_in_memory;
 use orogen::tooling::generator::{Generator, Recipe};
-use orogen::tooling::host::{Context, FrameReport, Headless, HeadlessOptions};
-use orogen::{Camera, LodRule, Result, Shading, Terrain, ViewSettings};
-use serde::Serialize;
+use orogen::tooling::host::{Context, FrameReport, Headless};
+use orogen::{Camera, Error, LodRule, Result, Shading, ViewSettings};
 
-use super::flights::budget_for_all_mib;
-use super::results::ranks;
+use super::args::Args;
+use super::schedule::turns;
+use super::stage::{self, show};
 use super::variant::Variant;
-use super::{Args, carry_on};
+use crate::timings::results::{Point, Sweep};
+use crate::timings::statistics::{Ratio, log_ratio, ranks};
 use crate::{console, load};
 
-const REPEATS: usize = 31;
+const PATHS: [Variant; 3] = [Variant::GpuNoOcclusion, Variant::Cpu, Variant::CpuThreads];
+const REPEATS: usize = 18;
 const COARSEST_PX: f64 = 512.0;
 const FINEST_PX: f64 = 1e-3;
-const ENOUGH_PATCHES: u32 = 1_000_000;
-
-#[derive(Default, Serialize)]
-pub struct Sweep {
-    /// On the largest terrain, with ever tighter bounds.
-    pub by_patches: Vec<Point>,
-    /// At the bound that was asked for.
-    pub by_size: Vec<Point>,
-    /// From this many patches up, the GPU path was the quicker at every point.
-    pub crossover_patches: Option<u32>,
-}
-
-/// Medians. Each path's time is the host's plus the device's.
-#[derive(Serialize)]
-pub struct Point {
-    pub samples: u32,
-    pub max_error_px: f64,
-    pub patches: u32,
-    pub gpu_ms: f64,
-    pub cpu_ms: f64,
-    /// The host's share of `gpu_ms`.
-    pub gpu_host_ms: f64,
-}
+pub const ENOUGH_PATCHES: u32 = 1_000_000;
 
 pub fn run(args: &Args, context: &Arc<Context>, sweep: &mut Sweep) -> Result<()> {
     let mut sizes = args.sweep_sizes.clone();
     sizes.sort_unstable();
+    sizes.dedup();
     let bar = console::progress_bar("sweep", sizes.len() as u64);
     for &side in bar.wrap_iter(sizes.iter()) {
         let mut source = Generator::new(&Recipe::default(), [side; 2], 0)?;
         let options = load::bake_options(&args.input, args.view.patch_size);
-        let mut headless =
-            stage(args, context, &bake_in_memory(&mut source, &options, "sweep", &|_| {})?)?;
-        sweep.by_size.push(measure(&mut headless, args.view.max_error)?);
-        let mut max_error_px = COARSEST_PX;
-        while Some(&side) == sizes.last() && max_error_px > FINEST_PX {
-            let point = measure(&mut headless, max_error_px)?;
-            let (patches, before) =
-                (point.patches, sweep.by_patches.last().map_or(0, |it| it.patches));
-            if patches >= ENOUGH_PATCHES || patches > before + before / 4 {
-                sweep.by_patches.push(point);
-            }
-            if patches >= ENOUGH_PATCHES || patches == before && max_error_px < 1.0 {
-                break;
-            }
-            max_error_px /= 2.0;
+        let terrain = bake_in_memory(&mut source, &options, "sweep", &|_| {})?;
+        let mut headless = stage::bare(args, context, &terrain)?;
+        let base = ViewSettings::default();
+        sweep.by_size.push(measure(&mut headless, base, args.view.max_error)?);
+        if Some(&side) == sizes.last() {
+            by_patches(&mut headless, base, ENOUGH_PATCHES, &mut sweep.by_patches)?;
         }
     }
-    sweep.crossover_patches = crossover(&sweep.by_patches);
+    let lead = sweep.by_patches.iter().rev().take_while(|point| point.gpu_ms < point.cpu_ms);
+    sweep.crossover_patches = lead.last().map(|point| point.patches);
     Ok(())
 }
 
-/// A camera over one corner, wide enough to see the rest.
-fn stage(args: &Args, context: &Arc<Context>, terrain: &Terrain) -> Result<Headless> {
-    let mut options =
-        HeadlessOptions { max_patches: Some(u32::MAX), ..HeadlessOptions::still(args.view.size) };
-    options.renderer.memory_budget_mib = Some(budget_for_all_mib(context, terrain, 1));
-    let (mut headless, [east_m, top_m, south_m]) =
-        (Headless::new(context, terrain, &options)?, terrain.bounds_m()[1]);
-    headless.set_camera(Camera::look_at([0.0, top_m, 0.0], [east_m, 0.0, south_m], args.view.fov)?);
-    Ok(headless)
+/// Halves the bound until there are `most_patches`, or the terrain has no more.
+pub fn by_patches(
+    headless: &mut Headless,
+    base: ViewSettings,
+    most_patches: u32,
+    points: &mut Vec<Point>,
+) -> Result<()> {
+    let mut max_error_px = COARSEST_PX;
+    let mut before = 0;
+    while max_error_px > FINEST_PX && before < most_patches {
+        let patches = select(headless, base, Variant::Cpu, max_error_px)?.stats.patches;
+        if patches == before && max_error_px < 1.0 {
+            break;
+        }
+        if patches >= most_patches || points.last().is_none_or(|it| patches > 2 * it.patches) {
+            points.push(measure(headless, base, max_error_px)?);
+        }
+        before = patches;
+        max_error_px /= 2.0;
+    }
+    Ok(())
 }
 
-fn measure(headless: &mut Headless, max_error_px: f64) -> Result<Point> {
-    let mut base = ViewSettings::default();
-    (base.rule, base.shading) = (LodRule::Error(max_error_px), Shading::Plain);
-    let mut reports: [Vec<FrameReport>; 2] = Default::default();
-    for _ in 0..REPEATS {
-        for (variant, reports) in
-            [Variant::GpuNoOcclusion, Variant::Cpu].into_iter().zip(&mut reports)
-        {
-            carry_on()?;
-            headless.view.set_settings(variant.settings(base, 0.0))?;
-            headless.settle()?;
-            reports.push(headless.select()?);
-        }
+/// From over one corner, with the rest in view.
+fn select(
+    headless: &mut Headless,
+    mut settings: ViewSettings,
+    variant: Variant,
+    max_error_px: f64,
+) -> Result<FrameReport> {
+    let [[_, low_m, _], [east_m, top_m, south_m]] = headless.renderer.terrain().bounds_m();
+    let camera = Camera::look_at([0.0, top_m, 0.0], [east_m, low_m, south_m], 60.0)?;
+    settings.rule = LodRule::Error(max_error_px);
+    settings.shading = Shading::Plain;
+    settings.lod_eye = None;
+    show(headless, variant.settings(settings, 0.0), camera)?;
+    headless.select()
+}
+
+fn measure(headless: &mut Headless, base: ViewSettings, max_error_px: f64) -> Result<Point> {
+    let mut reports: [Vec<FrameReport>; PATHS.len()] = Default::default();
+    for path in (0..REPEATS).flat_map(|repeat| turns(repeat, PATHS.len())) {
+        reports[path].push(select(headless, base, PATHS[path], max_error_px)?);
     }
-    let median =
-        |path: usize, ms: fn(&FrameReport) -> f64| ranks(reports[path].iter().map(ms), [50])[0];
-    let [gpu_ms, cpu_ms] = [0, 1].map(|path| median(path, |it| it.cpu_ms + it.gpu.select_ms));
+    let each_ms =
+        |path: usize| reports[path].iter().map(|it| it.times.cpu_ms + it.times.gpu.select_ms);
+    let over_gpu = |path| {
+        let logs = each_ms(0).zip(each_ms(path)).map(|(gpu_ms, ms)| log_ratio(gpu_ms, ms));
+        Ratio::estimate(logs, 1).ok_or_else(|| Error::device("no selection was timed"))
+    };
+    let [gpu_ms, cpu_ms, cpu_threads_ms] = [0, 1, 2].map(|path| ranks(each_ms(path), [50])[0]);
     Ok(Point {
         samples: headless.renderer.terrain().size()[0],
-        patches: reports[0][0].stats.patches,
-        gpu_host_ms: median(0, |it| it.cpu_ms),
         max_error_px,
+        patches: reports[0][0].stats.patches,
         gpu_ms,
         cpu_ms,
+        cpu_threads_ms,
+        gpu_host_ms: ranks(reports[0].iter().map(|it| it.times.cpu_ms), [50])[0],
+        cpu_over_gpu: over_gpu(1)?,
+        cpu_threads_over_gpu: over_gpu(2)?,
     })
-}
-
-fn crossover(points: &[Point]) -> Option<u32> {
-    points.iter().rev().take_while(|point| point.gpu_ms < point.cpu_ms).last().map(|it| it.patches)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_crossover_is_where_the_gpu_starts_to_win_for_good() {
-        let sweep = |gpu_ms: &[f64]| {
-            let point = |(patches, &gpu_ms)| Point {
-                samples: 0,
-                max_error_px: 1.0,
-                patches,
-                gpu_ms,
-                cpu_ms: 1.0,
-                gpu_host_ms: 0.0,
-            };
-            crossover(&(0..).zip(gpu_ms).map(point).collect::<Vec<_>>())
-        };
-        assert_eq!(sweep(&[2.0, 0.9, 1.1, 0.8, 0.5]), Some(3));
-        assert_eq!(sweep(&[0.5, 2.0]), None);
-    }
 }

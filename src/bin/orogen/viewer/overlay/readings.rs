@@ -9,7 +9,8 @@ use crate::viewer::display::Display;
 use crate::viewer::world::World;
 
 pub fn frame(ui: &mut Ui, display: &Display, world: &World, frames_ms: &VecDeque<f32>) {
-    ui.weak(&display.context.adapter.name);
+    let mode = display.present_mode_name().unwrap_or("none");
+    ui.weak(&display.context.adapter.name).on_hover_text(format!("Present mode: {mode}"));
     graph(ui, frames_ms);
     let (times, stream) = (display.frames.times, world.renderer.stats());
     let stats = world.view.stats(display.frames.first_unfinished);

@@ -4,36 +4,33 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use orogen::Result;
 
 use super::chart::{COLORS, Lines};
-use super::results::{Results, Run};
-use super::sweep::{Point, Sweep};
-use super::table::{self, Table};
+use super::results::{Point, Results, Run};
+use super::sections::{self, Section};
+use super::table::{Table, as_html};
 
-const STYLE: &str = include_str!("../../../../../assets/report.css");
+const STYLE: &str = include_str!("../../../../assets/report.css");
 
 pub fn html(results: &Results) -> Result<String> {
-    let settings = results.settings.as_object().into_iter().flatten();
-    let settings = settings.map(|(key, value)| {
-        vec![key.clone(), value.as_str().map_or(value.to_string(), Into::into)]
-    });
-    let mut body = vec![
-        element("h1", "Orogen benchmark"),
-        element(
-            "p",
-            &format!("Version {} on {}.", results.version, table::device(&results.device)),
-        ),
-        element("pre", &results.command),
-        grid(&Table::new(&["setting", "value"], settings)),
-    ];
+    let mut body = vec![element("h1", results.label.as_deref().unwrap_or("Orogen benchmark"))];
+    body.extend(results.verdict.iter().map(|sentence| element("p", sentence)));
+    body.extend([element("pre", &results.command), element("small", &sections::origin(results))]);
+    for Section { title, note, table } in sections::all(results) {
+        body.extend([element("h2", title), element("p", &note)]);
+        match (title, &results.sweep) {
+            (sections::SCALING, _) => body.push(selection_charts(&results.scaling, &[])?),
+            (sections::SWEEP, Some(it)) => {
+                body.push(selection_charts(&it.by_patches, &it.by_size)?)
+            }
+            _ => {}
+        }
+        body.extend(table.map(|table| table.html()));
+    }
     for runs in results.runs.chunk_by(|a, b| a.path == b.path) {
         body.push(path(results, runs)?);
     }
-    for (title, text, rows) in table::extras(results) {
-        body.extend([element("h2", title), element("p", &text)]);
-        if let Some(sweep) = results.sweep.as_ref().filter(|_| title == table::SWEEP) {
-            body.push(sweep_charts(sweep)?);
-        }
-        body.extend(rows.as_ref().map(grid));
-    }
+    let workload = (results.workload.iter())
+        .map(|(name, value)| vec![name.clone(), value.as_str().unwrap_or_default().into()]);
+    body.extend([element("h2", "Workload"), Table::new("setting|value", workload).html()]);
     Ok(format!(
         "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n\
          <meta name=\"viewport\" content=\"width=device-width\">\n<title>Orogen benchmark</title>\n\
@@ -43,28 +40,28 @@ pub fn html(results: &Results) -> Result<String> {
 }
 
 fn path(results: &Results, runs: &[Run]) -> Result<String> {
-    let frames =
-        |run: &Run| run.reports.iter().map(|(frame, it)| (*frame as f64, it.frame_ms)).collect();
+    let frames = |run: &Run| {
+        let numbers = run.flown.waited.iter().map(|sample| sample.frame as f64);
+        numbers.zip(run.each_frame_ms.iter().copied()).collect()
+    };
     let series = runs.iter().map(frames).enumerate().collect();
-    let chart = Lines { x_label: "frame", x_is_logarithmic: false, series, mark: None }.svg()?;
+    let chart = Lines { x_label: "frame", x_is_logarithmic: false, series }.svg()?;
     let thumbnail = results.thumbnails.iter().find(|it| it.path == runs[0].path).map(|it| {
         let png = BASE64_STANDARD.encode(&it.png);
         format!("<img alt=\"The middle of the path\" src=\"data:image/png;base64,{png}\">")
     });
     Ok([
-        element("h2", &runs[0].path),
+        element("h2", &format!("Along {}", runs[0].path)),
         key(runs.iter().map(|run| run.variant).enumerate()),
         format!("<div class=\"row\">{chart}{}</div>", thumbnail.unwrap_or_default()),
-        grid(&table::runs(runs)),
-        element("p", table::RUNS_NOTE),
         key([(2, "host"), (4, "select"), (0, "draw")].into_iter()),
-        passes(runs),
+        bars(runs),
     ]
     .join("\n"))
 }
 
 /// Each variant's median times, end to end.
-fn passes(runs: &[Run]) -> String {
+fn bars(runs: &[Run]) -> String {
     let parts =
         |run: &Run| [(2, run.cpu_ms.p50), (4, run.gpu_select_ms.p50), (0, run.gpu_draw_ms.p50)];
     let total_ms = |run| parts(run).iter().map(|(_, ms)| ms).sum::<f64>();
@@ -80,17 +77,22 @@ fn passes(runs: &[Run]) -> String {
     format!("<div class=\"passes\">{rows}</div>")
 }
 
-fn sweep_charts(sweep: &Sweep) -> Result<String> {
-    let chart = |x_label, points: &[Point], x: fn(&Point) -> u32, mark: Option<u32>| {
+fn selection_charts(by_patches: &[Point], by_size: &[Point]) -> Result<String> {
+    let chart = |x_label, points: &[Point], x: fn(&Point) -> u32| {
         let line = |ms: fn(&Point) -> f64| points.iter().map(|it| (x(it).into(), ms(it))).collect();
-        let series = vec![(0, line(|it| it.gpu_ms)), (2, line(|it| it.cpu_ms))];
-        Lines { x_label, x_is_logarithmic: true, series, mark: mark.map(f64::from) }.svg()
+        let series = vec![
+            (0, line(|it| it.gpu_ms)),
+            (2, line(|it| it.cpu_ms)),
+            (3, line(|it| it.cpu_threads_ms)),
+        ];
+        let lines = Lines { x_label, x_is_logarithmic: true, series };
+        if points.is_empty() { Ok(String::new()) } else { lines.svg() }
     };
     Ok(format!(
         "{}<div class=\"row\">{}{}</div>",
-        key([(0, "GPU path"), (2, "CPU path")].into_iter()),
-        chart("patches", &sweep.by_patches, |it| it.patches, sweep.crossover_patches)?,
-        chart("samples along a side", &sweep.by_size, |it| it.samples, None)?,
+        key([(0, "GPU"), (2, "one core"), (3, "all threads")].into_iter()),
+        chart("patches", by_patches, |it| it.patches)?,
+        chart("samples along a side", by_size, |it| it.samples)?,
     ))
 }
 
@@ -105,19 +107,6 @@ fn css(color: usize) -> String {
     format!("#{red:02x}{green:02x}{blue:02x}")
 }
 
-fn grid(Table(rows): &Table) -> String {
-    let row = |(index, cells): (usize, &Vec<String>)| {
-        let tag = if index == 0 { "th" } else { "td" };
-        format!("<tr>{}</tr>\n", cells.iter().map(|cell| element(tag, cell)).collect::<String>())
-    };
-    format!(
-        "<div class=\"table\"><table>\n{}</table></div>",
-        rows.iter().enumerate().map(row).collect::<String>()
-    )
-}
-
-/// All text from outside the program passes through here, so it stays text.
 fn element(tag: &str, text: &str) -> String {
-    let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
-    format!("<{tag}>{text}</{tag}>")
+    format!("<{tag}>{}</{tag}>", as_html(text))
 }

@@ -4,17 +4,26 @@ use orogen::{Error, Result};
 use plotters::coord::ranged1d::{AsRangedCoord, ValueFormatter};
 use plotters::prelude::*;
 
-/// Told apart with any kind of colour vision.
-pub const COLORS: [[u8; 3]; 6] =
-    [[0, 114, 178], [86, 180, 233], [213, 94, 0], [230, 159, 0], [0, 158, 115], [110, 110, 110]];
+/// The first eight are told apart with any kind of colour vision.
+pub const COLORS: [[u8; 3]; 11] = [
+    [0, 114, 178],
+    [86, 180, 233],
+    [213, 94, 0],
+    [230, 159, 0],
+    [0, 158, 115],
+    [204, 121, 167],
+    [0, 0, 0],
+    [220, 208, 46],
+    [140, 140, 140],
+    [106, 61, 154],
+    [140, 81, 10],
+];
 
 pub struct Lines<'a> {
     pub x_label: &'a str,
     pub x_is_logarithmic: bool,
     /// Each is a colour's number, and points whose y is milliseconds.
     pub series: Vec<(usize, Vec<(f64, f64)>)>,
-    /// An x to draw a line at.
-    pub mark: Option<f64>,
 }
 
 impl Lines<'_> {
@@ -44,9 +53,8 @@ impl Lines<'_> {
         let area = SVGBackend::with_string(&mut svg, (480, 280)).into_drawing_area();
         let mut builder = ChartBuilder::on(&area);
         builder.margin(10).margin_right(28).x_label_area_size(38).y_label_area_size(54);
-        let mut chart = builder
-            .build_cartesian_2d(x_range, range_ms.clone().log_scale())
-            .map_err(Error::data)?;
+        let mut chart =
+            builder.build_cartesian_2d(x_range, range_ms.log_scale()).map_err(Error::data)?;
         let short = |value: &f64| ((value * 1e4).round() / 1e4).to_string();
         // Labels at every tick of a logarithmic axis would overlap.
         let sparse = |value: &f64| {
@@ -75,8 +83,6 @@ impl Lines<'_> {
                 .draw_series(line.point_size(u32::from(points.len() < 40) * 2))
                 .map_err(Error::data)?;
         }
-        let mark = self.mark.into_iter().flat_map(|x| [(x, range_ms.start), (x, range_ms.end)]);
-        chart.draw_series(LineSeries::new(mark, BLACK)).map_err(Error::data)?;
         area.present().map_err(Error::data)?;
         drop((chart, area));
         Ok(svg)

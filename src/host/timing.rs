@@ -1,0 +1,74 @@
+//! How long a frame took, on the host and on the device.
+
+use std::time::Instant;
+
+use crate::render::Stage;
+
+/// The names of the passes that are timed. Timestamps stand outside rendering scopes, since some
+/// drivers time wrongly inside them.
+pub const PASSES: [&str; Stage::NAMES.len()] = Stage::NAMES;
+
+/// From the device's timestamps; all zero on a queue that has none.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct GpuTimes {
+    /// When the frame began, on the device's own clock.
+    pub start_ms: f64,
+    /// In the order of [`PASSES`].
+    pub passes_ms: [f64; PASSES.len()],
+    pub upload_ms: f64,
+    /// All between the upload and the draw.
+    pub select_ms: f64,
+    pub draw_ms: f64,
+}
+
+impl GpuTimes {
+    /// `ticks` are the frame's start and then each mark, or `None` for a pass that was left out.
+    pub(super) fn new(ticks: &[Option<u64>; PASSES.len() + 1], bits: u32, tick_ms: f64) -> Self {
+        let mask = u64::MAX >> (64 - bits);
+        let start = ticks[0].unwrap_or(0);
+        let mut before = start;
+        let passes_ms: [f64; PASSES.len()] = std::array::from_fn(|pass| {
+            let after = ticks[pass + 1].unwrap_or(before);
+            (after.wrapping_sub(std::mem::replace(&mut before, after)) & mask) as f64 * tick_ms
+        });
+        let [upload_ms, select_ms @ .., draw_ms] = passes_ms;
+        Self {
+            start_ms: (start & mask) as f64 * tick_ms,
+            passes_ms,
+            upload_ms,
+            select_ms: select_ms.iter().sum(),
+            draw_ms,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct FrameTimes {
+    pub number: u64,
+    /// When recording began.
+    pub start: Instant,
+    /// Streaming, selecting and recording, without waits.
+    pub cpu_ms: f64,
+    /// Ending the command buffer and handing it to the queue.
+    pub submit_ms: f64,
+    /// From the start until the host saw that the device had finished.
+    pub frame_ms: f64,
+    pub gpu: GpuTimes,
+}
+
+pub fn elapsed_ms(start: Instant) -> f64 {
+    start.elapsed().as_secs_f64() * 1e3
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pass_that_was_left_out_takes_no_time_and_the_clock_may_wrap() {
+        let ticks = [Some(250), Some(254), None, None, Some(6), None, Some(8), Some(28)];
+        let times = GpuTimes::new(&ticks, 8, 0.5);
+        assert_eq!(times.passes_ms, [2.0, 0.0, 0.0, 4.0, 0.0, 1.0, 10.0]);
+        assert_eq!([times.upload_ms, times.select_ms, times.draw_ms], [2.0, 5.0, 10.0]);
+    }
+}
