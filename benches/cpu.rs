@@ -1,55 +1,40 @@
-//! Selection on the CPU, and baking: `cargo bench`.
+//! Baking and queries: `cargo bench`. `orogen bench --sweep` times selection.
 
-use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
-use orogen::tooling::generator::{Generator, Recipe};
-use orogen::tooling::{
-    BakeOptions, Criteria, MemorySource, Resident, RowSource, Selector, Viewpoint, bake_in_memory,
-};
-use orogen::{Camera, LodRule, Terrain};
+use std::hint::black_box;
+
+use criterion::{Criterion, Throughput, criterion_group, criterion_main};
+use orogen::Terrain;
 
 const SIDE: u32 = 2049;
-const SIZE_PX: [u32; 2] = [1920, 1080];
 
-fn mountains() -> MemorySource {
-    let mut generator = Generator::new(&Recipe::default(), [SIDE; 2], 0).unwrap();
-    let mut heights_m = vec![0.0; (SIDE * SIDE) as usize];
-    generator.read_rows(0, &mut heights_m).unwrap();
-    MemorySource { grid: generator.grid().clone(), heights_m }
+/// Waves of ever shorter length, in whole metres.
+fn heights_m() -> Vec<f32> {
+    let height_m = |at: u32| {
+        let [x, z] = [at % SIDE, at / SIDE].map(|line| line as f32);
+        let wave = |length: f32| 4.0 * length * (x / length + length).sin() * (z / length).cos();
+        [190.0, 61.0, 17.0, 5.0, 1.3].map(wave).iter().sum::<f32>().round()
+    };
+    (0..SIDE * SIDE).map(height_m).collect()
 }
 
-fn bake(source: &mut MemorySource) -> Terrain {
-    bake_in_memory(source, &BakeOptions::default(), "mountains", &|_| {}).unwrap()
+fn bake(heights_m: &[f32]) -> Terrain {
+    Terrain::from_heights([SIDE; 2], [30.0; 2], heights_m.to_vec()).unwrap()
 }
 
 fn baking(criterion: &mut Criterion) {
-    let (mut source, mut group) = (mountains(), criterion.benchmark_group("bake"));
+    let heights_m = heights_m();
+    let mut group = criterion.benchmark_group("bake");
     group.sample_size(10).throughput(Throughput::Elements(u64::from(SIDE * SIDE)));
-    group.bench_function("2049", |bencher| bencher.iter(|| bake(&mut source)));
+    group.bench_function("2049", |bencher| bencher.iter(|| bake(&heights_m)));
 }
 
-fn selection(criterion: &mut Criterion) {
-    let terrain = bake(&mut mountains());
-    let (resident, [east_m, top_m, south_m]) =
-        (Resident::whole(&terrain).unwrap(), terrain.bounds_m()[1]);
-    let camera =
-        Camera::look_at([east_m / 8.0, top_m, south_m / 8.0], [east_m, 0.0, south_m], 60.0)
-            .unwrap();
-    let from = Viewpoint {
-        lod_eye: camera.eye().into(),
-        focal_px: camera.focal_px(SIZE_PX),
-        frustum: Some(camera.frustum(SIZE_PX, 1.0)),
-    };
-    let (mut selector, mut group) = (Selector::default(), criterion.benchmark_group("select"));
-    for max_px in [64.0, 8.0, 1.0] {
-        let criteria = Criteria::new(&terrain, LodRule::Error(max_px), &from, u32::MAX);
-        selector.select(&criteria, &resident);
-        let patches = selector.patches().len();
-        group.throughput(Throughput::Elements(patches as u64));
-        group.bench_function(BenchmarkId::new("patches", patches), |bencher| {
-            bencher.iter(|| selector.select(&criteria, &resident));
-        });
-    }
+fn queries(criterion: &mut Criterion) {
+    let terrain = bake(&heights_m());
+    criterion.bench_function("height", |it| it.iter(|| terrain.height_at(black_box(9e3), 2e4)));
+    criterion.bench_function("ray", |it| {
+        it.iter(|| terrain.raycast(black_box([0.0, 2e3, 0.0]), [1.0, -0.05, 0.8]));
+    });
 }
 
-criterion_group!(benches, baking, selection);
+criterion_group!(benches, baking, queries);
 criterion_main!(benches);

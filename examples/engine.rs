@@ -5,7 +5,9 @@
 
 mod vulkan;
 
-use ash::vk::{self, Handle};
+use ash::vk::{
+    Handle, {self},
+};
 use orogen::{Camera, Frame, Renderer, RendererOptions, Target, Terrain};
 use vulkan::{COLOR, DEPTH, Host, Result};
 

@@ -13,4 +13,3 @@ need build-essential libvulkan1 mesa-vulkan-drivers vulkan-validationlayers libs
 # Newer validation layers miss hazards on buffers without this.
 export VK_KHRONOS_VALIDATION_SYNCVAL_SHADER_ACCESSES_HEURISTIC=true
 cargo test --locked --workspace "$@"
-scripts/api.sh

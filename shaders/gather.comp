@@ -48,17 +48,17 @@ bool hidden(Patch it) {
 }
 
 void main() {
-    uint count = counters.tally.selected;
+    uint count = counters.totals.selected;
     if (gl_GlobalInvocationID.x >= count) {
         return;
     }
     uvec4 words = lists[SELECTED + count - 1 - gl_GlobalInvocationID.x];
-    if (use_horizon == 0 || counters.tally.eye_exposed != 0) {
+    if (use_horizon == 0 || counters.totals.eye_exposed != 0) {
         drawn[gl_GlobalInvocationID.x] = words;
         if (gl_GlobalInvocationID.x == 0) {
-            counters.tally.drawn = count;
+            counters.totals.drawn = count;
         }
     } else if (!hidden(unpack_patch(words))) {
-        drawn[atomicAdd(counters.tally.drawn, 1)] = words;
+        drawn[atomicAdd(counters.totals.drawn, 1)] = words;
     }
 }

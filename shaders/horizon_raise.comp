@@ -11,33 +11,33 @@
 // Whether the ground of a block that lies under the eye may reach the near plane.
 bool reaches_eye(Patch it, ivec2 block, vec3 low, vec3 high) {
     float top_m = high.y;
-    vec2 cell_m = criteria.spacing_m * float(1 << level_of(it));
+    vec2 cell_m = params.spacing_m * float(1 << level_of(it));
     ivec2 first = block << BLOCK_LOG2;
     bool unmorphed = it.edges == ivec4(level_of(it) << FULL_LOG2);
-    if (unmorphed && all(lessThan(sample_of(it, first + (1 << BLOCK_LOG2)), criteria.last))) {
+    if (unmorphed && all(lessThan(sample_of(it, first + (1 << BLOCK_LOG2)), params.last))) {
         vec2 point = clamp(-low.xz / cell_m, 0.0, float(1 << BLOCK_LOG2));
         ivec2 cell = min(ivec2(point), (1 << BLOCK_LOG2) - 1);
         float ground_m = cell_height_m(cell_corners_m(texel_of(it, first + cell)), point - vec2(cell));
         float steepest = (high.y - low.y) * (1.0 / cell_m.x + 1.0 / cell_m.y);
-        top_m = min(top_m, relative(criteria.cull_eye, ivec2(0), ground_m).y + steepest * occlusion.clearance_m);
+        top_m = min(top_m, relative(params.cull_eye, ivec2(0), ground_m).y + steepest * occlusion.clearance_m);
     }
     return top_m > -occlusion.clearance_m;
 }
 
 void main() {
-    if (gl_GlobalInvocationID.x >= counters.tally.selected) {
+    if (gl_GlobalInvocationID.x >= counters.totals.selected) {
         return;
     }
     Patch it = unpack_patch(lists[SELECTED + gl_GlobalInvocationID.x]);
     ivec2 block = ivec2(gl_WorkGroupID.y % PATCH_BLOCKS, gl_WorkGroupID.y / PATCH_BLOCKS);
-    if (any(equal(sample_of(it, block << BLOCK_LOG2), criteria.last))) {
+    if (any(equal(sample_of(it, block << BLOCK_LOG2), params.last))) {
         return; // Past the terrain's edge.
     }
     vec3 low, high;
     blocks_box(it, block, 1, drawn_heights_m(it, block), low, high);
     vec2 gap = max(low.xz, -high.xz);
     if (max(gap.x, gap.y) < occlusion.clearance_m && reaches_eye(it, block, low, high)) {
-        atomicOr(counters.tally.eye_exposed, 1);
+        atomicOr(counters.totals.eye_exposed, 1);
     }
     Footprint footprint = footprint_of(low.xz, high.xz);
     if (footprint.ahead_m.x <= occlusion.clearance_m) {

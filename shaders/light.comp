@@ -21,7 +21,7 @@ layout(push_constant) uniform LightJob {
     int level;
     int slot;
     float top_m;
-    float sky_reach_m;
+    float sky_radius_m;
     float steps_per_doubling;
 } job;
 
@@ -57,7 +57,7 @@ Place place_of(vec2 point, float cells) {
 float ground_m(Place place, bool interpolate) {
     ivec2 texel = slot_origin(place.slot) + place.cell;
     ivec2 nearest = texel + ivec2(place.within + 0.5);
-    if (HAS_HOLES && texelFetch(cover_atlas, nearest, 0).x < 0.5) {
+    if (HAS_HOLES && texelFetch(mask_atlas, nearest, 0).x < 0.5) {
         return NO_GROUND_M;
     }
     return interpolate ? cell_height_m(cell_corners_m(texel), place.within) : texelFetch(height_atlas, nearest, 0).x;
@@ -102,7 +102,7 @@ vec3 surroundings(vec2 origin, float height_m) {
         vec2 pace = DIRECTIONS[index] * float(1 << job.level);
         float step_m = length(pace * job.spacing_m);
         vec2 horizons = vec2(0.0);
-        for (float cells = 1.0; cells < 4.0 || cells * step_m < job.sky_reach_m; cells *= 3.0) {
+        for (float cells = 1.0; cells < 4.0 || cells * step_m < job.sky_radius_m; cells *= 3.0) {
             // Past the terrain's edge the ground goes on level, so that nothing ends in a line.
             vec2 ahead = clamp(origin + pace * cells, vec2(0.0), vec2(job.last));
             vec2 behind = clamp(origin - pace * cells, vec2(0.0), vec2(job.last));

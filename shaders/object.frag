@@ -3,7 +3,7 @@
 
 #include "atlas.glsl"
 #include "view.glsl"
-#include "scenery.glsl"
+#include "environment.glsl"
 #include "output.glsl"
 #include "ground.glsl"
 #include "air.glsl"
@@ -27,11 +27,11 @@ layout(location = 5) flat in uint style;
 vec3 lit(vec3 albedo, vec3 normal) {
     Ground ground = read_ground(length(from_eye_m));
     float sun_share = smoothstep(-0.7, 0.7, ground.sun_clearance) * object_sunlight(from_eye_m, normal);
-    vec3 sun = scenery.sunlight * sun_share * max(dot(normal, scenery.to_sun), 0.0);
+    vec3 sun = environment.sunlight * sun_share * max(dot(normal, environment.to_sun), 0.0);
     float sky_share = ground.openness * (0.6 + 0.4 * normal.y);
-    vec3 daylight = scenery.skylight + scenery.sunlight * max(scenery.to_sun.y, 0.0);
+    vec3 daylight = environment.skylight + environment.sunlight * max(environment.to_sun.y, 0.0);
     vec3 bounce = (1.0 - sky_share) * daylight * 0.14;
-    return tone_map(through_air(albedo * (sun + scenery.skylight * sky_share + bounce), from_eye_m));
+    return tone_map(through_air(albedo * (sun + environment.skylight * sky_share + bounce), from_eye_m));
 }
 
 void main() {
@@ -42,7 +42,7 @@ void main() {
     }
     vec3 normal = surface_normal * inversesqrt(dot(surface_normal, surface_normal) + 1e-12);
     normal = gl_FrontFacing ? normal : -normal;
-    float facing = max(dot(normal, scenery.to_sun), 0.0);
+    float facing = max(dot(normal, environment.to_sun), 0.0);
     vec3 color = own.rgb * (0.2 + 0.8 * facing);
     if (SHADING == LIT) {
         color = lit(own.rgb, normal);

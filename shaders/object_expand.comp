@@ -19,7 +19,7 @@ ivec2 page_at(uint slot) {
 }
 
 uint cull(Placed it, uint places, vec3 low, vec3 high, bool use_horizon) {
-    vec3 centre = vec4(0.5 * (low + high), 1.0) * it.rows + less_eye(it.corner, frame.criteria.cull_eye);
+    vec3 centre = vec4(0.5 * (low + high), 1.0) * it.rows + less_eye(it.corner, frame.params.cull_eye);
     vec3 half_m = vec4(0.5 * (high - low), 0.0) * mat3x4(abs(it.rows[0]), abs(it.rows[1]), abs(it.rows[2]));
     return places_of(places, centre - half_m, centre + half_m, use_horizon && frame.use_horizon != 0);
 }
@@ -27,14 +27,14 @@ uint cull(Placed it, uint places, vec3 low, vec3 high, bool use_horizon) {
 // Returns whether there was room. A full list keeps its count at its length, whatever the order of
 // the atomics.
 bool append(uint draw, mat3x4 rows, uvec4 uv_map, uvec4 cluster, uvec4 header) {
-    uint index = atomicAdd(counts.tally.clusters[draw], 1);
+    uint index = atomicAdd(counts.totals.clusters[draw], 1);
     if (index >= frame.list_lengths[draw]) {
-        atomicMin(counts.tally.clusters[draw], frame.list_lengths[draw]);
-        atomicOr(counts.tally.limit_hit, 1);
+        atomicMin(counts.totals.clusters[draw], frame.list_lengths[draw]);
+        atomicOr(counts.totals.limit_hit, 1);
         return false;
     }
     if (index < frame.indexed_lengths[draw]) {
-        atomicAdd(counts.tally.vertices[draw], vertices_of(header, draw));
+        atomicAdd(counts.totals.vertices[draw], vertices_of(header, draw));
         if (index % GROUP_CLUSTERS == 0) {
             atomicMax(counts.index_groups.x, index / GROUP_CLUSTERS + 1);
         }
@@ -79,7 +79,7 @@ void add_proxy(ObjectNode node, uint places) {
         add_cluster(it, node.first_proxy_slot + page, places, true);
     }
     if (gl_LocalInvocationIndex == 0 && (places & IN_VIEW) != 0) {
-        atomicAdd(counts.tally.proxies, 1);
+        atomicAdd(counts.totals.proxies, 1);
     }
 }
 
@@ -93,7 +93,7 @@ void add_originals(ObjectNode node, uint node_places) {
             uintBitsToFloat(read_page(page, first + 2))), node.min, 0);
         uvec4 model = read_page(page, first + 3);
         uint places = cull(it, node_places, vec3(0.0), vec3(halves(model.z), model.w), true);
-        atomicAdd(counts.tally.originals, places & IN_VIEW);
+        atomicAdd(counts.totals.originals, places & IN_VIEW);
         // Stopping at a full list bounds this pass too, however large the models are.
         for (uint cluster = 0; places != 0 && cluster < model.y; cluster++) {
             places &= ~add_cluster(it, model.x + cluster, places, false);
@@ -102,7 +102,7 @@ void add_originals(ObjectNode node, uint node_places) {
 }
 
 void main() {
-    uint count = counts.tally.batches;
+    uint count = counts.totals.batches;
     for (uint index = gl_WorkGroupID.x; index < count; index += gl_NumWorkGroups.x) {
         // The last batches are the finest, so this order is roughly near to far.
         uint batch = words[batches_start() + count - 1 - index];

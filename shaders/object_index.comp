@@ -48,15 +48,15 @@ void write_indices(uint draw, uint index, uint four) {
 
 void main() {
     uint draw = gl_WorkGroupID.y;
-    uint clusters = counts.tally.clusters[draw];
+    uint clusters = counts.totals.clusters[draw];
     // Indices take time to write and to read, so they must save a quarter of the vertices.
-    bool saves_enough = counts.tally.vertices[draw] < clusters * (CLUSTER_CORNERS * 3 / 4);
+    bool saves_enough = counts.totals.vertices[draw] < clusters * (CLUSTER_CORNERS * 3 / 4);
     bool is_indexed = clusters <= frame.indexed_lengths[draw] && saves_enough;
     if (gl_GlobalInvocationID.x == 0) {
-        counts.tally.draws[draw * DRAW_WORDS + INSTANCE_COUNT] = is_indexed ? 1 : clusters;
+        counts.totals.draws[draw * DRAW_WORDS + INSTANCE_COUNT] = is_indexed ? 1 : clusters;
         if (is_indexed) {
-            counts.tally.draws[draw * DRAW_WORDS + INDEX_COUNT] = clusters * CLUSTER_CORNERS;
-            counts.tally.draws[draw * DRAW_WORDS + FIRST_INDEX] = frame.indexed_starts[draw] * CLUSTER_CORNERS;
+            counts.totals.draws[draw * DRAW_WORDS + INDEX_COUNT] = clusters * CLUSTER_CORNERS;
+            counts.totals.draws[draw * DRAW_WORDS + FIRST_INDEX] = frame.indexed_starts[draw] * CLUSTER_CORNERS;
         }
     }
     uint index = gl_GlobalInvocationID.x / CLUSTER_THREADS;

@@ -16,7 +16,7 @@ layout(push_constant) uniform Levels {
 };
 
 bool exists(int level, ivec2 node) {
-    ivec2 last_node = (criteria.last - 1) >> (level + PATCH_LOG2);
+    ivec2 last_node = (params.last - 1) >> (level + PATCH_LOG2);
     return all(lessThanEqual(uvec2(node), uvec2(last_node)));
 }
 
@@ -30,9 +30,9 @@ int margin_of(int level) {
 // neighbours, at five calls that a compiler may round differently, and a disagreement would open a
 // crack. Only `precise` forbids that, so the way to a weight has it, though it is slow on Metal.
 vec3 from_lod_eye(ivec2 sample_coord, float height_m) {
-    Eye eye = criteria.lod_eye;
+    Eye eye = params.lod_eye;
     vec2 plan = vec2(sample_coord - eye.anchor);
-    vec3 scale = vec3(criteria.spacing_m.x, criteria.exaggeration, criteria.spacing_m.y);
+    vec3 scale = vec3(params.spacing_m.x, params.exaggeration, params.spacing_m.y);
     vec3 offset_m = vec3(eye.offset_m.x, eye.height_m.x, eye.offset_m.y);
     precise vec3 way_m = vec3(plan.x, height_m, plan.y) * scale - offset_m - vec3(0.0, eye.height_m.y, 0.0);
     return way_m;
@@ -42,23 +42,23 @@ vec3 from_lod_eye(ivec2 sample_coord, float height_m) {
 ivec2 split_of(int level, ivec2 node, NodeRecord record) {
     int shift = level + PATCH_LOG2;
     vec3 gap;
-    if (criteria.radial != 0) {
+    if (params.radial != 0) {
         gap = from_lod_eye((2 * node + 1) << (shift - 1), 0.0);
         gap.y = 0.0;
     } else {
         int margin = margin_of(level);
         vec3 low = from_lod_eye(max((node << shift) - margin, 0), record.min_m);
-        vec3 high = from_lod_eye(min(((node + 1) << shift) + margin, criteria.last), record.max_m);
+        vec3 high = from_lod_eye(min(((node + 1) << shift) + margin, params.last), record.max_m);
         gap = max(max(low, -high), 0.0);
     }
     precise vec3 squares = gap * gap;
     precise float squared_m2 = squares.x + squares.y + squares.z;
     float distance_m = sqrt(squared_m2);
-    precise float reach_m = record.error_m * criteria.reach_per_error + criteria.leaf_reach_m * float(1 << level);
-    if (distance_m >= reach_m) {
+    precise float split_distance_m = record.error_m * params.split_per_error + params.leaf_split_m * float(1 << level);
+    if (distance_m >= split_distance_m) {
         return ivec2(0);
     }
-    precise float weight = (1.0 - distance_m / reach_m) * criteria.weight_per_reach;
+    precise float weight = (1.0 - distance_m / split_distance_m) * params.weight_scale;
     uint children = page_of(level - 1, node >> (TILE_NODES_LOG2 - 1));
     return ivec2(min(int(max(weight, 0.0)), page_fade(children)), page_slot(children));
 }
@@ -76,9 +76,9 @@ int edge_step(int level, ivec2 neighbour, int edge, int weight) {
 }
 
 bool in_frustum(vec3 low, vec3 high) {
-    vec4 farthest = max(criteria.normals[0] * low.x, criteria.normals[0] * high.x)
-        + max(criteria.normals[1] * low.y, criteria.normals[1] * high.y)
-        + max(criteria.normals[2] * low.z, criteria.normals[2] * high.z);
+    vec4 farthest = max(params.normals[0] * low.x, params.normals[0] * high.x)
+        + max(params.normals[1] * low.y, params.normals[1] * high.y)
+        + max(params.normals[2] * low.z, params.normals[2] * high.z);
     return all(greaterThanEqual(farthest, vec4(0.0)));
 }
 
@@ -87,13 +87,13 @@ bool in_frustum(vec3 low, vec3 high) {
 void check_culled_ground(vec3 low, vec3 high) {
     vec3 gap = max(low, -high);
     if (max(gap.x, gap.z) < occlusion.clearance_m && high.y > -occlusion.clearance_m) {
-        atomicOr(counters.tally.eye_exposed, 1);
+        atomicOr(counters.totals.eye_exposed, 1);
     }
 }
 
 void append_patch(int level, Patch it) {
     atomicAdd(counters.levels[level].patches, 1);
-    uint index = atomicAdd(counters.tally.selected, 1);
+    uint index = atomicAdd(counters.totals.selected, 1);
     lists[SELECTED + index] = pack_patch(it);
     if (index % GROUP == 0) {
         atomicAdd(counters.patch_groups[0], 1);
@@ -119,12 +119,12 @@ void refine(int level, uint index, bool capped) {
     ivec4 outer = ivec4(1 - quadrant.x, quadrant.x, 1 - quadrant.y, quadrant.y);
     it.edges = it.coarseness + (it.edges - it.coarseness) * outer;
     NodeRecord record = record_of(it.slot, it.node);
-    if (!exists(level, it.node) || record.drawn < criteria.skip_holes) {
+    if (!exists(level, it.node) || record.drawn < params.skip_holes) {
         return;
     }
     int shift = level + PATCH_LOG2;
-    vec3 low = relative(criteria.cull_eye, it.node << shift, record.min_m);
-    vec3 high = relative(criteria.cull_eye, min((it.node + 1) << shift, criteria.last), record.max_m);
+    vec3 low = relative(params.cull_eye, it.node << shift, record.min_m);
+    vec3 high = relative(params.cull_eye, min((it.node + 1) << shift, params.last), record.max_m);
     if (!in_frustum(low, high)) {
         check_culled_ground(low, high);
         return;
@@ -135,7 +135,7 @@ void refine(int level, uint index, bool capped) {
     }
     if (split.x == 0 || capped) {
         if (split.x > 0) {
-            atomicOr(counters.tally.limit_hit, 1);
+            atomicOr(counters.totals.limit_hit, 1);
         }
         append_patch(level, it);
         return;
@@ -157,7 +157,7 @@ void main() {
     }
     for (int level = top_level; ; level--) {
         uint count = 4 * counters.levels[level].families;
-        bool capped = patches_above + 4 * count > criteria.patch_limit;
+        bool capped = patches_above + 4 * count > params.patch_limit;
         for (uint index = gl_GlobalInvocationID.x; index < count; index += gl_NumWorkGroups.x * GROUP) {
             refine(level, index, capped);
         }

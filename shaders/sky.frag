@@ -2,7 +2,7 @@
 // The sky and the sun. Below the horizon lies open water, or else a plain lost in haze.
 
 #include "view.glsl"
-#include "scenery.glsl"
+#include "environment.glsl"
 #include "output.glsl"
 #include "air.glsl"
 #include "noise.glsl"
@@ -16,14 +16,14 @@ void main() {
     vec3 direction = normalize(ray);
     vec3 light;
     if (direction.y > -1e-6) {
-        float off_sun = distance(direction, scenery.to_sun);
+        float off_sun = distance(direction, environment.to_sun);
         float disc = clamp((SUN_RADIUS - off_sun) * projection.focal_px + 0.5, 0.0, 1.0);
-        light = sky_light(direction) + scenery.sunlight * (200.0 * disc + 1.5 * exp(-off_sun * 70.0));
+        light = sky_light(direction) + environment.sunlight * (200.0 * disc + 1.5 * exp(-off_sun * 70.0));
     } else if (water_is_below_eye()) {
         light = water_light(direction, vec3(0.0), 1e4, 1.0);
     } else {
-        vec3 daylight = scenery.skylight + scenery.sunlight * max(scenery.to_sun.y, 0.0);
-        float drop_m = max(eye_height_m() - scenery.height_range_m.x, 1.0);
+        vec3 daylight = environment.skylight + environment.sunlight * max(environment.to_sun.y, 0.0);
+        float drop_m = max(eye_height_m() - environment.height_range_m.x, 1.0);
         vec3 plain = through_air(vec3(0.085, 0.1, 0.115) * daylight, direction * (drop_m / -direction.y));
         light = mix(plain, sky_light(direction), exp(direction.y * 12.0));
     }

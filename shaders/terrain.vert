@@ -35,7 +35,7 @@ vec2 place_in_slopes(Patch it, vec2 from_anchor, out vec4 bounds) {
     vec2 within = (from_anchor + vec2(projection.eye.anchor - corner)) / float(1 << level);
     vec2 origin = vec2(slot_origin(page_slot(page)));
     vec2 size = vec2(textureSize(slope_atlas, 0));
-    vec2 cells = min(vec2(criteria.last - corner) / float(1 << level), float(TILE_CELLS));
+    vec2 cells = min(vec2(params.last - corner) / float(1 << level), float(TILE_CELLS));
     bounds = (vec4(origin, origin + cells) + 0.5) / size.xyxy;
     return (origin + within + 0.5) / size;
 }
@@ -44,7 +44,7 @@ void main() {
     Patch it = unpack_patch(packed_patch);
     ivec2 point = point_of_vertex(gl_VertexIndex);
     vec3 moved = morphed(it, point);
-    vec2 plan_m = moved.xz * criteria.spacing_m - projection.eye.offset_m;
+    vec2 plan_m = moved.xz * params.spacing_m - projection.eye.offset_m;
     vec3 position_m = vec3(plan_m.x, relative(projection.eye, ivec2(0), moved.y).y, plan_m.y);
     gl_Position = projection.clip_from_world * vec4(position_m, 1.0);
     from_eye_m = position_m;

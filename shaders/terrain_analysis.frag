@@ -3,7 +3,7 @@
 
 #include "atlas.glsl"
 #include "view.glsl"
-#include "scenery.glsl"
+#include "environment.glsl"
 #include "output.glsl"
 #include "terrain_pixel.glsl"
 #include "object_shadow.glsl"
@@ -35,7 +35,7 @@ void main() {
     float border = max(line_cover(grid.x / float(PATCH_CELLS), 1.0), line_cover(grid.y / float(PATCH_CELLS), 1.0));
     float distance_m = length(from_eye_m);
     Ground ground = read_ground(distance_m);
-    float facing = dot(ground.normal, scenery.to_sun);
+    float facing = dot(ground.normal, environment.to_sun);
     float relief = 0.45 + 0.55 * max(facing, 0.0);
     vec3 color;
     if (SHADING == LOD) {

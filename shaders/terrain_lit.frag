@@ -5,14 +5,14 @@ layout(constant_id = 9) const int QUALITY = 1;
 
 #include "atlas.glsl"
 #include "view.glsl"
-#include "scenery.glsl"
+#include "environment.glsl"
 #include "output.glsl"
 #include "terrain_pixel.glsl"
 #include "air.glsl"
 #include "noise.glsl"
 #include "water.glsl"
 #include "nature.glsl"
-#include "surface.glsl"
+#include "colors.glsl"
 #include "object_shadow.glsl"
 
 void main() {
@@ -24,14 +24,14 @@ void main() {
     Material material = surface(ground, distance_m, pixel_m);
 
     float sun_share = smoothstep(-0.7, 0.7, ground.sun_clearance) * object_sunlight(from_eye_m, vec3(0.0));
-    vec3 sun = scenery.sunlight * sun_share * max(dot(material.normal, scenery.to_sun), 0.0);
+    vec3 sun = environment.sunlight * sun_share * max(dot(material.normal, environment.to_sun), 0.0);
     float sky_share = ground.openness * (0.65 + 0.35 * material.normal.y);
     // Where the ground hides the sky, it gives back some of the daylight that falls on it.
-    vec3 daylight = scenery.skylight + scenery.sunlight * max(scenery.to_sun.y, 0.0);
+    vec3 daylight = environment.skylight + environment.sunlight * max(environment.to_sun.y, 0.0);
     vec3 bounce = (1.0 - sky_share) * daylight * (0.08 + 0.3 * material.albedo);
-    vec3 light = material.albedo * (sun + 1.3 * scenery.skylight * sky_share + bounce);
+    vec3 light = material.albedo * (sun + 1.3 * environment.skylight * sky_share + bounce);
 
-    float depth_m = scenery.water_level_m - eye_height_m() - from_eye_m.y;
+    float depth_m = environment.water_level_m - eye_height_m() - from_eye_m.y;
     if (depth_m > 0.0 && water_is_below_eye()) {
         light = water_light(direction, light, depth_m / -direction.y, sun_share);
     } else {

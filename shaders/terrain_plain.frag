@@ -3,7 +3,7 @@
 
 #include "atlas.glsl"
 #include "view.glsl"
-#include "scenery.glsl"
+#include "environment.glsl"
 #include "output.glsl"
 #include "terrain_pixel.glsl"
 
@@ -16,7 +16,7 @@ void main() {
     }
     vec2 place = clamp(grid.zw, slope_bounds.xy, slope_bounds.zw);
     vec3 normal = normal_of(textureLod(slope_atlas, place, 0.0).xy);
-    float light = shade * (0.08 + max(dot(normal, scenery.to_sun), 0.0));
+    float light = shade * (0.08 + max(dot(normal, environment.to_sun), 0.0));
     // A square root is near enough to sRGB's curve, and far cheaper.
     target = vec4(ENCODING == ENCODED_HERE ? SRGB * sqrt(light) : SRGB * SRGB * light, 1.0);
 }

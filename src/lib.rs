@@ -2,7 +2,8 @@
 //! no pops.
 //!
 //! Open a [`Terrain`], lend your [`Device`], and let a [`Renderer`] record into your command
-//! buffers, with one [`View`] for each camera.
+//! buffers, with one [`View`] for each camera. [`Headless`] draws with no host at all, and
+//! [`Heights`] bakes files of any size.
 //!
 //! # Conventions
 //!
@@ -12,68 +13,51 @@
 //!
 //! Vectors are arrays and Vulkan objects are raw handles, so no dependency's version binds you.
 
+// The program is the only user of some private items, and the build that has it finds dead ones.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
 #[macro_use]
 mod shared_struct;
 
+mod advice;
+#[cfg(feature = "cli")]
+mod app;
 mod bake;
 mod error;
 #[cfg(feature = "codecs")]
 mod formats;
+#[cfg(fuzzing)]
+mod fuzzing;
 mod geom;
 mod gpu;
-mod hlod;
-mod host;
+mod headless;
 mod lod;
+mod objects;
 mod open;
-mod output;
 mod render;
+mod sources;
+mod store;
 mod stream;
 mod terrain;
+#[cfg(all(test, feature = "cli"))]
+mod tests;
 
+#[cfg(feature = "cli")]
+pub use app::run_program;
+pub use bake::{BakeOptions, Voids};
 pub use error::{Error, ErrorKind, Result};
+#[cfg(fuzzing)]
+pub use fuzzing::fuzz;
 pub use geom::Camera;
 pub use gpu::{Device, Frame, GetInstanceProcAddr, HostDevice, Target};
-pub use hlod::{ObjectRule, Objects};
+pub use headless::{FrameReport, Headless, HeadlessDevice, HeadlessOptions, ObjectScene};
 pub use lod::LodRule;
+pub use objects::{ObjectRule, Objects};
+pub use open::Heights;
 pub use render::objects::{ObjectOptions, ObjectRenderer, ObjectSettings, ObjectStats, ObjectView};
 pub use render::{
-    Environment, Quality, Renderer, RendererOptions, Selection, Shading, StreamStats, View,
-    ViewSettings, ViewStats,
+    Environment, GroundColors, Mesh, Quality, Renderer, RendererOptions, Selection, Shading, Stage,
+    StreamStats, View, ViewSettings, ViewStats,
 };
-pub use terrain::{ByteSource, Terrain};
-
-/// What the `orogen` program and the tests need beyond the public API. This module, and every
-/// other item that the documentation hides, may change in any release.
-#[doc(hidden)]
-pub mod tooling {
-    pub use crate::bake::{BakeOptions, curve, generator, voids};
-    pub use crate::geom::{Aabb, Address, Frustum, Layout};
-    pub use crate::lod::{Criteria, Patch, Selector, Viewpoint};
-    pub use crate::open::{bake_drape, bake_in_memory, import_to_file, is_terrain_file};
-    pub use crate::output::*;
-    pub use crate::render::{
-        ErrorSpread, Gauge, Mesh, OVERLAY_FRAGMENT, OVERLAY_VERTEX, Stage, Surface, slot_bytes,
-    };
-    pub use crate::terrain::drape::{Drape, DrapeShape, DrapeSource};
-    pub use crate::terrain::picture::Picture;
-    pub use crate::terrain::resident::Resident;
-    pub use crate::terrain::source::*;
-    pub use crate::terrain::{Description, TerrainRows};
-
-    #[cfg(feature = "codecs")]
-    pub mod formats {
-        pub use crate::formats::*;
-    }
-
-    pub mod gpu {
-        pub use crate::gpu::*;
-    }
-
-    pub mod hlod {
-        pub use crate::hlod::*;
-    }
-
-    pub mod host {
-        pub use crate::host::*;
-    }
-}
+pub use store::ByteSource;
+pub use terrain::{Drape, Picture, Terrain};

@@ -1,33 +1,139 @@
 //! Any input to a terrain: picks the reader, and bakes what needs it.
 
 use std::fs::File;
-use std::io::{Cursor, Write};
+use std::io::{self, Cursor, Write};
+use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::bake::{BakeOptions, import, write_drape};
-use crate::output::{cannot_write, write_whole};
-use crate::terrain::drape::DrapeSource;
-use crate::terrain::format::container::{Container, ContainerWriter};
+use crate::bake::{BakeOptions, Voids, import, write_drape};
+use crate::sources::FileSource;
+use crate::store::container::{Container, ContainerWriter};
+use crate::store::{ByteSource, cannot_write, write_whole};
+use crate::terrain::drape::{DrapeShape, DrapeSource};
 use crate::terrain::format::{TERRAIN_FILE, drape_codec};
-use crate::terrain::source::{MemorySource, RowSource};
-use crate::terrain::{Drape, Terrain};
+use crate::terrain::grid::{Grid, MemorySource, RowSource};
+use crate::terrain::{Drape, Picture, Terrain, TerrainRows, color};
 use crate::{Error, ErrorKind, Result};
+
+/// Heights that have yet to be baked. They are read in strips, so they need not fit in memory.
+///
+/// ```
+/// use std::ops::ControlFlow;
+/// use orogen::{BakeOptions, Heights};
+///
+/// let slope = Heights::from_rows([300, 200], [10.0, 10.0], |row, heights_m| {
+///     heights_m.fill(row as f32);
+///     Ok(())
+/// });
+/// let terrain = slope.bake(&BakeOptions::default(), |_share| ControlFlow::Continue(()))?;
+/// assert_eq!(terrain.height_at(0.0, 55.0)?, Some(5.5));
+/// # Ok::<(), orogen::Error>(())
+/// ```
+pub struct Heights {
+    source: Box<dyn RowSource>,
+    /// What errors call them.
+    name: String,
+    /// One that is read as it is baked, in place of that in the options.
+    pub(crate) drape: Option<DrapeSource>,
+}
+
+impl Heights {
+    /// Reads the description of an elevation file or of a folder of tiles.
+    #[cfg(feature = "codecs")]
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let source: Box<dyn RowSource> = match is_terrain_file(path) {
+            true => Box::new(TerrainRows::new(Terrain::open(path)?)),
+            false => crate::formats::open(&[path.to_owned()], &Default::default())?,
+        };
+        Ok(Self::new(source, &path.display().to_string()))
+    }
+
+    /// `read_row` fills the row of that number, counted from the north; NaN is no data. Rows are
+    /// asked for from north to south, and more than once if any has no-data.
+    pub fn from_rows(
+        size: [u32; 2],
+        spacing_m: [f64; 2],
+        read_row: impl FnMut(u32, &mut [f32]) -> io::Result<()> + Send + 'static,
+    ) -> Self {
+        let grid = MemorySource::new(size, spacing_m, Vec::new()).grid;
+        Self::new(Box::new(HostRows { grid, read_row }), "heights")
+    }
+
+    pub(crate) fn new(source: Box<dyn RowSource>, name: &str) -> Self {
+        Self { source, name: name.to_owned(), drape: None }
+    }
+
+    /// Bakes in memory, on all cores. `progress` hears what share is done, and may cancel; the share
+    /// starts again if no-data turns up.
+    pub fn bake(
+        mut self,
+        options: &BakeOptions,
+        progress: impl Fn(f64) -> ControlFlow<()> + Sync,
+    ) -> Result<Terrain> {
+        let mut bytes = Cursor::new(Vec::new());
+        let written = import(&mut *self.source, self.drape, options, &mut bytes, &progress);
+        let written = written.map_err(|error| naming(&self.name, error))?;
+        written.map_err(|cause| Error::io(self.name.as_ref(), "bake", cause))?;
+        Terrain::from_source(bytes.into_inner(), &self.name)
+    }
+
+    /// As [`bake`](Self::bake), but to an `.orogen` file, which appears whole or not at all. Memory
+    /// holds only a few strips. Returns the file's length.
+    pub fn bake_to_file(
+        mut self,
+        path: impl AsRef<Path>,
+        options: &BakeOptions,
+        progress: impl Fn(f64) -> ControlFlow<()> + Sync,
+    ) -> Result<u64> {
+        write_whole(path.as_ref(), |file| {
+            let written = import(&mut *self.source, self.drape, options, file, &progress);
+            let trimmed = written.map_err(|error| naming(&self.name, error))?.and_then(|length| {
+                file.flush()?;
+                file.get_ref().set_len(length).map(|()| length)
+            });
+            trimmed.map_err(|cause| cannot_write(path.as_ref(), cause))
+        })
+    }
+}
+
+struct HostRows<F> {
+    grid: Grid,
+    read_row: F,
+}
+
+impl<F: FnMut(u32, &mut [f32]) -> io::Result<()> + Send> RowSource for HostRows<F> {
+    fn grid(&self) -> &Grid {
+        &self.grid
+    }
+
+    fn read_rows(&mut self, first_row: u32, heights_m: &mut [f32]) -> Result<()> {
+        for (row, out) in (first_row..).zip(heights_m.chunks_mut(self.grid.width as usize)) {
+            (self.read_row)(row, out).map_err(|cause| {
+                Error::data(format!("cannot read row {row}: {cause}")).caused_by(cause)
+            })?;
+        }
+        Ok(())
+    }
+}
 
 impl Terrain {
     /// Opens an `.orogen` file, which takes the same short time at any size. With the feature
     /// `codecs`, any other elevation file or a folder of tiles is read and baked in memory.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let name = path.display().to_string();
         #[cfg(feature = "codecs")]
         if !is_terrain_file(path) {
-            let mut source = crate::formats::open(&[path.to_owned()], &Default::default())?;
-            return bake_in_memory(&mut *source, &BakeOptions::default(), &name, &|_| {});
+            return Heights::open(path)?.bake(&BakeOptions::default(), carry_on);
         }
-        let file = File::open(path)
-            .map_err(|cause| Error::file(path, format_args!("cannot open: {cause}")))?;
-        Self::from_source(file, &name)
+        let file = File::open(path).map_err(|cause| Error::io(path, "open", cause))?;
+        Self::from_source(file, &path.display().to_string())
+    }
+
+    /// Opens the `.orogen` file that `source` holds. Errors call it `name`.
+    pub fn from_source(source: impl ByteSource, name: &str) -> Result<Self> {
+        FileSource::open(Box::new(source), name).map(Self::new)
     }
 
     /// Bakes `size[0] * size[1]` heights, given row by row from the north. NaN is no data:
@@ -37,9 +143,82 @@ impl Terrain {
             let ([width, height], count) = (size, heights_m.len());
             return Err(Error::setting(format!("{count} heights do not fill {width} x {height}")));
         }
-        let mut source = MemorySource::new(size, spacing_m, heights_m);
-        bake_in_memory(&mut source, &BakeOptions::default(), "heights", &|_| {})
+        let source = Box::new(MemorySource::new(size, spacing_m, heights_m));
+        Heights::new(source, "heights").bake(&BakeOptions::default(), carry_on)
     }
+
+    /// Writes an `.orogen` file of the newest version, with the drape but without the exaggeration.
+    /// `progress` and the result are those of [`Heights::bake_to_file`].
+    pub fn save(
+        &self,
+        path: impl AsRef<Path>,
+        progress: impl Fn(f64) -> ControlFlow<()> + Sync,
+    ) -> Result<u64> {
+        let heights = Heights::new(Box::new(TerrainRows::new(self.clone())), self.name());
+        heights.bake_to_file(path, &self.bake_options(), progress)
+    }
+
+    /// Those that make this terrain again from its rows.
+    pub(crate) fn bake_options(&self) -> BakeOptions {
+        let description = self.description();
+        BakeOptions {
+            patch_size: self.layout().patch_cells(),
+            voids: match description.hole_count {
+                0 => Voids::Fill,
+                holes if holes == description.nodata_count => Voids::Hole,
+                _ => Voids::Auto,
+            },
+            drape: self.drape().cloned(),
+            height_curve: description.height_curve.clone(),
+        }
+    }
+}
+
+impl Drape {
+    /// Reads a PNG, a JPEG or a TIFF. It lies where its georeference says if `terrain` has one too,
+    /// and else is stretched over all of it.
+    #[cfg(feature = "codecs")]
+    pub fn open(path: impl AsRef<Path>, terrain: &Terrain) -> Result<Self> {
+        let (source, _) = crate::formats::open_drape(path.as_ref(), &terrain.description().grid)?;
+        Self::bake(source, &path.as_ref().display().to_string())
+    }
+
+    /// Stretches an sRGB picture over all of `terrain`, with north at the top.
+    pub fn from_picture(picture: Picture, terrain: &Terrain) -> Result<Self> {
+        let corners = [[0.0; 2], terrain.layout().last.map(f64::from)];
+        let shape = DrapeShape { size_px: picture.size, corners };
+        let read_rows = move |first_row: u32, out: &mut [[u8; 4]]| {
+            let rows = &picture.pixels[first_row as usize * picture.size[0] as usize..];
+            out.iter_mut().zip(rows).for_each(|(out, &pixel)| *out = color::premultiplied(pixel));
+            Ok(())
+        };
+        Self::bake(DrapeSource { shape, read_rows: Box::new(read_rows) }, "picture")
+    }
+
+    /// Bakes to a file of the system's that goes when the drape does.
+    pub(crate) fn bake(mut source: DrapeSource, name: &str) -> Result<Self> {
+        let failed = |cause| cannot_write(&std::env::temp_dir(), cause);
+        let scratch = tempfile::tempfile().map_err(failed)?;
+        let mut file = ContainerWriter::new(&scratch).map_err(failed)?;
+        let index = write_drape(&mut source, &mut file)?.map_err(failed)?;
+        file.indexes(&[(drape_codec::INDEX, &index)]).map_err(failed)?;
+        file.finish(&TERRAIN_FILE).map_err(failed)?;
+        let file = Arc::new(Container::open(Box::new(scratch), name, &TERRAIN_FILE)?);
+        Self::of(&file)?.ok_or_else(|| file.damaged("the drape", "it is missing"))
+    }
+}
+
+#[cfg(feature = "codecs")]
+impl Picture {
+    /// Reads a PNG or a JPEG.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self> {
+        crate::formats::read_picture(path.as_ref()).map(|(picture, _)| picture)
+    }
+}
+
+/// The progress function that nobody watches.
+pub fn carry_on(_share: f64) -> ControlFlow<()> {
+    ControlFlow::Continue(())
 }
 
 /// Whether a path names an `.orogen` file.
@@ -47,55 +226,7 @@ pub fn is_terrain_file(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("orogen"))
 }
 
-/// Bakes to the bytes of an `.orogen` file, so that small terrains stream just as large ones do.
-/// `progress` hears how many rows are done.
-pub fn bake_in_memory(
-    source: &mut dyn RowSource,
-    options: &BakeOptions,
-    name: &str,
-    progress: &(dyn Fn(u32) + Sync),
-) -> Result<Terrain> {
-    let mut bytes = Cursor::new(Vec::new());
-    let written = import((source, None), options, &mut bytes, progress)
-        .map_err(|error| naming(name, error))?;
-    written.map_err(|cause| Error::data(format!("{name}: cannot bake: {cause}")))?;
-    Terrain::from_source(bytes.into_inner(), name)
-}
-
-/// Bakes to a file that appears whole or not at all. Returns its length.
-pub fn import_to_file(
-    sources: (&mut dyn RowSource, Option<DrapeSource>),
-    options: &BakeOptions,
-    (name, target): (&str, &Path),
-    progress: &(dyn Fn(u32) + Sync),
-) -> Result<u64> {
-    write_whole(target, |file| {
-        let written =
-            import(sources, options, file, progress).map_err(|error| naming(name, error))?;
-        let trimmed = written.and_then(|length| {
-            file.flush()?;
-            file.get_ref().set_len(length).map(|()| length)
-        });
-        trimmed.map_err(|cause| cannot_write(target, cause))
-    })
-}
-
-/// Bakes an image on its own, to a file of the system's that goes when the drape does.
-pub fn bake_drape(mut source: DrapeSource, name: &str) -> Result<Drape> {
-    let failed = |cause| cannot_write(&std::env::temp_dir(), cause);
-    let scratch = tempfile::tempfile().map_err(failed)?;
-    let mut file = ContainerWriter::new(&scratch).map_err(failed)?;
-    let index = write_drape(&mut source, &mut file)?.map_err(failed)?;
-    file.indexes(&[(drape_codec::INDEX, &index)]).map_err(failed)?;
-    file.finish(&TERRAIN_FILE).map_err(failed)?;
-    let file = Arc::new(Container::open(Box::new(scratch), name, &TERRAIN_FILE)?);
-    Drape::of(&file)?.ok_or_else(|| file.damaged("the drape", "it is missing"))
-}
-
 /// Readers name their files themselves; the baker does not know the name.
 fn naming(name: &str, error: Error) -> Error {
-    if error.kind() == ErrorKind::Data && !error.names_a_file() {
-        return Error::data(format!("{name}: {error}"));
-    }
-    error
+    if error.kind() == ErrorKind::Data { error.in_file(name) } else { error }
 }

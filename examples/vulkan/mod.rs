@@ -3,7 +3,9 @@
 
 use std::error::Error;
 
-use ash::vk::{self, Handle};
+use ash::vk::{
+    Handle, {self},
+};
 
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 

@@ -13,8 +13,8 @@ vec3 sky_texel(vec2 place) {
 
 // Directions below the horizon get the horizon's light.
 vec3 sky_light(vec3 direction) {
-    float facing = dot(direction.xz, scenery.to_sun.xz)
-        * inversesqrt(dot(direction.xz, direction.xz) * dot(scenery.to_sun.xz, scenery.to_sun.xz) + 1e-20);
+    float facing = dot(direction.xz, environment.to_sun.xz)
+        * inversesqrt(dot(direction.xz, direction.xz) * dot(environment.to_sun.xz, environment.to_sun.xz) + 1e-20);
     return sky_texel(sqrt(clamp(vec2(sqrt(max(0.5 - 0.5 * facing, 0.0)), direction.y), 0.0, 1.0)));
 }
 
@@ -25,9 +25,9 @@ vec3 through_air(vec3 light, vec3 from_eye_m, float sun_share) {
     float low = max(min(eye_height_m(), eye_height_m() + from_eye_m.y), 0.0);
     vec2 climb = max(abs(from_eye_m.y) / SCALE_HEIGHTS_M, 1e-3);
     vec2 air_m = distance_m * exp(-low / SCALE_HEIGHTS_M) * (1.0 - exp(-climb)) / climb;
-    vec3 kept = exp(-scenery.haze * (RAYLEIGH_PER_M * air_m.x + MIE_PER_M * air_m.y));
+    vec3 kept = exp(-environment.haze * (RAYLEIGH_PER_M * air_m.x + MIE_PER_M * air_m.y));
     // The horizon at the same angle from the sun has the colour of a very long way through the air.
-    float turn = sqrt(sqrt(max(0.5 - 0.5 * dot(from_eye_m, scenery.to_sun) / distance_m, 0.0)));
+    float turn = sqrt(sqrt(max(0.5 - 0.5 * dot(from_eye_m, environment.to_sun) / distance_m, 0.0)));
     vec3 direction = from_eye_m / distance_m;
     vec3 far = sky_light(vec3(direction.x, 0.0, direction.z));
     vec3 near = mix(sky_texel(vec2(0.85, 0.0)), sky_texel(vec2(turn, 0.0)), 0.15 + 0.3 * sun_share);

@@ -25,7 +25,7 @@ layout(set = 0, binding = 0) uniform usampler2D page_table;
 layout(set = 0, binding = 1, std430) readonly buffer Nodes { NodeRecord nodes[]; };
 layout(set = 0, binding = 2) uniform sampler2D height_atlas;
 layout(set = 0, binding = 3) uniform sampler2D slope_atlas;
-layout(set = 0, binding = 4) uniform sampler2D cover_atlas;
+layout(set = 0, binding = 4) uniform sampler2D mask_atlas;
 layout(set = 0, binding = 5) uniform sampler2D block_atlas;
 layout(set = 0, binding = 6) uniform sampler2D light_atlas;
 

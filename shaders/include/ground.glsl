@@ -16,10 +16,10 @@ struct Spot {
 
 // The pixel's place in samples from the eye's anchor.
 vec2 samples_from_anchor() {
-    vec2 plan = (from_eye_m.xz + projection.eye.offset_m) / criteria.spacing_m;
+    vec2 plan = (from_eye_m.xz + projection.eye.offset_m) / params.spacing_m;
 #ifdef PIXEL_IS_ON_TERRAIN
     // A tile's light is not computed past the terrain's last row and column.
-    plan = min(plan, vec2(criteria.last - projection.eye.anchor));
+    plan = min(plan, vec2(params.last - projection.eye.anchor));
 #endif
     return plan;
 }
@@ -31,7 +31,7 @@ Spot spot_at(int level, uint shunned) {
     for (level = clamp(level, 0, ROOT_LEVEL); ; level++) {
         ivec2 whole = projection.eye.anchor >> level;
         vec2 rest = (vec2(projection.eye.anchor - (whole << level)) + plan) * exp2(float(-level));
-        ivec2 tile = clamp(whole + ivec2(floor(rest)), ivec2(0), (criteria.last - 1) >> level) >> TILE_LOG2;
+        ivec2 tile = clamp(whole + ivec2(floor(rest)), ivec2(0), (params.last - 1) >> level) >> TILE_LOG2;
         uint page = page_of(level, tile);
         if ((page_fade(page) > 0 && (page & shunned) == 0) || level >= ROOT_LEVEL) {
             vec2 within = clamp(vec2(whole - (tile << TILE_LOG2)) + rest, 0.0, float(TILE_CELLS));
@@ -45,17 +45,17 @@ vec4 read_spot(sampler2D atlas, Spot spot) {
 }
 
 // Level `l` serves out to `reach * 2^l`. The fraction says how far the next one has taken over.
-float shading_level(float distance_m, float reach_m, int top) {
-    float level = clamp(log2(distance_m / reach_m) + 1.0, 0.0, float(top));
+float shading_level(float distance_m, float texel_distance_m, int top) {
+    float level = clamp(log2(distance_m / texel_distance_m) + 1.0, 0.0, float(top));
     return floor(level) + 0.999 * smoothstep(0.45, 1.0, fract(level));
 }
 
 vec3 normal_of(vec2 slope) {
-    return normalize(vec3(-slope.x * criteria.exaggeration, 1.0, -slope.y * criteria.exaggeration));
+    return normalize(vec3(-slope.x * params.exaggeration, 1.0, -slope.y * params.exaggeration));
 }
 
 void discard_holes(Spot spot) {
-    if (HAS_HOLES && read_spot(cover_atlas, spot).x < 0.5) {
+    if (HAS_HOLES && read_spot(mask_atlas, spot).x < 0.5) {
         discard;
     }
 }
@@ -71,7 +71,7 @@ struct Ground {
 };
 
 Ground read_ground(float distance_m) {
-    float level = shading_level(distance_m, projection.texel_reach_m, ROOT_LEVEL);
+    float level = shading_level(distance_m, projection.texel_distance_m, ROOT_LEVEL);
     Spot fine = spot_at(int(level), PAGE_UNLIT);
     vec2 slope = read_spot(slope_atlas, fine).xy;
     vec4 light = read_spot(light_atlas, fine);
@@ -101,7 +101,7 @@ float line_shade() {
         cover = max(max(line_cover(grid.x, 0.8), line_cover(grid.y, 0.8)), line_cover(grid.x - grid.y, 0.8));
     }
     if (CONTOURS) {
-        float lines = (from_eye_m.y + eye_height_m()) / scenery.contour_interval_m;
+        float lines = (from_eye_m.y + eye_height_m()) / environment.contour_interval_m;
         float pitch = fwidth(lines);
         float thin = 0.7 * line_cover(lines, 0.9) * (1.0 - smoothstep(0.2, 0.5, pitch));
         // Ground that lies flat on a contour's height is no contour.

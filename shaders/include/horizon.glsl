@@ -32,8 +32,8 @@ uint slope_key(float slope) {
 
 // The corners of the box over some blocks of a patch, less the culling eye.
 void blocks_box(Patch it, ivec2 first, int count, vec2 heights_m, out vec3 low, out vec3 high) {
-    low = relative(criteria.cull_eye, sample_of(it, first << BLOCK_LOG2), heights_m.x);
-    high = relative(criteria.cull_eye, sample_of(it, (first + count) << BLOCK_LOG2), heights_m.y);
+    low = relative(params.cull_eye, sample_of(it, first << BLOCK_LOG2), heights_m.x);
+    high = relative(params.cull_eye, sample_of(it, (first + count) << BLOCK_LOG2), heights_m.y);
 }
 
 // Bounds on what is drawn over a block. Morphing keeps vertices within their block, except along

@@ -20,10 +20,10 @@ Material nature(Ground ground, float pixel_m) {
         + 0.22 * creased(n[6]) + 0.18 * creased(n[7]) + 0.14 * creased(n[8]) + 0.1 * creased(n[9]);
 
     float height_m = from_eye_m.y + eye_height_m();
-    float relief_m = scenery.height_range_m.y - scenery.height_range_m.x;
-    float height = (height_m - scenery.height_range_m.x) / relief_m;
+    float relief_m = environment.height_range_m.y - environment.height_range_m.x;
+    float height = (height_m - environment.height_range_m.x) / relief_m;
     // A coarse grid understates slopes.
-    float coarseness = clamp(criteria.spacing_m.y / 20.0, 1.0, 6.0);
+    float coarseness = clamp(params.spacing_m.y / 20.0, 1.0, 6.0);
     float slope = length(ground.normal.xz) / max(ground.normal.y, 0.05) * pow(coarseness, 0.17);
     float northness = -ground.normal.z;
     float altitude = height + 0.05 * region + 0.025 * patches;
@@ -60,7 +60,7 @@ Material nature(Ground ground, float pixel_m) {
     albedo = mix(albedo, stone * (0.9 + 0.2 * alpine - 0.6 * wear + 0.2 * patches + 0.3 * grain), rock);
     bump += smoothstep(0.8, 1.1, bare) * crags.xyz;
 
-    float shore_m = height_m - scenery.water_level_m;
+    float shore_m = height_m - environment.water_level_m;
     float sand = (1.0 - smoothstep(0.002, 0.006, shore_m / relief_m + 0.002 * patches + 0.006 * slope)) * (1.0 - rock);
     albedo = mix(albedo, vec3(0.42, 0.36, 0.24) * (1.0 + 0.15 * grain), sand);
 

@@ -40,7 +40,7 @@ vec4 octave_noise(int octave, vec3 from_eye_m, float pixel_m) {
     if (weight <= 0.0) {
         return vec4(0.0);
     }
-    vec4 origin = scenery.noise_origins[octave];
+    vec4 origin = environment.noise_origins[octave];
     vec3 point = from_eye_m * origin.w;
     bool turned = (octave & 1) == 1;
     vec4 noise = lattice_noise((turned ? TURN * point : point) + origin.xyz);

@@ -1,4 +1,4 @@
-// The objects' pages: one row of texels each. See src/hlod/pages.rs.
+// The objects' pages: one row of texels each. See src/objects/pages.rs.
 
 const int HEADER_TEXELS = 3;
 const int CLUSTER_CORNERS = 192;

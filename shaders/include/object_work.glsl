@@ -1,5 +1,5 @@
 // What the objects' selection passes share. The structs mirror those of the same names in Rust,
-// and src/hlod/select.rs is the twin of the tests here.
+// and src/objects/select.rs is the twin of the tests here.
 
 #include "atlas.glsl"
 #include "view.glsl"
@@ -28,19 +28,19 @@ struct ShadowBox {
     vec4 rows[3];
 };
 
-struct ObjectCriteria {
+struct ObjectLodParams {
     vec4 lod_eye[2];
     vec4 cull_eye[2];
     vec4 normals[3];
     ShadowBox shadow_box;
     uint rule;
-    float reach;
-    float hiding_reach;
+    float split_scale;
+    float hiding_scale;
     uint casts_shadows;
 };
 
 struct ObjectFrame {
-    ObjectCriteria criteria;
+    ObjectLodParams params;
     vec4 eye[2];
     uvec4 list_starts;
     uvec4 list_lengths;
@@ -67,7 +67,7 @@ struct ObjectNode {
 };
 const uint NODE_WORDS = 16;
 
-struct ObjectTally {
+struct ObjectDrawCounters {
     uint draws[20];
     uint clusters[4];
     uint vertices[4];
@@ -78,7 +78,7 @@ struct ObjectTally {
 };
 
 struct ObjectCounters {
-    ObjectTally tally;
+    ObjectDrawCounters totals;
     uvec4 batch_groups;
     uvec4 index_groups;
     uvec4 levels[25];
@@ -122,7 +122,7 @@ float farthest(vec3 axis, vec3 low, vec3 high) {
 
 bool box_under_horizon(vec3 low, vec3 high) {
     Footprint footprint = footprint_of(low.xz, high.xz);
-    if (counters.tally.eye_exposed != 0 || footprint.ahead_m.x <= occlusion.clearance_m) {
+    if (counters.totals.eye_exposed != 0 || footprint.ahead_m.x <= occlusion.clearance_m) {
         return false;
     }
     int ring = min(int(floor(ring_of(footprint.ahead_m.x) - 1e-3)), RINGS - 1);
@@ -144,12 +144,12 @@ bool box_under_horizon(vec3 low, vec3 high) {
 uint places_of(uint places, vec3 low, vec3 high, bool use_horizon) {
     bool seen = (places & IN_VIEW) != 0;
     for (int side = 0; side < 4; side++) {
-        vec3 normal = vec3(frame.criteria.normals[0][side], frame.criteria.normals[1][side], frame.criteria.normals[2][side]);
+        vec3 normal = vec3(frame.params.normals[0][side], frame.params.normals[1][side], frame.params.normals[2][side]);
         seen = seen && farthest(normal, low, high) >= 0.0;
     }
     bool casts = (places & IN_SHADOW_BOX) != 0;
     for (int axis = 0; axis < 3; axis++) {
-        vec4 row = frame.criteria.shadow_box.rows[axis];
+        vec4 row = frame.params.shadow_box.rows[axis];
         vec2 ends = vec2(farthest(row.xyz, low, high) + row.w, farthest(-row.xyz, low, high) - row.w);
         casts = casts && min(ends.x, ends.y) >= -1.0;
     }

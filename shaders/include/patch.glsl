@@ -22,7 +22,7 @@ int level_of(Patch it) { return it.coarseness >> FULL_LOG2; }
 
 // The source sample at a point of the patch's grid, which stops at the terrain's edge.
 ivec2 sample_of(Patch it, ivec2 point) {
-    return min(((it.node << PATCH_LOG2) + point) << level_of(it), criteria.last);
+    return min(((it.node << PATCH_LOG2) + point) << level_of(it), params.last);
 }
 
 ivec2 texel_of(Patch it, ivec2 point) {
@@ -31,7 +31,7 @@ ivec2 texel_of(Patch it, ivec2 point) {
 
 // Rounds a grid point down to a grid `levels` coarser. The last row and column stay.
 ivec2 snap(Patch it, ivec2 point, int levels) {
-    bvec2 stays = equal(sample_of(it, point), criteria.last);
+    bvec2 stays = equal(sample_of(it, point), params.last);
     return ivec2(mix(vec2(point >> levels << levels), vec2(point), stays));
 }
 

@@ -7,16 +7,16 @@ struct Eye {
     vec2 unused;
 };
 
-struct Criteria {
+struct LodParams {
     Eye lod_eye;
     Eye cull_eye;
     vec4 normals[3];
     ivec2 last;
     vec2 spacing_m;
     float exaggeration;
-    float reach_per_error;
-    float leaf_reach_m;
-    float weight_per_reach;
+    float split_per_error;
+    float leaf_split_m;
+    float weight_scale;
     uint radial;
     uint patch_limit;
     uint skip_holes;
@@ -36,13 +36,13 @@ struct Projection {
     Eye eye;
     vec4 pixel_rays[3];
     float focal_px;
-    float texel_reach_m;
+    float texel_distance_m;
     float max_error_px;
     float far_depth;
 };
 
 layout(set = 1, binding = 0, std140) uniform View {
-    Criteria criteria;
+    LodParams params;
     Occlusion occlusion;
     Projection projection;
 };
@@ -50,14 +50,14 @@ layout(set = 1, binding = 0, std140) uniform View {
 // The finest level that is worth shading from at a distance, given as its square. The exponent of
 // a float is its logarithm, rounded down.
 int nearest_shading_level(float squared_m2) {
-    float reaches_squared = squared_m2 / (projection.texel_reach_m * projection.texel_reach_m);
+    float reaches_squared = squared_m2 / (projection.texel_distance_m * projection.texel_distance_m);
     return max(((floatBitsToInt(reaches_squared) >> 23) - 125) >> 1, 0);
 }
 
 // A point of the terrain less the eye. Two calls may round differently, so nothing compares them.
 vec3 relative(Eye eye, ivec2 sample_coord, float height_m) {
-    vec2 plan = vec2(sample_coord - eye.anchor) * criteria.spacing_m - eye.offset_m;
+    vec2 plan = vec2(sample_coord - eye.anchor) * params.spacing_m - eye.offset_m;
     // `max` keeps a compiler from first adding the two parts of the eye's height, and losing one.
-    float up = max(height_m * criteria.exaggeration - eye.height_m.x, -3e38) - eye.height_m.y;
+    float up = max(height_m * params.exaggeration - eye.height_m.x, -3e38) - eye.height_m.y;
     return vec3(plan.x, up, plan.y);
 }

@@ -8,7 +8,7 @@ layout(constant_id = 6) const uint FAMILY_CAPACITY = 1;
 const int BINS = 512;
 const int RINGS = 128;
 
-struct Tally {
+struct DrawCounters {
     uint index_count;
     uint drawn;
     uint draw_offsets[3];
@@ -24,7 +24,7 @@ struct LevelWork {
 };
 
 struct Counters {
-    Tally tally;
+    DrawCounters totals;
     uint patch_groups[3];
     uint block_groups[3];
     LevelWork levels[16];

@@ -1,11 +1,11 @@
 //! How far a coarse grid strays from a fine one, cell by cell.
 
-use crate::geom::Plane;
+use crate::geom::Array2;
 use crate::terrain::tile::greater;
 
 /// A piece of a grid. Lines are evenly spaced, but for the last one along each axis.
 pub struct Block<'a> {
-    pub heights_m: &'a Plane<f32>,
+    pub heights_m: &'a Array2<f32>,
     /// Where in `heights_m` the block starts.
     pub first: usize,
     /// The source column of each of the block's columns, and the source row of each row.
@@ -23,7 +23,7 @@ struct CellRow {
 impl Block<'_> {
     /// For each cell of the grid that keeps every `stride`-th line, the largest vertical distance
     /// between its two triangles and this block's.
-    pub fn cell_errors_m(&self, stride: usize) -> Plane<f32> {
+    pub fn cell_errors_m(&self, stride: usize) -> Array2<f32> {
         let width = self.lines[0].len();
         let cells = [0, 1].map(|axis| (self.lines[axis].len() - 1).div_ceil(stride));
         let columns: Vec<_> = (0..cells[0]).map(|x| self.ends(0, x, stride)).collect();
@@ -34,7 +34,7 @@ impl Block<'_> {
         let zeros = || vec![0.0; width];
         let (north_m, south_m, west_drop_m, east_drop_m) = (zeros(), zeros(), zeros(), zeros());
         let mut surface = CellRow { north_m, south_m, west_drop_m, east_drop_m };
-        let (mut worst_m, mut errors_m) = (zeros(), Plane::filled(cells, 0.0));
+        let (mut worst_m, mut errors_m) = (zeros(), Array2::filled(cells, 0.0));
         for y in 0..cells[1] {
             let rows = self.ends(1, y, stride);
             surface.spread(self.row(rows[0]), self.row(rows[1]), &columns, &across);
@@ -134,7 +134,7 @@ impl CellRow {
 mod tests {
     use super::*;
 
-    fn errors(heights_m: &Plane<f32>, stride: usize) -> Vec<f32> {
+    fn errors(heights_m: &Array2<f32>, stride: usize) -> Vec<f32> {
         let lines = [heights_m.width, heights_m.height()].map(|count| (0..count as u32).collect());
         Block { heights_m, first: 0, lines }.cell_errors_m(stride).values
     }
@@ -142,13 +142,13 @@ mod tests {
     #[test]
     fn a_spike_counts_in_every_cell_that_touches_it() {
         let heights_m =
-            Plane::from_fn([9, 9], |x, y| if [x, y] == [4, 1] { 5.0 } else { x as f32 });
+            Array2::from_fn([9, 9], |x, y| if [x, y] == [4, 1] { 5.0 } else { x as f32 });
         assert_eq!(errors(&heights_m, 4), [1.0, 1.0, 0.0, 0.0]);
     }
 
     #[test]
     fn a_twist_in_a_cut_cell_is_found_between_the_samples() {
-        let heights_m = Plane::from_fn([2, 3], |x, y| (x * y) as f32);
+        let heights_m = Array2::from_fn([2, 3], |x, y| (x * y) as f32);
         assert_eq!(errors(&heights_m, 2), [0.5]);
     }
 }

@@ -1,11 +1,13 @@
 //! The height curve: a monotone cubic that reshapes heights normalised to their range.
 
-use std::fmt::{self, Display};
+use std::fmt::{
+    Display, {self},
+};
 use std::str::FromStr;
 
 use rayon::prelude::*;
 
-use crate::terrain::source::{Grid, RowSource};
+use crate::terrain::grid::{Grid, RowSource};
 use crate::{Error, Result};
 
 /// A smooth curve that never falls, through points written as `x:y,x:y,...`.
@@ -37,7 +39,7 @@ impl HeightCurve {
         mut source: Box<dyn RowSource>,
         range_m: Option<[f64; 2]>,
     ) -> Result<Box<dyn RowSource>> {
-        let mut grid = Grid { quantum: None, ..source.grid().clone() };
+        let mut grid = Grid { quantisation: None, ..source.grid().clone() };
         let [low_m, high_m] = match range_m {
             Some(range_m) => range_m,
             None => {

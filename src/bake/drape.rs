@@ -1,15 +1,18 @@
 //! An image's rows in, the tiles of its pyramid out, holding a strip of each level.
 
-use std::io::{self, Seek, Write};
+use std::io::{
+    Seek, Write, {self},
+};
 
 use rayon::prelude::*;
 
 use crate::Result;
 use crate::geom::{Address, Layout};
+use crate::store::container::{Chunk, ContainerWriter};
+use crate::store::fields::to_bytes;
+use crate::terrain::color::Encoding;
 use crate::terrain::drape::{DrapeShape, DrapeSource, Pixel};
-use crate::terrain::format::container::{Chunk, ContainerWriter};
 use crate::terrain::format::drape_codec;
-use crate::terrain::format::fields::to_bytes;
 
 const TILE: usize = DrapeShape::TILE_PX;
 
@@ -72,7 +75,8 @@ impl Level {
         let start = std::mem::replace(&mut self.next_coarse_row, end);
         let halved = |at: usize| {
             let [x, y] = [at % width * 2, at / width * 2];
-            average([0, 1, 2, 3].map(|corner| self.pixel(x + corner % 2, y + corner / 2)))
+            Encoding::PremultipliedSrgb
+                .mean([0, 1, 2, 3].map(|corner| self.pixel(x + corner % 2, y + corner / 2)))
         };
         (start * width..end * width).into_par_iter().map(halved).collect()
     }
@@ -98,9 +102,4 @@ impl Level {
         (self.first_row, self.next_tile_row) = (kept_from, self.next_tile_row + 1);
         Some(tiles)
     }
-}
-
-fn average(pixels: [Pixel; 4]) -> Pixel {
-    let sum = |channel: usize| pixels.iter().map(|pixel| u16::from(pixel[channel])).sum::<u16>();
-    [0, 1, 2, 3].map(|channel| ((sum(channel) + 2) / 4) as u8)
 }

@@ -1,36 +1,50 @@
 //! Rows in, an `.orogen` file out, holding only a few strips of the terrain at a time.
 
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{
+    Seek, SeekFrom, Write, {self},
+};
+use std::ops::ControlFlow;
 
 use rayon::prelude::*;
 
 use super::pyramid::Strip;
 use super::records::{Measurements, Records};
 use super::voids::{Filled, Voids};
+use crate::advice::Setting;
 use crate::geom::Layout;
-use crate::terrain::Description;
 use crate::terrain::drape::DrapeSource;
-use crate::terrain::format::{Writer, encode_samples};
-use crate::terrain::source::{Cover, Grid, RowSource};
-use crate::terrain::tile::{COVER_DATA, COVER_FILLED, COVER_HOLE, NodeRecord, Samples};
-use crate::{Error, Result};
+use crate::terrain::format::Writer;
+use crate::terrain::format::tile_codec::encode_samples;
+use crate::terrain::grid::{Grid, Mask, RowSource};
+use crate::terrain::tile::{MASK_DATA, MASK_FILLED, MASK_HOLE, NodeRecord, Samples};
+use crate::terrain::{Description, Drape};
+use crate::{Error, ErrorKind, Result};
 
 /// Heights beyond this are no-data markers that the file did not declare, not ground.
 const MAX_HEIGHT_M: f32 = 1e12;
 
+/// How heights are baked.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct BakeOptions {
+    /// Cells along the side of a patch: 8, 16, 32, 64 or 128. The default, 8, draws the least.
     pub patch_size: u32,
+    /// What becomes of samples that have no data.
     pub voids: Voids,
+    /// A colour image to store with the heights.
+    pub drape: Option<Drape>,
     /// The curve that the source already applies, to be noted in the file.
-    pub height_curve: String,
+    pub(crate) height_curve: String,
 }
 
 impl Default for BakeOptions {
     fn default() -> Self {
-        Self { patch_size: 8, voids: Voids::Auto, height_curve: String::new() }
+        Self { patch_size: 8, voids: Voids::Auto, drape: None, height_curve: String::new() }
     }
 }
+
+/// Hears what share of the work is done, and may stop it.
+pub type Progress<'a> = dyn Fn(f64) -> ControlFlow<()> + Sync + 'a;
 
 enum Stop {
     /// A source that was taken to be complete has no-data.
@@ -51,27 +65,29 @@ impl From<Error> for Stop {
     }
 }
 
-/// Bakes `source` into `out` on all cores. `progress` hears how many rows are done; the outer
+/// Bakes `source` into `out` on all cores. `drape` takes the place of that in the options. The outer
 /// result is that of reading, the inner one that of writing. Returns the file's length, past
 /// which `out` may hold the remains of a first attempt.
 pub fn import(
-    (source, mut drape): (&mut dyn RowSource, Option<DrapeSource>),
+    source: &mut dyn RowSource,
+    drape: Option<DrapeSource>,
     options: &BakeOptions,
     out: &mut (impl Write + Seek + Send),
-    progress: &(dyn Fn(u32) + Sync),
+    progress: &Progress<'_>,
 ) -> Result<io::Result<u64>> {
+    let mut drape = drape.or_else(|| Some(options.drape.clone()?.source()));
     let grid = source.grid().clone();
     grid.check_spacing()?;
     let layout = Layout::new([grid.width, grid.height], options.patch_size)?;
     let job = Job { grid, layout, options, progress };
     // Most sources have no voids, and one pass is enough for them.
-    let mut outcome = job.run((out, drape.as_mut()), false, &mut |first_row, heights_m, _| {
+    let mut outcome = job.run(out, drape.as_mut(), false, &mut |first_row, heights_m, _| {
         source.read_rows(first_row, heights_m)
     });
     if matches!(outcome, Err(Stop::Void)) {
         let mut filled = Filled::new(source, options.voids)?;
-        outcome = job.run((out, drape.as_mut()), true, &mut |_, heights_m, cover| {
-            filled.next_rows(heights_m, cover)
+        outcome = job.run(out, drape.as_mut(), true, &mut |_, heights_m, mask| {
+            filled.next_rows(heights_m, mask)
         });
     }
     match outcome {
@@ -82,26 +98,27 @@ pub fn import(
     }
 }
 
-type ReadRows<'a> = dyn FnMut(u32, &mut [f32], &mut [Cover]) -> Result<()> + Send + 'a;
+type ReadRows<'a> = dyn FnMut(u32, &mut [f32], &mut [Mask]) -> Result<()> + Send + 'a;
 
 struct Job<'a> {
     grid: Grid,
     layout: Layout,
     options: &'a BakeOptions,
-    progress: &'a (dyn Fn(u32) + Sync),
+    progress: &'a Progress<'a>,
 }
 
 /// Rows on their way from the source to level 0.
 #[derive(Default)]
 struct Batch {
     heights_m: Vec<f32>,
-    cover: Vec<Cover>,
+    mask: Vec<Mask>,
 }
 
 impl Job<'_> {
     fn run<W: Write + Seek + Send>(
         &self,
-        (out, drape): (&mut W, Option<&mut DrapeSource>),
+        out: &mut W,
+        drape: Option<&mut DrapeSource>,
         has_voids: bool,
         read: &mut ReadRows<'_>,
     ) -> Result<u64, Stop> {
@@ -124,7 +141,9 @@ impl Job<'_> {
             );
             fetched?;
             baked?;
-            (self.progress)(next_row);
+            if (self.progress)(f64::from(next_row) / f64::from(self.grid.height)).is_break() {
+                return Err(Error::new(ErrorKind::Cancelled, "baking was cancelled").into());
+            }
             next_row += rows;
         }
         records.finish();
@@ -146,7 +165,11 @@ impl Job<'_> {
         while strip.rows_wanted() == Some(0) {
             let baked = strip.tiles().map(|(tile, samples)| {
                 let measure = || Measurements::of_tile(&self.layout, tile, &samples);
-                (tile, encode_samples(&samples, self.grid.quantum), (tile.level == 0).then(measure))
+                (
+                    tile,
+                    encode_samples(&samples, self.grid.quantisation),
+                    (tile.level == 0).then(measure),
+                )
             });
             for (tile, bytes, measurements) in baked.collect::<Vec<_>>() {
                 writer.samples(tile, &bytes)?;
@@ -182,20 +205,20 @@ impl Batch {
     ) -> Result<(), Stop> {
         let count = rows as usize * description.grid.width as usize;
         self.heights_m.resize(count, 0.0);
-        self.cover.resize(if has_voids { count } else { 0 }, Cover::Data);
+        self.mask.resize(if has_voids { count } else { 0 }, Mask::Data);
         if count == 0 {
             return Ok(());
         }
-        read(first_row, &mut self.heights_m, &mut self.cover)?;
+        read(first_row, &mut self.heights_m, &mut self.mask)?;
         if self.heights_m.iter().fold(false, |void, height_m| void | height_m.is_nan()) {
             return Err(Stop::Void);
         }
         let extent = if has_voids {
-            let count = |kind| self.cover.iter().filter(|&&cover| cover == kind).count() as u64;
-            description.hole_count += count(Cover::Hole);
-            description.nodata_count += count(Cover::Hole) + count(Cover::Filled);
-            let samples = self.heights_m.iter().zip(&self.cover);
-            NodeRecord::of_heights(samples.filter(|(_, c)| **c == Cover::Data).map(|(h, _)| *h))
+            let count = |kind| self.mask.iter().filter(|&&mask| mask == kind).count() as u64;
+            description.hole_count += count(Mask::Hole);
+            description.nodata_count += count(Mask::Hole) + count(Mask::Filled);
+            let samples = self.heights_m.iter().zip(&self.mask);
+            NodeRecord::of_heights(samples.filter(|(_, c)| **c == Mask::Data).map(|(h, _)| *h))
         } else {
             NodeRecord::of_heights(self.heights_m.iter().copied())
         };
@@ -203,19 +226,22 @@ impl Batch {
         (*min_m, *max_m) = (min_m.min(extent.min_m), max_m.max(extent.max_m));
         if *min_m < -MAX_HEIGHT_M || *max_m > MAX_HEIGHT_M {
             let height_m = if *max_m > MAX_HEIGHT_M { *max_m } else { *min_m };
-            let remedy = "if it marks missing data, name it with --nodata";
-            return Err(Error::data(format!("{height_m:e} m is no height; {remedy}")).into());
+            let error =
+                Error::data(format!("{height_m:e} m is no height")).with_limit(MAX_HEIGHT_M);
+            return Err(error
+                .advising("if it marks missing data, name it with {}", [Setting::NoData])
+                .into());
         }
         Ok(())
     }
 
     fn append_to(&self, rows: &mut Samples) {
         rows.heights_m.values.extend_from_slice(&self.heights_m);
-        if let Some(plane) = &mut rows.cover {
-            plane.values.extend(self.cover.iter().map(|cover| match cover {
-                Cover::Data => COVER_DATA,
-                Cover::Filled => COVER_FILLED,
-                Cover::Hole => COVER_HOLE,
+        if let Some(plane) = &mut rows.mask {
+            plane.values.extend(self.mask.iter().map(|mask| match mask {
+                Mask::Data => MASK_DATA,
+                Mask::Filled => MASK_FILLED,
+                Mask::Hole => MASK_HOLE,
             }));
         }
     }

@@ -11,3 +11,4 @@ pub mod voids;
 
 pub use drape::write_drape;
 pub use import::{BakeOptions, import};
+pub use voids::Voids;

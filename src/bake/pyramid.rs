@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use crate::geom::{Address, Layout, Plane};
-use crate::terrain::tile::{COVER_DATA, Samples};
+use crate::geom::{Address, Array2, Layout};
+use crate::terrain::tile::{MASK_DATA, Samples};
 
 pub struct Strip {
     layout: Layout,
@@ -17,9 +17,9 @@ pub struct Strip {
 
 impl Strip {
     pub fn new(layout: Layout, level: u32, has_voids: bool) -> Self {
-        let plane = || Plane { width: layout.cells(level)[0] as usize + 1, values: Vec::new() };
-        let (smooth_m, cover) = ((level > 0).then(plane), has_voids.then(plane));
-        let rows = Samples { heights_m: plane(), smooth_m, cover };
+        let plane = || Array2 { width: layout.cells(level)[0] as usize + 1, values: Vec::new() };
+        let (smooth_m, mask) = ((level > 0).then(plane), has_voids.then(plane));
+        let rows = Samples { heights_m: plane(), smooth_m, mask };
         Self { layout, level, first_row: 0, rows, next_tile_row: 0, next_coarse_row: 0 }
     }
 
@@ -41,11 +41,11 @@ impl Strip {
             let address = Address::new(self.level, x, self.next_tile_row);
             let cut = |plane| self.cut(plane, address);
             let has_voids =
-                |cover: &Plane<f32>| cover.values.iter().any(|&value| value != COVER_DATA);
+                |mask: &Array2<f32>| mask.values.iter().any(|&value| value != MASK_DATA);
             let samples = Samples {
                 heights_m: cut(&self.rows.heights_m),
                 smooth_m: self.rows.smooth_m.as_ref().map(cut),
-                cover: self.rows.cover.as_ref().map(cut).filter(has_voids),
+                mask: self.rows.mask.as_ref().map(cut).filter(has_voids),
             };
             (address, samples)
         })
@@ -59,8 +59,8 @@ impl Strip {
         self.next_tile_row += 1;
         let north_rim = ((self.next_tile_row as usize) << self.layout.tile_log2) - 1;
         let done = north_rim.min(self.end_row()) - self.first_row;
-        let Samples { heights_m, smooth_m, cover } = &mut self.rows;
-        for plane in [Some(heights_m), smooth_m.as_mut(), cover.as_mut()].into_iter().flatten() {
+        let Samples { heights_m, smooth_m, mask } = &mut self.rows;
+        for plane in [Some(heights_m), smooth_m.as_mut(), mask.as_mut()].into_iter().flatten() {
             plane.values.drain(..done * plane.width);
         }
         self.first_row += done;
@@ -70,11 +70,11 @@ impl Strip {
         let complete = self.end_row() > self.last_row();
         let end = if complete { coarser.last_row() + 1 } else { self.end_row() / 2 };
         let rows = self.next_coarse_row..end;
-        let Samples { heights_m, smooth_m, cover } = &self.rows;
+        let Samples { heights_m, smooth_m, mask } = &self.rows;
         let jobs = [
             (Some(heights_m), Some(&mut coarser.rows.heights_m), decimate as fn(_, &mut [f32])),
             (smooth_m.as_ref().or(Some(heights_m)), coarser.rows.smooth_m.as_mut(), filter),
-            (cover.as_ref(), coarser.rows.cover.as_mut(), filter),
+            (mask.as_ref(), coarser.rows.mask.as_mut(), filter),
         ];
         for (fine, coarse, reduce) in jobs {
             let (Some(fine), Some(coarse)) = (fine, coarse) else { continue };
@@ -88,7 +88,7 @@ impl Strip {
         self.next_coarse_row = end;
     }
 
-    fn cut(&self, plane: &Plane<f32>, tile: Address) -> Plane<f32> {
+    fn cut(&self, plane: &Array2<f32>, tile: Address) -> Array2<f32> {
         let side = Samples::side(&self.layout);
         let [west, north] = [tile.x, tile.y].map(|line| (line as usize) << self.layout.tile_log2);
         let end = (west + side - 1).min(plane.width);
@@ -99,10 +99,10 @@ impl Strip {
             values.extend_from_slice(&row[west..end]);
             values.resize((y + 1) * side, row[end - 1]);
         }
-        Plane { width: side, values }
+        Array2 { width: side, values }
     }
 
-    fn row<'a>(&self, plane: &'a Plane<f32>, y: isize) -> &'a [f32] {
+    fn row<'a>(&self, plane: &'a Array2<f32>, y: isize) -> &'a [f32] {
         plane.row((y.max(0) as usize).min(self.last_row()) - self.first_row)
     }
 

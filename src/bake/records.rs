@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use super::cell_error::Block;
-use crate::geom::{Address, Layout, Plane};
+use crate::geom::{Address, Array2, Layout};
 use crate::terrain::tile::{MORPH_BAND, NodeRecord, Samples};
 
 /// Cells wider than a tile are measured against this level, plus its own error. That needs
@@ -15,16 +15,16 @@ pub struct Measurements {
     nodes: Vec<(Address, NodeRecord)>,
     /// The tile's first cell on the summary level, its cells there, and their corners.
     summary_first: [usize; 2],
-    summary_cells: Plane<NodeRecord>,
-    summary_heights_m: Plane<f32>,
+    summary_cells: Array2<NodeRecord>,
+    summary_heights_m: Array2<f32>,
 }
 
 pub struct Records {
     layout: Layout,
     /// From level 1 up; the root stands alone if it is on level 0.
-    levels: Vec<Plane<NodeRecord>>,
-    summary_cells: Plane<NodeRecord>,
-    summary_heights_m: Plane<f32>,
+    levels: Vec<Array2<NodeRecord>>,
+    summary_cells: Array2<NodeRecord>,
+    summary_heights_m: Array2<f32>,
 }
 
 impl Measurements {
@@ -33,8 +33,9 @@ impl Measurements {
         let lines = [0, 1].map(|axis| (first[axis]..=last[axis]).collect());
         let block = Block { heights_m: &samples.heights_m, first: 1, lines };
         let size = [0, 1].map(|axis| (last[axis] - first[axis]).div_ceil(2) as usize);
-        let mut extents = Plane::from_fn(size, |x, y| samples.extent([2 * x, 2 * y], 2));
-        let (mut nodes, mut summary_cells) = (Vec::new(), Plane::filled([1, 1], NodeRecord::EMPTY));
+        let mut extents = Array2::from_fn(size, |x, y| samples.extent([2 * x, 2 * y], 2));
+        let (mut nodes, mut summary_cells) =
+            (Vec::new(), Array2::filled([1, 1], NodeRecord::EMPTY));
         for level in 1..=layout.tile_log2 {
             let cells = with_errors(&extents, &block.cell_errors_m(1 << level));
             if level <= layout.root_level {
@@ -47,7 +48,7 @@ impl Measurements {
         }
         let corners = [summary_cells.width + 1, summary_cells.height() + 1];
         let at = |line: usize| (line << SUMMARY_LEVEL) + 1;
-        let summary_heights_m = Plane::from_fn(corners, |x, y| samples.heights_m[[at(x), at(y)]]);
+        let summary_heights_m = Array2::from_fn(corners, |x, y| samples.heights_m[[at(x), at(y)]]);
         let summary_first = first.map(|line| (line >> SUMMARY_LEVEL) as usize);
         Self { nodes, summary_first, summary_cells, summary_heights_m }
     }
@@ -56,13 +57,13 @@ impl Measurements {
 impl Records {
     pub fn new(layout: Layout) -> Self {
         let empty =
-            |size: [u32; 2]| Plane::filled(size.map(|side| side as usize), NodeRecord::EMPTY);
+            |size: [u32; 2]| Array2::filled(size.map(|side| side as usize), NodeRecord::EMPTY);
         let cells = layout.cells(SUMMARY_LEVEL);
         Self {
             layout,
             levels: (1..=layout.root_level).map(|level| empty(layout.nodes(level))).collect(),
             summary_cells: empty(cells),
-            summary_heights_m: Plane::filled(cells.map(|side| side as usize + 1), 0.0),
+            summary_heights_m: Array2::filled(cells.map(|side| side as usize + 1), 0.0),
         }
     }
 
@@ -143,7 +144,7 @@ fn gather(
     layout: &Layout,
     level: u32,
     first_cell: [u32; 2],
-    cells: &Plane<NodeRecord>,
+    cells: &Array2<NodeRecord>,
     nodes: &mut Vec<(Address, NodeRecord)>,
 ) {
     let shift = layout.patch_log2;
@@ -162,23 +163,23 @@ fn gather(
     }
 }
 
-fn with_errors(extents: &Plane<NodeRecord>, errors_m: &Plane<f32>) -> Plane<NodeRecord> {
+fn with_errors(extents: &Array2<NodeRecord>, errors_m: &Array2<f32>) -> Array2<NodeRecord> {
     let add =
         |(cell, error_m): (&NodeRecord, _)| NodeRecord { error_m: cell.error_m + error_m, ..*cell };
     let values = extents.values.iter().zip(&errors_m.values).map(add).collect();
-    Plane { width: extents.width, values }
+    Array2 { width: extents.width, values }
 }
 
-fn halve(cells: &Plane<NodeRecord>) -> Plane<NodeRecord> {
+fn halve(cells: &Array2<NodeRecord>) -> Array2<NodeRecord> {
     let (width, height) = (cells.width, cells.height());
-    Plane::from_fn([width.div_ceil(2), height.div_ceil(2)], |x, y| {
+    Array2::from_fn([width.div_ceil(2), height.div_ceil(2)], |x, y| {
         let (east, south) = ((2 * x + 1).min(width - 1), (2 * y + 1).min(height - 1));
         let north = cells[[2 * x, 2 * y]].union(cells[[east, 2 * y]]);
         north.union(cells[[2 * x, south]]).union(cells[[east, south]])
     })
 }
 
-fn paste<T: Copy>(piece: &Plane<T>, whole: &mut Plane<T>, [x, y]: [usize; 2]) {
+fn paste<T: Copy>(piece: &Array2<T>, whole: &mut Array2<T>, [x, y]: [usize; 2]) {
     for row in 0..piece.height() {
         whole.values[(y + row) * whole.width + x..][..piece.width].copy_from_slice(piece.row(row));
     }

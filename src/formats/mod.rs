@@ -29,10 +29,10 @@ pub use self::detect::{files_read, list_files};
 use self::mosaic::Mosaic;
 pub use self::options::{ByteOrder, Encoding, RawType, ReadOptions, ZUnit};
 pub use self::picture::{open_drape, read_picture};
-pub use self::summary::{MAX_LEVELS, Summary, for_each_strip};
+pub use self::summary::{MAX_LEVELS, Summary};
 pub use self::text::read_text;
 use crate::Result;
-use crate::terrain::source::{Grid, RowSource};
+use crate::terrain::grid::{Grid, RowSource};
 
 /// Opens files and folders of files as one terrain.
 pub fn open(inputs: &[PathBuf], options: &ReadOptions) -> Result<Box<dyn RowSource>> {
@@ -52,8 +52,14 @@ pub fn open(inputs: &[PathBuf], options: &ReadOptions) -> Result<Box<dyn RowSour
         && scales.iter().all(|scale| *scale == scales[0]);
     let mut seen = HashSet::new();
     assumptions.retain(|sentence| seen.insert(sentence.clone()));
-    let quantum = is_quantised.then(|| scales[0]);
-    let grid =
-        Grid { width: size[0], height: size[1], spacing_m, quantum, georeference, assumptions };
+    let quantisation = is_quantised.then(|| scales[0]);
+    let grid = Grid {
+        width: size[0],
+        height: size[1],
+        spacing_m,
+        quantisation,
+        georeference,
+        assumptions,
+    };
     Ok(Box::new(Mosaic::new(grid, rasters, layout.corners, scales)))
 }

@@ -10,8 +10,8 @@ use super::pixels::{Pixels, Sample};
 use super::raster::{Decoded, Fault, MAX_BLOCK_BYTES, Meaning, Raster};
 use super::raw::PlainRows;
 use crate::terrain::drape::{DrapeShape, DrapeSource, Pixel, ReadPixels};
+use crate::terrain::grid::Grid;
 use crate::terrain::picture::Picture;
-use crate::terrain::source::Grid;
 use crate::{Error, Result};
 
 /// Reads a PNG or a JPEG, and says how many channels the file has.
@@ -48,7 +48,8 @@ fn decode_png(bytes: &[u8]) -> Decoded<(Picture, usize)> {
 }
 
 fn decode_jpeg(bytes: &[u8]) -> Decoded<(Picture, usize)> {
-    use zune_jpeg::zune_core::{bytestream::ZCursor, options::DecoderOptions};
+    use zune_jpeg::zune_core::bytestream::ZCursor;
+    use zune_jpeg::zune_core::options::DecoderOptions;
     let options = DecoderOptions::default().set_max_width(65_535).set_max_height(65_535);
     let mut decoder = zune_jpeg::JpegDecoder::new_with_options(
         ZCursor::new(bytes),

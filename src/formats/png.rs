@@ -13,7 +13,7 @@ use super::raster::{
     Decoded, Decoder, Fault, MAX_BLOCK_BYTES, Meaning, Raster, Seekable, checked_size,
 };
 use super::raw::PlainRows;
-use crate::terrain::source::Quantum;
+use crate::terrain::grid::Quantisation;
 
 /// Text chunks in which Orogen's own files keep their scale, as two numbers each.
 pub const RANGE_KEYWORD: &str = "orogen height-range";
@@ -69,7 +69,7 @@ pub fn open(path: &Path) -> Decoded<Raster> {
         && raster.meaning == Meaning::Relative
     {
         let step_m = (high_m - low_m) / sample.full_scale();
-        raster.meaning = Meaning::Scaled(Quantum { step_m, offset_m: low_m });
+        raster.meaning = Meaning::Scaled(Quantisation { step_m, offset_m: low_m });
         raster.z_unit_m = Some(1.0);
     }
     let spacing_m = pair(SPACING_KEYWORD).filter(|[x, z]| x.min(*z) >= 1e-6);

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use super::geo::Placement;
 use super::pixels::Pixels;
-use crate::terrain::source::{MAX_SIDE, Quantum};
+use crate::terrain::grid::{MAX_SIDE, Quantisation};
 use crate::{Error, Result};
 
 /// The most bytes that one indivisible piece of a file may expand to.
@@ -72,7 +72,7 @@ pub enum Meaning {
     /// Lengths, or, if they are floats that all lie within 0 to 1, shares.
     Plain,
     /// This map gives lengths.
-    Scaled(Quantum),
+    Scaled(Quantisation),
     /// Red, green and blue, which may be grey or packed heights.
     Colour,
 }

@@ -6,18 +6,18 @@ use super::geo::tile_placement;
 use super::options::{Encoding, ReadOptions, ZUnit};
 use super::pixels::Sample;
 use super::raster::{Meaning, Raster};
-use crate::terrain::source::Quantum;
+use crate::terrain::grid::Quantisation;
 use crate::{Error, Result};
 
-pub const IDENTITY: Quantum = Quantum { step_m: 1.0, offset_m: 0.0 };
+pub const IDENTITY: Quantisation = Quantisation { step_m: 1.0, offset_m: 0.0 };
 /// From below the deepest trench to above the highest summit.
 const EARTHLY_M: std::ops::Range<f32> = -12_000.0..9_500.0;
 
 impl Encoding {
-    fn scale(self) -> Quantum {
+    fn scale(self) -> Quantisation {
         match self {
-            Self::Mapbox => Quantum { step_m: 0.1, offset_m: -10_000.0 },
-            Self::Terrarium => Quantum { step_m: 1.0 / 256.0, offset_m: -32_768.0 },
+            Self::Mapbox => Quantisation { step_m: 0.1, offset_m: -10_000.0 },
+            Self::Terrarium => Quantisation { step_m: 1.0 / 256.0, offset_m: -32_768.0 },
         }
     }
 }
@@ -112,7 +112,7 @@ pub fn choose(
     extent_m: f64,
     options: &ReadOptions,
     notes: &mut Vec<String>,
-) -> Result<Vec<Quantum>> {
+) -> Result<Vec<Quantisation>> {
     let may_be_shares = |raster: &Raster| {
         raster.meaning == Meaning::Plain && !raster.holds_integers && raster.z_unit_m.is_none()
     };
@@ -122,7 +122,7 @@ pub fn choose(
     let are_shares = survey(rasters, undecided)?;
     let scale = |raster: &Raster| {
         let full_scale = raster.pixels.sample.full_scale();
-        let spanning = |[low_m, high_m]: [f64; 2]| Quantum {
+        let spanning = |[low_m, high_m]: [f64; 2]| Quantisation {
             step_m: (high_m - low_m) / full_scale,
             offset_m: low_m,
         };
@@ -183,11 +183,11 @@ fn survey(rasters: &mut [Raster], undecided: bool) -> Result<bool> {
 }
 
 fn in_metres(
-    scale: Quantum,
+    scale: Quantisation,
     raster: &Raster,
     options: &ReadOptions,
     notes: &mut Vec<String>,
-) -> Quantum {
+) -> Quantisation {
     let unit_m = options.z_unit.map(ZUnit::metres).or(raster.z_unit_m).unwrap_or_else(|| {
         // Surveys that measure the map in feet nearly always measure heights in feet too.
         let feet = raster.placement.as_ref().and_then(|placement| placement.crs.foot_m());
@@ -197,7 +197,7 @@ fn in_metres(
         ));
         feet.unwrap_or(1.0)
     });
-    Quantum { step_m: scale.step_m * unit_m, offset_m: scale.offset_m * unit_m }
+    Quantisation { step_m: scale.step_m * unit_m, offset_m: scale.offset_m * unit_m }
 }
 
 /// Relief that looks like hills on a terrain of this extent, to two digits.

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU32, AtomicUsize};
 use rayon::prelude::*;
 
 use crate::Result;
-use crate::terrain::source::{Grid, RowSource};
+use crate::terrain::grid::{Grid, RowSource};
 
 /// Distinct heights are counted up to this many.
 pub const MAX_LEVELS: usize = 1 << 16;

@@ -57,10 +57,4 @@ impl Frustum {
     pub fn contains(&self, point: DVec3) -> bool {
         self.normals.iter().all(|normal| normal.dot(point - self.eye) >= 0.0)
     }
-
-    /// False only for a box that is wholly outside.
-    pub fn touches(&self, bounds: &Aabb) -> bool {
-        let (min, max) = (bounds.min - self.eye, bounds.max - self.eye);
-        self.normals.iter().all(|&normal| (normal * min).max(normal * max).element_sum() >= 0.0)
-    }
 }

@@ -105,8 +105,7 @@ impl Camera {
     }
 
     /// Distance along the view axis for a value of the depth buffer.
-    #[doc(hidden)]
-    pub fn view_distance_m(&self, depth: f32) -> f32 {
+    pub(crate) fn view_distance_m(&self, depth: f32) -> f32 {
         let depth = f64::from(depth);
         match self.far_m {
             None => (self.near_m / depth) as f32,
@@ -115,14 +114,12 @@ impl Camera {
         }
     }
 
-    #[doc(hidden)]
-    pub fn focal_px(&self, size_px: [u32; 2]) -> f64 {
+    pub(crate) fn focal_px(&self, size_px: [u32; 2]) -> f64 {
         f64::from(size_px[1]) / 2.0 / self.half_tangents(size_px)[1]
     }
 
     /// The view's frustum, wider by `margin_px` on each side.
-    #[doc(hidden)]
-    pub fn frustum(&self, size_px: [u32; 2], margin_px: f64) -> Frustum {
+    pub(crate) fn frustum(&self, size_px: [u32; 2], margin_px: f64) -> Frustum {
         let margin = margin_px / self.focal_px(size_px);
         let [x, y] = self.half_tangents(size_px).map(|tangent| self.forward * (tangent + margin));
         let normals = [x + self.right, x - self.right, y + self.up, y - self.up];

@@ -6,7 +6,9 @@
 use std::cell::Cell;
 use std::ops::BitOr;
 
-use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
+use ash::vk::{
+    AccessFlags as Access, PipelineStageFlags as Stage, {self},
+};
 use bytemuck::Pod;
 
 use super::image::{aspect, whole};
@@ -260,11 +262,6 @@ impl<'a> Commands<'a> {
     pub fn draw_indexed(self, indices: u32, instances: std::ops::Range<u32>) {
         self.count(1);
         record!(self.cmd_draw_indexed(indices, instances.len() as u32, 0, 0, instances.start));
-    }
-
-    pub fn draw_indirect(self, buffer: &Buffer, offset: usize) {
-        self.count(1);
-        record!(self.cmd_draw_indirect(buffer.handle(), offset as u64, 1, 0));
     }
 
     pub fn draw_indexed_indirect(self, buffer: &Buffer, offset: usize) {

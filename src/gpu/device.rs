@@ -4,13 +4,16 @@ use std::ffi::{c_char, c_void};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use ash::vk::{self, Handle};
+use ash::vk::{
+    Handle, {self},
+};
 use gpu_allocator::vulkan::{
     Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc,
 };
 use gpu_allocator::{AllocationSizes, MemoryLocation};
 
 use super::heaps::Heaps;
+use crate::advice::Setting;
 use crate::{Error, Result};
 
 const BLOCK_BYTES: u64 = 16 << 20;
@@ -113,8 +116,7 @@ impl Device {
         })))
     }
 
-    #[doc(hidden)]
-    pub fn gpu(&self) -> &Arc<Gpu> {
+    pub(crate) fn gpu(&self) -> &Arc<Gpu> {
         &self.0
     }
 }
@@ -178,12 +180,12 @@ impl Gpu {
         }
         let counts: Vec<u32> =
             (0..7).map(|bit| 1 << bit).filter(|count| count & offered != 0).collect();
-        Err(Error::device(format!(
-            "this device has no {samples}x multisampling; it has {counts:?}"
-        )))
+        Err(Error::device(format!("this device has no {samples}x multisampling, only {counts:?}"))
+            .advising("change {}", [Setting::Samples]))
     }
 
     /// For tests: lets this many allocations and creations succeed, and fails the next.
+    #[cfg(test)]
     pub fn fail_after(&self, count: u64) {
         self.until_failure.store(count, Ordering::Relaxed);
     }
@@ -195,6 +197,7 @@ impl Gpu {
         }
     }
 
+    #[cfg(test)]
     pub fn allocated_bytes(&self) -> u64 {
         self.allocator().generate_report().total_allocated_bytes
     }

@@ -1,6 +1,8 @@
 //! How much memory a device has for resources, judged from its type and its heaps.
 
-use ash::vk::{self, PhysicalDeviceType as Kind};
+use ash::vk::{
+    PhysicalDeviceType as Kind, {self},
+};
 
 #[derive(Debug, PartialEq)]
 pub struct Heaps {

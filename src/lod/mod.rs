@@ -1,10 +1,10 @@
 //! The split rules and the CPU selector. shaders/refine.comp is its twin; docs/lod.md gives the
 //! reasoning.
 
-mod criteria;
+mod params;
 mod rule;
 mod selector;
 
-pub use criteria::{Criteria, Eye, Viewpoint};
+pub use params::{Eye, LodParams, Viewpoint};
 pub use rule::LodRule;
 pub use selector::{Patch, Selector};

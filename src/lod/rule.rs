@@ -1,5 +1,6 @@
 //! What makes a node split.
 
+use crate::advice::Setting;
 use crate::{Error, Result};
 
 /// How the level of detail is chosen. The mesh is closed and free of pops under every rule.
@@ -19,8 +20,7 @@ pub enum LodRule {
 
 impl LodRule {
     /// Below this range, a patch's neighbour could be coarser than its edge can follow.
-    #[doc(hidden)]
-    pub fn min_radial_range(patch_size: u32) -> f64 {
+    pub(crate) fn min_radial_range(patch_size: u32) -> f64 {
         if patch_size == 8 { 0.85 } else { 0.8 }
     }
 
@@ -32,10 +32,14 @@ impl LodRule {
             {
                 Err(Error::setting("the error bound and the LOD range must be above 0"))
             }
-            Self::Radial(range) if range < least => Err(Error::setting(format!(
-                "a radial range of {range} would open cracks between patches of {patch_size} \
-                 cells; use {least} or more"
-            ))),
+            Self::Radial(range) if range < least => {
+                let cause = format!(
+                    "a radial range of {range} would open cracks between patches of {patch_size} cells"
+                );
+                Err(Error::setting(cause)
+                    .with_limit(least)
+                    .advising("use {} or more", [Setting::LodRange.to(least)]))
+            }
             _ => Ok(()),
         }
     }

@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
-use super::Criteria;
+use super::LodParams;
 use crate::geom::{Address, Layout};
 use crate::terrain::resident::{FULL, Page, Resident};
 
@@ -24,12 +24,6 @@ pub struct Patch {
     pub coarseness: u16,
     /// The slot of the tile that holds the node.
     pub slot: u16,
-}
-
-impl Patch {
-    pub fn node(&self) -> Address {
-        Address::new(u32::from(self.coarseness) / FULL, self.x.into(), self.y.into())
-    }
 }
 
 /// The four children of a node. `block` has the parent's column and row, and all else as the
@@ -58,7 +52,7 @@ pub struct Selector {
 
 /// What stays the same throughout one level.
 struct Level<'a> {
-    criteria: &'a Criteria,
+    params: &'a LodParams,
     resident: &'a Resident,
     layout: &'a Layout,
     level: u32,
@@ -86,25 +80,25 @@ impl Selector {
         self.all.limit_hit
     }
 
-    pub fn select(&mut self, criteria: &Criteria, resident: &Resident) {
-        self.select_in_tasks(criteria, resident, 1);
+    pub fn select(&mut self, params: &LodParams, resident: &Resident) {
+        self.select_in_tasks(params, resident, 1);
     }
 
     /// Gives the same patches in the same order as [`Self::select`].
-    pub fn select_on_all_threads(&mut self, criteria: &Criteria, resident: &Resident) {
+    pub fn select_on_all_threads(&mut self, params: &LodParams, resident: &Resident) {
         // Waking the pool costs about as much as a thousand patches do. The last selection is the
         // best guess at this one's size.
         if (1..1000).contains(&self.patches().len()) {
-            return self.select(criteria, resident);
+            return self.select(params, resident);
         }
         // Inside the pool, the levels follow each other with no thread going to sleep.
         rayon::scope(|_| {
             let most_tasks = TASKS_PER_THREAD * rayon::current_num_threads();
-            self.select_in_tasks(criteria, resident, most_tasks);
+            self.select_in_tasks(params, resident, most_tasks);
         });
     }
 
-    fn select_in_tasks(&mut self, criteria: &Criteria, resident: &Resident, most_tasks: usize) {
+    fn select_in_tasks(&mut self, params: &LodParams, resident: &Resident, most_tasks: usize) {
         let layout = &resident.layout;
         let coarseness = (layout.root_level * FULL) as u16;
         let slot = resident.page(layout.root()).slot() as u16;
@@ -115,9 +109,9 @@ impl Selector {
             std::mem::swap(&mut self.current, &mut self.all.next);
             self.all.next.clear();
             let most = self.all.patches.len() + 16 * self.current.len();
-            let capped = most > criteria.patch_limit as usize;
+            let capped = most > params.patch_limit as usize;
             let (margin, nodes) = (layout.margin(level), layout.nodes(level));
-            let level = Level { criteria, resident, layout, level, margin, nodes, capped };
+            let level = Level { params, resident, layout, level, margin, nodes, capped };
             match most_tasks.min(self.current.len() / FAMILIES_PER_TASK) {
                 0 | 1 => level.refine_all(&self.current, &mut self.all),
                 tasks => self.refine_in_parallel(&level, tasks),
@@ -208,20 +202,20 @@ impl Level<'_> {
     #[inline]
     fn containment(&self, family: &Family, node: Address) -> Option<bool> {
         let record = self.resident.record(family.block.slot.into(), node);
-        if !self.exists(node) || record.drawn < self.criteria.skip_holes {
+        if !self.exists(node) || record.drawn < self.params.skip_holes {
             return None;
         }
         if family.inside_frustum {
             return Some(true);
         }
-        self.criteria.containment(self.layout, node, record)
+        self.params.containment(self.layout, node, record)
     }
 
     /// A node's weight, and the page of its children.
     #[inline]
     fn split(&self, node: Address, slot: u32) -> (u32, Page) {
         let record = self.resident.record(slot, node);
-        let weight = self.criteria.weight(self.layout, node, self.margin, record);
+        let weight = self.params.weight(self.layout, node, self.margin, record);
         if weight == 0 {
             return NO_SPLIT;
         }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, UVec2, Vec3Swizzles};
+use glam::{DVec2, DVec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use super::{ErrorSpread, Mesh};
@@ -16,20 +16,20 @@ const TOLERANCE: f64 = 1e-6;
 
 /// Where the error is seen from.
 #[derive(Clone, Copy)]
-pub struct Gauge {
+pub struct ErrorMeter {
     pub eye: DVec3,
     pub focal_px: f64,
     /// Points outside it do not count.
     pub frustum: Option<Frustum>,
 }
 
-impl Gauge {
+impl ErrorMeter {
     /// The worst error over the source samples that the mesh covers and its triangles' centroids.
     pub fn worst_error_px(&self, terrain: &Terrain, mesh: &Mesh) -> Result<f64> {
         Ok(self.measure::<false>(terrain, mesh)?.worst_px())
     }
 
-    /// The errors of all those points. This is the slower.
+    /// That, and the errors of those samples, each counted once. This is the slower.
     pub fn spread(&self, terrain: &Terrain, mesh: &Mesh) -> Result<ErrorSpread> {
         self.measure::<true>(terrain, mesh)
     }
@@ -38,23 +38,26 @@ impl Gauge {
     fn measure<const ALL: bool>(&self, terrain: &Terrain, mesh: &Mesh) -> Result<ErrorSpread> {
         let (spacing_m, exaggeration) = (DVec2::from(terrain.spacing_m()), terrain.exaggeration());
         let scale = DVec3::new(spacing_m.x, exaggeration, spacing_m.y);
-        // Patches of one tile come together, so that it is decoded once.
-        let mut patches: Vec<_> = mesh.patches().collect();
+        // The triangles of one tile come together, so that it is decoded once.
         let tile_m = spacing_m * f64::from(terrain.layout().tile_cells());
-        patches.sort_by_cached_key(|patch| {
-            [patch[0][2] / tile_m.y, patch[0][0] / tile_m.x].map(|at| at as u32)
+        let mut triangles = mesh.triangles.clone();
+        triangles.par_sort_by_cached_key(|&[first, ..]| {
+            let [x, _, z] = mesh.vertices[first as usize];
+            [z / tile_m.y, x / tile_m.x].map(|at| at as u32)
         });
         let start = || Probe::<ALL> {
-            gauge: self,
+            meter: self,
             terrain,
             scale,
             tile: None,
             spread: ErrorSpread::default(),
         };
-        let probed = patches.par_iter().try_fold(start, |mut probe, patch| {
-            let points: Vec<_> = patch.iter().map(|&vertex| DVec3::from(vertex) / scale).collect();
-            probe.patch(&points, &mesh.patch_indices).map(|()| probe)
-        });
+        let probed =
+            triangles.par_iter().with_min_len(1 << 12).try_fold(start, |mut probe, triangle| {
+                let corners =
+                    triangle.map(|index| DVec3::from(mesh.vertices[index as usize]) / scale);
+                probe.triangle(corners).map(|()| probe)
+            });
         let spreads = probed.map(|probe: Result<Probe<'_, ALL>>| Ok(probe?.spread));
         spreads.try_reduce(ErrorSpread::default, |mut all, part| {
             all.merge(&part);
@@ -65,7 +68,7 @@ impl Gauge {
 
 /// Its points are in columns, stored metres and rows.
 struct Probe<'a, const ALL: bool> {
-    gauge: &'a Gauge,
+    meter: &'a ErrorMeter,
     terrain: &'a Terrain,
     /// From those units to world space.
     scale: DVec3,
@@ -75,23 +78,6 @@ struct Probe<'a, const ALL: bool> {
 }
 
 impl<const ALL: bool> Probe<'_, ALL> {
-    fn patch(&mut self, points: &[DVec3], indices: &[u16]) -> Result<()> {
-        let (side, first) = (points.len().isqrt(), (points[0].xz() + TOLERANCE).as_uvec2());
-        let sample = |at: usize| first + UVec2::new((at % side) as u32, (at / side) as u32);
-        let is_on_sample =
-            |(at, point): (usize, &DVec3)| point.xz().abs_diff_eq(sample(at).as_dvec2(), TOLERANCE);
-        // The source's own triangles can be wrong only at their corners.
-        if points.iter().enumerate().all(is_on_sample) {
-            return points.iter().enumerate().try_for_each(|(at, point)| {
-                self.row(sample(at).y, [sample(at).x; 2], |_| point.y)
-            });
-        }
-        let mut faces = indices.as_chunks::<3>().0.iter();
-        faces.try_for_each(|&[a, b, c]| {
-            self.triangle([points[a as usize], points[b as usize], points[c as usize]])
-        })
-    }
-
     fn triangle(&mut self, corners: [DVec3; 3]) -> Result<()> {
         let plan @ [a, b, c] = [corners[0].xz(), corners[1].xz(), corners[2].xz()];
         let area = (b - a).perp_dot(c - a);
@@ -100,17 +86,23 @@ impl<const ALL: bool> Probe<'_, ALL> {
         }
         let centroid = (corners[0] + corners[1] + corners[2]) / 3.0;
         let source_m = self.surface_m(centroid.xz())?;
-        self.compare(centroid.with_y(source_m), centroid.y);
+        self.compare(centroid.with_y(source_m), centroid.y, false);
 
         let (rise_b, rise_c) = (corners[1].y - corners[0].y, corners[2].y - corners[0].y);
         let gradient = ((b - a).perp() * rise_c - (c - a).perp() * rise_b) / area;
         let lines =
             |from: f64, to: f64| [(from + (1.0 - TOLERANCE)) as u32, (to + TOLERANCE) as u32];
-        let [north, south] = lines(a.y.min(b.y).min(c.y), a.y.max(b.y).max(c.y));
+        let bottom = a.y.max(b.y).max(c.y);
+        let [north, south] = lines(a.y.min(b.y).min(c.y), bottom);
         for row in north..=south {
             let [west, east] = row_span(plan, row.into());
             let start_m = corners[0].y + gradient.dot(DVec2::new(0.0, row.into()) - a);
-            self.row(row, lines(west, east), |column| start_m + gradient.x * column)?;
+            // A sample on a southern or an eastern edge counts in the triangle beyond it.
+            let counted_below =
+                if f64::from(row) < bottom - TOLERANCE { east - TOLERANCE } else { 0.0 };
+            self.row(row, lines(west, east), counted_below, |column| {
+                start_m + gradient.x * column
+            })?;
         }
         Ok(())
     }
@@ -120,6 +112,7 @@ impl<const ALL: bool> Probe<'_, ALL> {
         &mut self,
         row: u32,
         [mut column, last]: [u32; 2],
+        counted_below: f64,
         drawn_m: impl Fn(f64) -> f64,
     ) -> Result<()> {
         while column <= last {
@@ -132,6 +125,7 @@ impl<const ALL: bool> Probe<'_, ALL> {
                 self.compare(
                     DVec3::new(at.into(), source_m.into(), row.into()),
                     drawn_m(at.into()),
+                    f64::from(at) < counted_below,
                 );
             }
             column += run_m.len() as u32;
@@ -141,14 +135,14 @@ impl<const ALL: bool> Probe<'_, ALL> {
     }
 
     #[inline]
-    fn compare(&mut self, source: DVec3, drawn_m: f64) {
+    fn compare(&mut self, source: DVec3, drawn_m: f64, is_counted: bool) {
         let (error_m, source) = ((drawn_m - source.y) * self.scale.y, source * self.scale);
-        let squared_m2 = source.distance_squared(self.gauge.eye);
-        let squared_px_m = (error_m * self.gauge.focal_px).powi(2);
-        if (ALL || squared_px_m > self.spread.worst_squared_px() * squared_m2)
-            && self.gauge.frustum.is_none_or(|frustum| frustum.contains(source))
+        let squared_m2 = source.distance_squared(self.meter.eye);
+        let squared_px_m = (error_m * self.meter.focal_px).powi(2);
+        if (ALL && is_counted || squared_px_m > self.spread.worst_squared_px() * squared_m2)
+            && self.meter.frustum.is_none_or(|frustum| frustum.contains(source))
         {
-            self.spread.add_squared(squared_px_m / squared_m2);
+            self.spread.add_squared(squared_px_m / squared_m2, is_counted);
         }
     }
 
@@ -210,10 +204,10 @@ mod tests {
         let mut heights_m = vec![0.0; 33 * 33];
         heights_m[(spike[1] * 33 + spike[0]) as usize] = 2.0;
         let terrain = Terrain::from_heights([33; 2], [1.0, 3.0], heights_m).unwrap();
-        let mut mesh = Mesh::empty(8);
-        mesh.vertices.extend((0..81).map(|i| [f64::from(i % 9 * 4), 0.0, f64::from(i / 9 * 12)]));
+        let vertices = (0..81).map(|i| [f64::from(i % 9 * 4), 0.0, f64::from(i / 9 * 12)]);
+        let mesh = Mesh::of_patches(vertices.collect(), 8);
         let eye = DVec3::new(spike[0].into(), 102.0, f64::from(spike[1] * 3));
-        Gauge { eye, focal_px: 500.0, frustum }.worst_error_px(&terrain, &mesh).unwrap()
+        ErrorMeter { eye, focal_px: 500.0, frustum }.worst_error_px(&terrain, &mesh).unwrap()
     }
 
     #[test]

@@ -2,14 +2,16 @@
 
 use std::sync::Arc;
 
-use ash::vk::{self, Format};
+use ash::vk::{
+    Format, {self},
+};
 use bytemuck::Pod;
 
-use super::Surface;
+use super::GroundColors;
 use super::atmosphere::SKY_SIZE;
+use super::colors::ColorTextures;
 use super::drape::DrapeAtlas;
 use super::passes::light::UNLIT;
-use super::surface::SurfaceTextures;
 use crate::geom::{Address, Layout};
 use crate::gpu::{Binding, Bindings, Buffer, Commands, Gpu, Image, Owned, Staging, Usage, sampler};
 use crate::stream::{BLOCK_CELLS, Event, Payload};
@@ -72,7 +74,7 @@ pub struct Atlas {
     pub surface_constants: [u32; 3],
     pub sky: Image,
     pub drape: DrapeAtlas,
-    pub surface: SurfaceTextures,
+    pub surface: ColorTextures,
     grid: PageGrid,
     /// Samples along a tile's side.
     pub side: u32,
@@ -80,7 +82,7 @@ pub struct Atlas {
     nodes: Buffer,
     heights: Image,
     slopes: Image,
-    cover: Image,
+    mask: Image,
     blocks: Image,
     light: Image,
     unlit: Vec<[u8; 4]>,
@@ -91,12 +93,12 @@ impl Atlas {
     pub fn new(
         gpu: &Arc<Gpu>,
         terrain: &Description,
-        surface: &Surface,
+        surface: &GroundColors,
         budget_bytes: u64,
     ) -> Result<Self> {
         let drape = DrapeAtlas::new(gpu, surface.drape.as_ref(), budget_bytes / 2)?;
         let budget_bytes = budget_bytes - u64::from(drape.slots.count) * drape.slots.bytes_each;
-        let textures = SurfaceTextures::new(gpu, surface)?;
+        let textures = ColorTextures::new(gpu, surface)?;
         let (layout, has_holes) = (&terrain.layout, terrain.hole_count > 0);
         let (side, grid) = (layout.tile_cells() + 1, PageGrid::new(layout));
         let slots = Slots::new(
@@ -115,7 +117,7 @@ impl Atlas {
             Buffer::local(gpu, "node records", node_bytes, vk::BufferUsageFlags::STORAGE_BUFFER)?;
         let heights = texture("height atlas", size, Format::R32_SFLOAT)?;
         let slopes = texture("slope atlas", size, Format::R16G16_SFLOAT)?;
-        let cover = texture("hole atlas", if has_holes { size } else { [1; 2] }, Format::R8_UNORM)?;
+        let mask = texture("hole atlas", if has_holes { size } else { [1; 2] }, Format::R8_UNORM)?;
         let blocks = texture("block atlas", blocks_size, Format::R32G32_SFLOAT)?;
         let light = Image::texture(gpu, "light atlas", size, Format::R8G8B8A8_UNORM, true)?;
         let sky = texture("sky table", [SKY_SIZE as u32; 2], Format::R16G16B16A16_SFLOAT)?;
@@ -126,7 +128,7 @@ impl Atlas {
             Binding::Storage(&nodes),
             Binding::Sampled(&heights, *nearest),
             Binding::Sampled(&slopes, *linear),
-            Binding::Sampled(&cover, *linear),
+            Binding::Sampled(&mask, *linear),
             Binding::Sampled(&blocks, *nearest),
             Binding::Sampled(&light, *linear),
             Binding::Written(&light),
@@ -164,7 +166,7 @@ impl Atlas {
             nodes,
             heights,
             slopes,
-            cover,
+            mask,
             blocks,
             light,
         })
@@ -196,7 +198,7 @@ impl Atlas {
     }
 
     fn images(&self) -> [&Image; 6] {
-        [&self.pages, &self.heights, &self.slopes, &self.cover, &self.blocks, &self.light]
+        [&self.pages, &self.heights, &self.slopes, &self.mask, &self.blocks, &self.light]
     }
 
     /// Records the transfers for one change.
@@ -250,8 +252,8 @@ impl Atlas {
             (&self.light, self.side, bytes(&self.unlit)),
             (&self.blocks, self.side / BLOCK_CELLS as u32, bytes(&tile.blocks_m)),
         ];
-        let cover = tile.cover.as_deref().map(|cover| (&self.cover, self.side, cover));
-        for (image, side, bytes) in planes.into_iter().chain(cover) {
+        let mask = tile.mask.as_deref().map(|mask| (&self.mask, self.side, mask));
+        for (image, side, bytes) in planes.into_iter().chain(mask) {
             commands.copy_to_image(
                 staging.put(bytes)?,
                 image,

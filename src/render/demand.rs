@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::{Quality, Shading, View};
 use crate::geom::{Aabb, Address};
-use crate::lod::{Criteria, LodRule};
+use crate::lod::{LodParams, LodRule};
 use crate::stream::{Need, Want};
 use crate::terrain::Terrain;
 use crate::terrain::tile::NodeRecord;
@@ -15,7 +15,7 @@ const SLACK_RADIANS: f64 = 0.15;
 const LIGHT_MARGIN_CELLS: u32 = 33;
 
 pub struct ViewDemand {
-    criteria: Criteria,
+    params: LodParams,
     terms: Terms,
     lod_eye: DVec3,
     eye: DVec3,
@@ -29,7 +29,7 @@ struct Terms {
     rule: LodRule,
     focal_px: f64,
     exaggeration: f64,
-    texel_reach_m: f64,
+    texel_distance_m: f64,
     is_lit: bool,
     /// The tangent of the angle from the view's axis to its corners.
     spread: f64,
@@ -44,7 +44,7 @@ impl Terms {
             rule: view.settings.rule,
             focal_px: view.selecting_camera().focal_px(view.size_px),
             exaggeration: terrain.exaggeration(),
-            texel_reach_m: view.texel_reach_m(terrain, quality) * boost,
+            texel_distance_m: view.texel_distance_m(terrain, quality) * boost,
             is_lit: view.settings.shading == Shading::Lit,
             spread: half_x.hypot(half_y),
         }
@@ -58,7 +58,7 @@ impl ViewDemand {
         let away_m = bounds.gap(eye).length().min(bounds.gap(lod_eye).length());
         let [spacing_x, spacing_z] = terrain.spacing_m();
         Self {
-            criteria: view.criteria(terrain),
+            params: view.params(terrain),
             terms: Terms::of(view, terrain, quality),
             lod_eye,
             eye,
@@ -79,9 +79,9 @@ impl ViewDemand {
     pub fn want(&self, terrain: &Terrain, tile: Address, above: &NodeRecord) -> Want {
         let margin = terrain.layout().margin(tile.level + 1);
         let distance_m =
-            self.criteria.least_distance_m(self.lod_eye, &bounds(terrain, tile, margin, above));
+            self.params.least_distance_m(self.lod_eye, &bounds(terrain, tile, margin, above));
         let geometry =
-            self.urgency(self.criteria.reach_m(tile.level + 1, above).into(), distance_m);
+            self.urgency(self.params.split_distance_m(tile.level + 1, above).into(), distance_m);
         let (shading, in_view) = self.shading(terrain, tile, LIGHT_MARGIN_CELLS, above);
         let (need, urgency) = match () {
             () if geometry > 1.0 => (Need::Geometry, geometry),
@@ -117,7 +117,7 @@ impl ViewDemand {
 
     /// The urgency of texels that are `cells` wide, and whether they may be in view.
     fn sight(&self, bounds: &Aabb, cells: f64) -> (f32, bool) {
-        let reach_m = self.terms.texel_reach_m * cells;
+        let split_distance_m = self.terms.texel_distance_m * cells;
         let (offset, radius_m) =
             (bounds.centre() - self.eye, bounds.min.distance(bounds.max) / 2.0);
         let size_radians = ((radius_m + self.slack_m) / offset.length()).asin();
@@ -125,14 +125,14 @@ impl ViewDemand {
         // The size is NaN while the eye is inside the tile's sphere.
         let in_view = size_radians.is_nan()
             || offset.angle_between(self.forward) < cone_radians + size_radians;
-        (self.urgency(reach_m, bounds.gap(self.eye).length()), in_view)
+        (self.urgency(split_distance_m, bounds.gap(self.eye).length()), in_view)
     }
 
     /// Above 1 if the eye can come within reach while this demand stands.
-    fn urgency(&self, reach_m: f64, distance_m: f64) -> f32 {
+    fn urgency(&self, split_distance_m: f64, distance_m: f64) -> f32 {
         let near_m = self.slack_m * 1e-3;
-        let ratio = (1.001 * reach_m + self.slack_m + near_m) / (distance_m + near_m);
-        if reach_m > 0.0 { ratio.min(1e36) as f32 } else { 0.0 }
+        let ratio = (1.001 * split_distance_m + self.slack_m + near_m) / (distance_m + near_m);
+        if split_distance_m > 0.0 { ratio.min(1e36) as f32 } else { 0.0 }
     }
 }
 

@@ -1,4 +1,4 @@
-//! A drape's resident tiles, streamed as the heights are. See shaders/include/surface.glsl.
+//! A drape's resident tiles, streamed as the heights are. See shaders/include/colors.glsl.
 
 use std::sync::Arc;
 
@@ -29,7 +29,7 @@ shared_struct! {
         page_span: i32,
         columns_log2: i32,
         /// Out to this distance, level 0 is read.
-        reach_m: f32,
+        texel_distance_m: f32,
     }
 }
 
@@ -127,13 +127,13 @@ impl DrapeStream {
         outcome
     }
 
-    /// `texel_reach_m` is the distance at which a cell of the terrain is about a pixel wide.
+    /// `texel_distance_m` is the distance at which a cell of the terrain is about a pixel wide.
     pub fn map(
         &self,
         terrain: &Terrain,
         atlas: &DrapeAtlas,
         eye: DVec3,
-        texel_reach_m: f64,
+        texel_distance_m: f64,
     ) -> DrapeMap {
         let Drape { shape, layout, .. } = &self.drape;
         let (spacing_m, span) = (DVec2::from(terrain.spacing_m()), DVec2::from(shape.pixel_span()));
@@ -147,7 +147,7 @@ impl DrapeStream {
             root_level: layout.root_level as i32,
             page_span: PageGrid::new(layout).span as i32,
             columns_log2: atlas.slots.columns_log2 as i32,
-            reach_m: (texel_reach_m * coarseness(shape)) as f32,
+            texel_distance_m: (texel_distance_m * coarseness(shape)) as f32,
         }
     }
 }

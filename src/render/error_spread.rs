@@ -20,11 +20,11 @@ impl Default for ErrorSpread {
 
 impl ErrorSpread {
     #[inline]
-    pub(super) fn add_squared(&mut self, squared_px: f64) {
+    pub(super) fn add_squared(&mut self, squared_px: f64, is_counted: bool) {
         // The eye may stand on a point that is drawn exactly, which makes 0 / 0.
         let squared_px = squared_px.max(0.0);
         let bin = ((squared_px as f32).to_bits() >> DROPPED_BITS).saturating_sub(FIRST_BIN);
-        self.counts[(bin as usize).min(BINS - 1)] += 1;
+        self.counts[(bin as usize).min(BINS - 1)] += u64::from(is_counted);
         self.worst_squared_px = self.worst_squared_px.max(squared_px);
     }
 
@@ -65,7 +65,7 @@ mod tests {
             let [mut spread, mut other] = [(); 2].map(|()| ErrorSpread::default());
             for step in 1..=1000 {
                 let half = if step % 2 == 0 { &mut spread } else { &mut other };
-                half.add_squared((f64::from(step) * scale_px).powi(2));
+                half.add_squared((f64::from(step) * scale_px).powi(2), true);
             }
             spread.merge(&other);
             for percent in [50, 99, 100] {

@@ -3,20 +3,25 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use ash::vk::{self, Handle};
+use ash::vk::{
+    Handle, {self},
+};
 use bytemuck::Zeroable;
 
 use super::atlas::Atlas;
 use super::atmosphere::{Daylight, SKY_SIZE};
 use super::demand::ViewDemand;
 use super::drape::DrapeStream;
+use super::environment::EnvironmentParams;
 use super::passes::light::LightPass;
 use super::passes::occlusion::Occlusion;
-use super::scenery::Scenery;
-use super::uniforms::{self, Projection};
+use super::uniforms::{
+    Projection, {self},
+};
 use super::view::Selected;
 use super::{
-    Environment, Quality, RendererOptions, Selection, Shading, Stage, StreamStats, Surface, View,
+    Environment, GroundColors, Quality, RendererOptions, Selection, Shading, Stage, StreamStats,
+    View,
 };
 use crate::gpu::{Commands, Device, Frame, Gpu, Staging, Target, Usage};
 use crate::lod::Selector;
@@ -63,7 +68,7 @@ pub struct Renderer {
     terrain: Terrain,
     environment: Environment,
     streamer: Streamer,
-    surface: Surface,
+    surface: GroundColors,
     drape: Option<DrapeStream>,
     demands: Vec<ViewDemand>,
     light: LightPass,
@@ -83,7 +88,7 @@ impl Renderer {
         let RendererOptions {
             memory_budget_mib, uploads_per_frame, fade_seconds, prefetch, ..
         } = *options;
-        let mut surface = options.surface.clone();
+        let mut surface = options.ground_colors.clone();
         surface.drape = surface.drape.or_else(|| terrain.drape().cloned());
         let gpu = Arc::clone(&device.0);
         let default_bytes = DEFAULT_BUDGET_BYTES.min(gpu.local_bytes / 4);
@@ -187,7 +192,6 @@ impl Renderer {
     /// # Safety
     ///
     /// See [`Renderer`]. No rendering scope is open.
-    #[doc(hidden)]
     pub unsafe fn update_in_passes(
         &mut self,
         command_buffer: u64,
@@ -256,7 +260,6 @@ impl Renderer {
     /// # Safety
     ///
     /// See [`Renderer`]. No rendering scope is open.
-    #[doc(hidden)]
     pub unsafe fn select_in_passes(
         &mut self,
         command_buffer: u64,
@@ -286,7 +289,7 @@ impl Renderer {
                 Selection::CpuThreads => Selector::select_on_all_threads,
                 _ => Selector::select,
             };
-            select(&mut view.selector, &wanted.criteria, self.streamer.resident());
+            select(&mut view.selector, &wanted.params, self.streamer.resident());
             let patches = view.selector.patches();
             commands.copy(
                 self.staging.put(patches)?,
@@ -307,7 +310,7 @@ impl Renderer {
         }
         commands.barrier(Usage::COMPUTE, Usage::DRAW | Usage::TRANSFER);
         if passes.is_some() {
-            view.tallies.record(commands, &view.work.state, &frame);
+            view.counter_ring.record(commands, &view.work.state, &frame);
             commands.barrier(Usage::TRANSFER, Usage::HOST);
         }
         Ok(())
@@ -386,21 +389,22 @@ impl Renderer {
             self.daylight = Some((elevation, daylight));
         }
         let daylight = self.daylight.as_ref().filter(|_| is_lit).map(|(_, daylight)| daylight);
-        let (eye, reach_m) = (view.camera.eye, view.texel_reach_m(terrain, self.quality()));
-        let mut scenery = Scenery::new(terrain, &self.environment, daylight, eye);
+        let (eye, texel_distance_m) =
+            (view.camera.eye, view.texel_distance_m(terrain, self.quality()));
+        let mut scenery = EnvironmentParams::new(terrain, &self.environment, daylight, eye);
         self.surface.describe(terrain, eye, &mut scenery);
         if let Some(drape) = &self.drape {
-            scenery.drape = drape.map(terrain, &self.atlas.drape, eye, reach_m);
+            scenery.drape = drape.map(terrain, &self.atlas.drape, eye, texel_distance_m);
         }
         commands.update(&view.scenery, &[scenery]);
         let block = uniforms::View {
-            criteria: selected.criteria,
+            params: selected.params,
             occlusion: selected.occlusion.unwrap_or(Occlusion::zeroed()),
             projection: Projection::new(
                 terrain,
                 &view.camera,
                 view.size_px,
-                reach_m,
+                texel_distance_m,
                 view.settings.rule,
             ),
         };

@@ -1,6 +1,6 @@
 //! What a host can choose.
 
-use super::Surface;
+use super::GroundColors;
 use crate::geom::Camera;
 use crate::lod::LodRule;
 
@@ -17,10 +17,9 @@ pub struct RendererOptions {
     /// Whether spare memory takes tiles that are not needed yet.
     pub prefetch: bool,
     /// Whether a settled picture must be the same, to the last bit, however its tiles arrived.
-    #[doc(hidden)]
     pub repeatable: bool,
-    #[doc(hidden)]
-    pub surface: Surface,
+    /// The host's own colours for the ground.
+    pub ground_colors: GroundColors,
 }
 
 impl Default for RendererOptions {
@@ -31,7 +30,7 @@ impl Default for RendererOptions {
             fade_seconds: 0.2,
             prefetch: true,
             repeatable: false,
-            surface: Surface::default(),
+            ground_colors: GroundColors::default(),
         }
     }
 }

@@ -41,9 +41,11 @@ mod tests {
     use std::collections::BTreeMap;
 
     use super::*;
-    use crate::lod::{Criteria, Eye};
-    use crate::render::passes::{light::LightJob, occlusion::Occlusion};
-    use crate::render::{scenery::Scenery, uniforms, work};
+    use crate::lod::{Eye, LodParams};
+    use crate::render::environment::EnvironmentParams;
+    use crate::render::passes::light::LightJob;
+    use crate::render::passes::occlusion::Occlusion;
+    use crate::render::{uniforms, work};
 
     const OP_NAME: u32 = 5;
     const OP_MEMBER_NAME: u32 = 6;
@@ -77,17 +79,17 @@ mod tests {
     fn shared_structs_have_the_offsets_of_the_spirv() {
         let compiled: Vec<_> = ALL.iter().copied().flat_map(structs).collect();
         for (name, fields) in [
-            Criteria::OFFSETS,
+            LodParams::OFFSETS,
             crate::render::drape::DrapeMap::OFFSETS,
             Eye::OFFSETS,
             LightJob::OFFSETS,
             Occlusion::OFFSETS,
-            Scenery::OFFSETS,
+            EnvironmentParams::OFFSETS,
             uniforms::Projection::OFFSETS,
             uniforms::View::OFFSETS,
             work::Counters::OFFSETS,
             work::LevelWork::OFFSETS,
-            work::Tally::OFFSETS,
+            work::DrawCounters::OFFSETS,
         ]
         .into_iter()
         .chain(crate::render::objects::SHARED_STRUCTS)

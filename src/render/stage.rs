@@ -1,6 +1,7 @@
 //! The parts of a frame, for a host that times them.
 
-/// A part of a frame, in the order of recording.
+/// A part of a frame, in the order of recording. The renderer reports the first five, and a host may
+/// use the others for its own calls.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stage {
@@ -22,5 +23,6 @@ pub enum Stage {
 
 impl Stage {
     /// Every stage's name, in order.
-    pub const NAMES: [&str; 7] = ["upload", "light", "list", "refine", "cull", "objects", "draw"];
+    pub(crate) const NAMES: [&str; 7] =
+        ["upload", "light", "list", "refine", "cull", "objects", "draw"];
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::work::Tally;
+use super::work::DrawCounters;
 use crate::Result;
 use crate::gpu::{Buffer, Commands, Frame, Gpu};
 use crate::stream::{Streamed, Streamer};
@@ -62,20 +62,20 @@ impl StreamStats {
     }
 }
 
-/// Copies of the tallies of the last few selections.
-pub struct TallyRing<T = Tally> {
+/// Copies of the counter_ring of the last few selections.
+pub struct CounterRing<T = DrawCounters> {
     buffer: Buffer,
     frames: [Option<u64>; SLOTS],
     kind: std::marker::PhantomData<T>,
 }
 
-impl<T: bytemuck::Pod> TallyRing<T> {
+impl<T: bytemuck::Pod> CounterRing<T> {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         let buffer = Buffer::readback(gpu, "statistics", (SLOTS * size_of::<T>()) as u64)?;
         Ok(Self { buffer, frames: [None; SLOTS], kind: Default::default() })
     }
 
-    /// Copies the tally at the start of `work`, unless every slot is still in flight.
+    /// Copies the totals at the start of `work`, unless every slot is still in flight.
     pub fn record(&mut self, commands: Commands<'_>, work: &Buffer, frame: &Frame) {
         let newest = self.newest(frame.first_unfinished);
         let is_free = |&slot: &usize| {

@@ -2,7 +2,7 @@
 
 use super::passes::occlusion::Occlusion;
 use crate::geom::Camera;
-use crate::lod::{Criteria, Eye, LodRule};
+use crate::lod::{Eye, LodParams, LodRule};
 use crate::terrain::Terrain;
 
 shared_struct! {
@@ -14,7 +14,7 @@ shared_struct! {
         pixel_rays: [[f32; 4]; 3],
         focal_px: f32,
         /// Out to this distance, shading reads level 0.
-        texel_reach_m: f32,
+        texel_distance_m: f32,
         max_error_px: f32,
         far_depth: f32,
     }
@@ -22,7 +22,7 @@ shared_struct! {
 
 shared_struct! {
     pub struct View {
-        criteria: Criteria,
+        params: LodParams,
         occlusion: Occlusion,
         projection: Projection,
     }
@@ -33,7 +33,7 @@ impl Projection {
         terrain: &Terrain,
         camera: &Camera,
         size_px: [u32; 2],
-        texel_reach_m: f64,
+        texel_distance_m: f64,
         rule: LodRule,
     ) -> Self {
         let [half_x, half_y] = camera.half_tangents(size_px);
@@ -43,7 +43,7 @@ impl Projection {
             eye: Eye::new(terrain, camera.eye),
             pixel_rays: rays.map(|ray| ray.as_vec3().extend(0.0).into()),
             focal_px: camera.focal_px(size_px) as f32,
-            texel_reach_m: texel_reach_m as f32,
+            texel_distance_m: texel_distance_m as f32,
             max_error_px: if let LodRule::Error(max_px) = rule { max_px as f32 } else { 1.0 },
             far_depth: if camera.reversed_depth() { 0.0 } else { 1.0 },
         }

@@ -7,18 +7,18 @@ use ash::vk;
 use glam::DVec3;
 
 use super::atlas::Atlas;
+use super::environment::EnvironmentParams;
 use super::objects::ShadowMap;
 use super::passes::occlusion::{Occlusion, OcclusionPass};
 use super::passes::refine::RefinePass;
 use super::passes::sky::SkyPass;
 use super::passes::terrain::{TerrainPass, Variant};
-use super::scenery::Scenery;
-use super::stats::TallyRing;
+use super::stats::CounterRing;
 use super::work::Work;
 use super::{Environment, Quality, Selection, Shading, ViewSettings, ViewStats, uniforms};
 use crate::geom::Camera;
 use crate::gpu::{Binding, Bindings, Buffer, Gpu, Target};
-use crate::lod::{Criteria, Selector, Viewpoint};
+use crate::lod::{LodParams, Selector, Viewpoint};
 use crate::terrain::Terrain;
 use crate::{Error, Result};
 
@@ -34,7 +34,7 @@ pub struct View {
     /// What the patch list holds.
     pub(super) selected: Option<Selected>,
     pub(super) selector: Selector,
-    pub(super) tallies: TallyRing,
+    pub(super) counter_ring: CounterRing,
     /// Those that the last draw recorded.
     pub(super) draw_calls: AtomicU32,
     /// Made on first use, since CPU selection needs none.
@@ -54,7 +54,7 @@ pub struct View {
 /// Everything that a selection depends on.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Selected {
-    pub criteria: Criteria,
+    pub params: LodParams,
     pub occlusion: Option<Occlusion>,
     pub selection: Selection,
     pub tiles_version: u64,
@@ -72,7 +72,7 @@ impl View {
             Buffer::local(gpu, name, size as u64, vk::BufferUsageFlags::UNIFORM_BUFFER)
         };
         let uniforms = block("view uniforms", size_of::<uniforms::View>())?;
-        let scenery = block("scenery uniforms", size_of::<Scenery>())?;
+        let scenery = block("scenery uniforms", size_of::<EnvironmentParams>())?;
         let work = Work::new(gpu, terrain.layout(), max_patches)?;
         let [state, lists, drawn] = [&work.state, &work.lists, &work.drawn].map(Binding::Storage);
         let bindings =
@@ -86,7 +86,7 @@ impl View {
             settings: ViewSettings::default(),
             selected: None,
             selector: Selector::with_capacity(work.max_patches as usize),
-            tallies: TallyRing::new(gpu)?,
+            counter_ring: CounterRing::new(gpu)?,
             draw_calls: AtomicU32::new(0),
             compute: None,
             terrain_pass: TerrainPass::new(gpu, patch_cells)?,
@@ -134,8 +134,8 @@ impl View {
     pub fn stats(&self, first_unfinished: u64) -> ViewStats {
         let selection = self.selected.map_or(Selection::Gpu, |selected| selected.selection);
         let (patches, patch_limit_hit) = if selection == Selection::Gpu {
-            let tally = self.tallies.latest(first_unfinished);
-            tally.map_or((0, false), |tally| (tally.drawn, tally.limit_hit != 0))
+            let totals = self.counter_ring.latest(first_unfinished);
+            totals.map_or((0, false), |totals| (totals.drawn, totals.limit_hit != 0))
         } else {
             (self.selector.patches().len() as u32, self.selector.limit_hit())
         };
@@ -155,7 +155,7 @@ impl View {
         self.settings.lod_eye.map_or(self.selecting_camera().eye, DVec3::from)
     }
 
-    pub(super) fn criteria(&self, terrain: &Terrain) -> Criteria {
+    pub(super) fn params(&self, terrain: &Terrain) -> LodParams {
         let camera = self.selecting_camera();
         let from = Viewpoint {
             lod_eye: self.lod_eye(),
@@ -163,7 +163,7 @@ impl View {
             // A pixel's margin outweighs all rounding.
             frustum: self.settings.culling.then(|| camera.frustum(self.size_px, 1.0)),
         };
-        Criteria::new(terrain, self.settings.rule, &from, self.work.max_patches)
+        LodParams::new(terrain, self.settings.rule, &from, self.work.max_patches)
     }
 
     pub(super) fn wanted_selection(&self, terrain: &Terrain, tiles_version: u64) -> Selected {
@@ -171,7 +171,7 @@ impl View {
         let occlusion = (culling && occlusion && selection == Selection::Gpu)
             .then(|| Occlusion::new(terrain, self.selecting_camera(), self.size_px));
         Selected {
-            criteria: self.criteria(terrain),
+            params: self.params(terrain),
             occlusion: occlusion.flatten(),
             selection,
             tiles_version,
@@ -179,7 +179,7 @@ impl View {
     }
 
     /// The distance at which a cell of level 0 is about a pixel wide.
-    pub(super) fn texel_reach_m(&self, terrain: &Terrain, quality: Quality) -> f64 {
+    pub(super) fn texel_distance_m(&self, terrain: &Terrain, quality: Quality) -> f64 {
         let [spacing_x, spacing_z] = terrain.spacing_m();
         let focal_px = self.camera.focal_px(self.size_px).max(LEAST_SHADING_FOCAL_PX);
         let sharpness = match quality {

@@ -22,7 +22,7 @@ const DEFAULT_CELLS: u32 = 1 << 26;
 
 shared_struct! {
     /// Starts with the indirect draw's arguments.
-    pub struct Tally {
+    pub struct DrawCounters {
         index_count: u32,
         drawn: u32,
         draw_offsets: [u32; 3],
@@ -43,7 +43,7 @@ shared_struct! {
 
 shared_struct! {
     pub struct Counters {
-        tally: Tally,
+        totals: DrawCounters,
         patch_groups: [u32; 3],
         block_groups: [u32; 3],
         levels: [LevelWork; 16],
@@ -105,7 +105,10 @@ fn starting_counters(layout: &Layout) -> Counters {
     // The root is the only child of a family that the shader makes up.
     levels[layout.root_level as usize].families = 1;
     Counters {
-        tally: Tally { index_count: 6 * layout.patch_cells().pow(2), ..Tally::zeroed() },
+        totals: DrawCounters {
+            index_count: 6 * layout.patch_cells().pow(2),
+            ..DrawCounters::zeroed()
+        },
         patch_groups: [0, 1, 1],
         block_groups: [0, blocks * blocks, 1],
         levels,

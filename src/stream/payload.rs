@@ -5,7 +5,7 @@ use half::slice::HalfFloatSliceExt;
 
 use super::Streamed;
 use crate::Result;
-use crate::geom::{Address, Plane};
+use crate::geom::{Address, Array2};
 use crate::terrain::Terrain;
 use crate::terrain::tile::{NodeRecord, Samples};
 
@@ -20,7 +20,7 @@ pub struct Payload {
     /// Rise per metre along x and z of the filtered heights, as pairs of half floats.
     pub slopes: Vec<u16>,
     /// The drawn share of each sample, for a terrain with holes.
-    pub cover: Option<Vec<u8>>,
+    pub mask: Option<Vec<u8>>,
     /// The lowest and highest of this level's heights in each block.
     pub blocks_m: Vec<[f32; 2]>,
 }
@@ -37,14 +37,14 @@ impl Streamed for Payload {
 
 impl Payload {
     pub fn load(terrain: &Terrain, address: Address) -> Result<Self> {
-        let tile = terrain.read_tile(address)?;
-        let Samples { heights_m, smooth_m, cover } = &tile.samples;
+        let tile = terrain.source().tile(address)?;
+        let Samples { heights_m, smooth_m, mask } = &tile.samples;
         let side = heights_m.width - 2;
-        let cover = (terrain.description().hole_count > 0).then(|| match cover {
-            Some(cover) => without_rim(cover).into_iter().map(|value| value as u8).collect(),
+        let mask = (terrain.description().hole_count > 0).then(|| match mask {
+            Some(mask) => without_rim(mask).into_iter().map(|value| value as u8).collect(),
             None => vec![u8::MAX; side * side],
         });
-        let blocks = Plane::from_fn([side / BLOCK_CELLS; 2], |x, y| {
+        let blocks = Array2::from_fn([side / BLOCK_CELLS; 2], |x, y| {
             let first = [x, y].map(|line| line * BLOCK_CELLS + 1);
             let heights_m = heights_m.window(first, first.map(|line| line + BLOCK_CELLS));
             let extent = NodeRecord::of_heights(heights_m);
@@ -54,20 +54,20 @@ impl Payload {
             quadrants: tile.quadrants(),
             heights_m: without_rim(heights_m),
             slopes: slopes(terrain, address, smooth_m.as_ref().unwrap_or(heights_m)),
-            cover,
+            mask,
             blocks_m: blocks.values,
             nodes: tile.nodes.values,
         })
     }
 }
 
-fn without_rim(plane: &Plane<f32>) -> Vec<f32> {
+fn without_rim(plane: &Array2<f32>) -> Vec<f32> {
     let side = plane.width - 2;
     (1..=side).map(|y| &plane.row(y)[1..=side]).collect::<Vec<_>>().concat()
 }
 
 /// Central differences, over the true distances where the terrain's edge shortens them.
-fn slopes(terrain: &Terrain, tile: Address, heights_m: &Plane<f32>) -> Vec<u16> {
+fn slopes(terrain: &Terrain, tile: Address, heights_m: &Array2<f32>) -> Vec<u16> {
     let (layout, side) = (terrain.layout(), heights_m.width - 2);
     let [per_metre_x, per_metre_z] = [0, 1].map(|axis| {
         let first = i64::from([tile.x, tile.y][axis]) << layout.tile_log2;

@@ -1,6 +1,6 @@
 //! What is known of a terrain without reading a tile.
 
-use super::source::Grid;
+use super::grid::Grid;
 use super::tile::NodeRecord;
 use crate::geom::Layout;
 

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::format::container::Container;
 use super::format::drape_codec;
 use crate::Result;
 use crate::geom::{Address, Layout};
+use crate::store::container::Container;
 
 /// sRGB, already multiplied by the alpha.
 pub type Pixel = [u8; 4];
@@ -27,12 +27,13 @@ pub struct DrapeSource {
     pub read_rows: Box<ReadPixels>,
 }
 
+/// A colour image that is laid over a terrain, and streamed as its heights are. Clones are cheap.
 #[derive(Clone)]
 pub struct Drape {
     file: Arc<Container>,
-    pub shape: DrapeShape,
+    pub(crate) shape: DrapeShape,
     /// A pixel is a cell of this layout.
-    pub layout: Layout,
+    pub(crate) layout: Layout,
 }
 
 impl DrapeShape {
@@ -64,7 +65,7 @@ impl Drape {
     }
 
     /// The pixels of a tile and its rim, row by row.
-    pub fn tile(&self, tile: Address) -> Result<Vec<Pixel>> {
+    pub(crate) fn tile(&self, tile: Address) -> Result<Vec<Pixel>> {
         let number = self.layout.tile_number(tile);
         let bytes = self.file.indexed(drape_codec::INDEX, number, drape_codec::MAX_BYTES);
         let pixels = bytes.and_then(|bytes| Ok(drape_codec::decode(&bytes)?));
@@ -72,7 +73,7 @@ impl Drape {
     }
 
     /// The image that this was made from.
-    pub fn source(self) -> DrapeSource {
+    pub(crate) fn source(self) -> DrapeSource {
         const TILE: usize = DrapeShape::TILE_PX;
         let (shape, mut strip, mut strip_y) = (self.shape, Vec::new(), None);
         let read_rows = move |first_row: u32, pixels: &mut [Pixel]| {

@@ -3,9 +3,9 @@
 use glam::{DVec2, DVec3};
 
 use super::Terrain;
-use super::tile::{COVER_DATA, Tile};
+use super::tile::{MASK_DATA, Tile};
 use crate::Result;
-use crate::geom::{Aabb, Address, Plane};
+use crate::geom::{Aabb, Address, Array2};
 
 /// Boxes grow by this much, so that rounding cannot slip a ray between two of them.
 const SLACK_M: f64 = 1e-6;
@@ -40,8 +40,7 @@ impl Terrain {
     }
 
     /// The height of the nearest point of the terrain, holes filled.
-    #[doc(hidden)]
-    pub fn nearest_height_m(&self, x: f64, z: f64) -> Result<f64> {
+    pub(crate) fn nearest_height_m(&self, x: f64, z: f64) -> Result<f64> {
         let [[_, lowest_m, _], [east, _, south]] = self.bounds_m();
         let ground = self.ground(x.clamp(0.0, east), z.clamp(0.0, south))?;
         Ok(ground.map_or(lowest_m, |ground| ground.height_m))
@@ -63,16 +62,16 @@ impl Terrain {
     /// Cells split along their north-west to south-east diagonal.
     fn ground_in(&self, tile: &Tile, cell: [u32; 2], within: DVec2) -> Ground {
         let [x, y] = cell.map(|line| (line % self.layout().tile_cells()) as usize + 1);
-        let corners = |plane: &Plane<f32>| {
+        let corners = |plane: &Array2<f32>| {
             [[x, y], [x + 1, y], [x, y + 1], [x + 1, y + 1]].map(|at| f64::from(plane[at]))
         };
-        let [nw, ne, sw, se] = corners(&tile.samples.heights_m).map(|h| h * self.exaggeration);
+        let [nw, ne, sw, se] = corners(&tile.samples.heights_m).map(|h| h * self.exaggeration());
         let rise =
             DVec2::from(if within.x > within.y { [ne - nw, se - ne] } else { [se - sw, sw - nw] });
         let slope = rise / DVec2::from(self.spacing_m());
-        let in_hole = tile.samples.cover.as_ref().map(corners).is_some_and(|[nw, ne, sw, se]| {
+        let in_hole = tile.samples.mask.as_ref().map(corners).is_some_and(|[nw, ne, sw, se]| {
             let (north, south) = (nw + (ne - nw) * within.x, sw + (se - sw) * within.x);
-            north + (south - north) * within.y < f64::from(COVER_DATA) / 2.0
+            north + (south - north) * within.y < f64::from(MASK_DATA) / 2.0
         });
         let normal = DVec3::new(-slope.x, 1.0, -slope.y).normalize();
         Ground { height_m: nw + rise.dot(within), normal, in_hole }
@@ -82,20 +81,21 @@ impl Terrain {
         let layout = self.layout();
         let span = layout.span(node, layout.patch_log2, 0);
         let crosses = |heights_m| self.crossing(span, heights_m, origin, direction).is_some();
-        if !layout.has_node(node) || !crosses(self.description().root.heights_m(self.exaggeration))
+        if !layout.has_node(node)
+            || !crosses(self.description().root.heights_m(self.exaggeration()))
         {
             return Ok(None);
         }
         let (address, place) = layout.tile_of(node);
         let tile = self.tile(address)?;
         let record = tile.nodes.values[place];
-        if record.drawn == 0 || !crosses(record.heights_m(self.exaggeration)) {
+        if record.drawn == 0 || !crosses(record.heights_m(self.exaggeration())) {
             return Ok(None);
         }
         if node.level == 0 {
             let [[west, north], [east, south]] = span;
             let cells = (north..south).flat_map(|y| (west..east).map(move |x| [x, y]));
-            let heights_m = record.heights_m(self.exaggeration);
+            let heights_m = record.heights_m(self.exaggeration());
             let hits =
                 cells.filter_map(|cell| self.cast_at(&tile, cell, heights_m, origin, direction));
             return Ok(hits.reduce(f64::min));

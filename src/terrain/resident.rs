@@ -1,8 +1,10 @@
 //! The part of a terrain that is loaded: a page table, and the node records that it points to.
 //! The GPU holds a copy of both, in the same layout.
 
+#[cfg(any(test, fuzzing))]
 use super::Terrain;
 use super::tile::NodeRecord;
+#[cfg(any(test, fuzzing))]
 use crate::Result;
 use crate::geom::{Address, Layout};
 
@@ -76,11 +78,12 @@ impl Resident {
     }
 
     /// Every tile of a terrain, fully faded in, for selecting without a GPU.
+    #[cfg(any(test, fuzzing))]
     pub fn whole(terrain: &Terrain) -> Result<Self> {
         let mut resident = Self::new(*terrain.layout());
         for (slot, tile) in (0..).zip(terrain.layout().all_tiles()) {
             resident.set_page(tile, Page::new(slot, FULL));
-            resident.set_records(slot, &terrain.read_tile(tile)?.nodes.values);
+            resident.set_records(slot, &terrain.source().tile(tile)?.nodes.values);
         }
         Ok(resident)
     }

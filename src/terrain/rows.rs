@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::Terrain;
-use super::source::{Grid, RowSource};
-use super::tile::{COVER_DATA, Tile};
+use super::grid::{Grid, RowSource};
+use super::tile::{MASK_DATA, Tile};
 use crate::Result;
 use crate::geom::Address;
 
@@ -32,7 +32,7 @@ impl RowSource for TerrainRows {
         for (row, out) in (first_row..).zip(heights_m.chunks_mut(layout.last[0] as usize + 1)) {
             let tile_y = row.min(layout.last[1] - 1) >> layout.tile_log2;
             if self.strip.first().is_none_or(|tile| tile.address.y != tile_y) {
-                let read = |x| self.terrain.read_tile(Address::new(0, x, tile_y));
+                let read = |x| self.terrain.source().tile(Address::new(0, x, tile_y));
                 self.strip =
                     (0..layout.tiles(0)[0]).into_par_iter().map(read).collect::<Result<_>>()?;
             }
@@ -41,8 +41,8 @@ impl RowSource for TerrainRows {
                 let out = &mut out[address.x as usize * cells..];
                 let count = out.len().min(cells + 1);
                 out[..count].copy_from_slice(&samples.heights_m.row(y)[1..=count]);
-                let cover = samples.cover.iter().flat_map(|cover| &cover.row(y)[1..=count]);
-                for (height_m, _) in out.iter_mut().zip(cover).filter(|(_, c)| **c != COVER_DATA) {
+                let mask = samples.mask.iter().flat_map(|mask| &mask.row(y)[1..=count]);
+                for (height_m, _) in out.iter_mut().zip(mask).filter(|(_, c)| **c != MASK_DATA) {
                     *height_m = f32::NAN;
                 }
             }

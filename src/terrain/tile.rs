@@ -2,15 +2,15 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::geom::{Address, Layout, Plane};
+use crate::geom::{Address, Array2, Layout};
 
 /// The share of a node's split distance over which its children morph in.
 pub const MORPH_BAND: f32 = 0.25;
 
-/// Values of a tile's cover plane at level 0. Coarser levels hold their average.
-pub const COVER_DATA: f32 = 255.0;
-pub const COVER_FILLED: f32 = 254.0;
-pub const COVER_HOLE: f32 = 0.0;
+/// Values of a tile's mask plane at level 0. Coarser levels hold their average.
+pub const MASK_DATA: f32 = 255.0;
+pub const MASK_FILLED: f32 = 254.0;
+pub const MASK_HOLE: f32 = 0.0;
 
 /// What selection knows of a node. Heights are not exaggerated.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
@@ -64,11 +64,11 @@ pub fn greater(a: f32, b: f32) -> f32 {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Samples {
     /// Decimated heights: a sample has the same height at every level.
-    pub heights_m: Plane<f32>,
+    pub heights_m: Array2<f32>,
     /// Filtered heights, for shading. Level 0 has none.
-    pub smooth_m: Option<Plane<f32>>,
+    pub smooth_m: Option<Array2<f32>>,
     /// Absent where every sample has data.
-    pub cover: Option<Plane<f32>>,
+    pub mask: Option<Array2<f32>>,
 }
 
 impl Samples {
@@ -79,9 +79,9 @@ impl Samples {
     /// The record of the square of `cells` cells whose first sample is `first` in the tile.
     pub fn extent(&self, first: [usize; 2], cells: usize) -> NodeRecord {
         let (first, last) = (first.map(|line| line + 1), first.map(|line| line + 1 + cells));
-        let drawn = |cover: &Plane<f32>| cover.window(first, last).any(|value| value > COVER_HOLE);
+        let drawn = |mask: &Array2<f32>| mask.window(first, last).any(|value| value > MASK_HOLE);
         NodeRecord {
-            drawn: self.cover.as_ref().is_none_or(drawn).into(),
+            drawn: self.mask.as_ref().is_none_or(drawn).into(),
             ..NodeRecord::of_heights(self.heights_m.window(first, last))
         }
     }
@@ -92,7 +92,7 @@ pub struct Tile {
     pub address: Address,
     pub samples: Samples,
     /// The records of this tile's nodes; those off the terrain are empty.
-    pub nodes: Plane<NodeRecord>,
+    pub nodes: Array2<NodeRecord>,
 }
 
 impl Tile {
@@ -100,7 +100,7 @@ impl Tile {
     pub fn leaf(layout: &Layout, address: Address, samples: Samples) -> Self {
         let cells = layout.patch_cells() as usize;
         let size = [1 << layout.tile_nodes_log2(); 2];
-        let nodes = Plane::from_fn(size, |x, y| samples.extent([x * cells, y * cells], cells));
+        let nodes = Array2::from_fn(size, |x, y| samples.extent([x * cells, y * cells], cells));
         Self { address, samples, nodes }
     }
 

@@ -3,7 +3,6 @@
 mod bench;
 mod devices;
 mod examples;
-#[path = "../support/folder.rs"]
 mod folder;
 mod golden;
 mod import;

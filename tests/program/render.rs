@@ -50,7 +50,7 @@ fn bad_flags_and_files_get_a_message_and_the_right_code() {
         ("--patch-size 24", 2, "power of two"),
         ("--lod radial --lod-range 0.5", 2, "0.85"),
         ("--eye 1,2,3 --look-at 1,2,3", 2, "must differ"),
-        ("--device nonesuch", 1, "orogen devices"),
+        ("--device nonesuch", 1, "the devices are llvmpipe"),
         ("--depth nowhere/a.pfm", 1, "nowhere/a.pfm"),
         ("--mesh dem.tif", 1, "is an input"),
         ("--depth ./a.png", 2, "different files"),

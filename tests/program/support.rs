@@ -5,9 +5,6 @@ use std::path::Path;
 use std::process::Child;
 use std::time::{Duration, Instant};
 
-pub use orogen::tooling::Picture;
-use orogen::tooling::formats::read_picture;
-
 pub use crate::folder::Folder;
 
 /// A process that ends with the test.
@@ -26,8 +23,15 @@ pub fn with_dem() -> Folder {
     folder
 }
 
+#[derive(Clone)]
+pub struct Picture {
+    pub size: [u32; 2],
+    pub pixels: Vec<[u8; 4]>,
+}
+
 pub fn picture(path: &Path) -> Picture {
-    read_picture(path).unwrap().0
+    let picture = orogen::Picture::open(path).unwrap();
+    Picture { size: picture.size(), pixels: picture.pixels().to_vec() }
 }
 
 pub fn png([width, height]: [u32; 2], color: png::ColorType, values: &[u8]) -> Vec<u8> {

@@ -15,7 +15,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 pub use self::recipe::{Preset, Recipe};
-use crate::terrain::source::{Grid, MAX_SIDE, Quantum, RowSource};
+use crate::terrain::grid::{Grid, MAX_SIDE, Quantisation, RowSource};
 use crate::{Error, Result};
 
 /// Columns and rows made at once: enough to pay for the rivers around them, and still in cache.
@@ -24,7 +24,7 @@ const TILE: [usize; 2] = [512, 256];
 /// A generated terrain with 16-bit heights.
 pub struct Generator {
     grid: Grid,
-    quantum: Quantum,
+    quantisation: Quantisation,
     world: World,
     band_rows: Range<usize>,
     band_m: Vec<f32>,
@@ -53,17 +53,17 @@ impl Generator {
             )));
         }
         let [low_m, high_m] = recipe.full_range_m();
-        let quantum = Quantum { step_m: (high_m - low_m) / 65535.0, offset_m: low_m };
+        let quantisation = Quantisation { step_m: (high_m - low_m) / 65535.0, offset_m: low_m };
         let grid = Grid {
             width,
             height,
             spacing_m: recipe.spacing_m,
-            quantum: Some(quantum),
+            quantisation: Some(quantisation),
             georeference: None,
             assumptions: Vec::new(),
         };
         let world = World { recipe: recipe.clone(), seed };
-        Ok(Self { grid, quantum, world, band_rows: 0..0, band_m: Vec::new() })
+        Ok(Self { grid, quantisation, world, band_rows: 0..0, band_m: Vec::new() })
     }
 
     fn make_band(&mut self, first_row: usize) {
@@ -75,14 +75,14 @@ impl Generator {
         for row in self.band_m.chunks_mut(width) {
             tiles.iter_mut().zip(row.chunks_mut(TILE[0])).for_each(|(tile, row)| tile.push(row));
         }
-        let Self { world, quantum, .. } = self;
+        let Self { world, quantisation, .. } = self;
         tiles.into_par_iter().enumerate().for_each(|(index, rows)| {
             let min = [(index * TILE[0]) as i32, first_row as i32];
             let area = Area { min, size: [rows[0].len(), rows.len()] };
             let shares = surface::make(world, area);
             for (heights_m, shares) in rows.into_iter().zip(shares.chunks(area.size[0])) {
                 for (height_m, share) in heights_m.iter_mut().zip(shares) {
-                    *height_m = quantum.height_m(f64::from((share * 65535.0 + 0.5) as u16));
+                    *height_m = quantisation.height_m(f64::from((share * 65535.0 + 0.5) as u16));
                 }
             }
         });

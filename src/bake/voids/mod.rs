@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use self::coarse::{CoarseSums, CoarseSurface};
 use self::membrane::Membrane;
 use self::regions::{HoleMarker, RegionSurvey};
-use crate::terrain::source::{Cover, Grid, RowSource};
+use crate::terrain::grid::{Grid, Mask, RowSource};
 use crate::{Error, Result};
 
 /// The NaN for ground that no file covers, such as a mosaic's missing tile. [`Voids::Auto`] leaves
@@ -30,11 +30,14 @@ const FADE_SWEEPS: [u32; 4] = [2, 6, 4, 4];
 
 /// What becomes of samples with no data.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Voids {
     /// Enclosed voids are filled; collars and missing tiles are holes.
     #[default]
     Auto,
+    /// All are filled.
     Fill,
+    /// All are holes.
     Hole,
 }
 
@@ -87,12 +90,12 @@ impl<'a> Filled<'a> {
     }
 
     /// Fills both slices with the next whole rows.
-    pub fn next_rows(&mut self, heights_m: &mut [f32], cover: &mut [Cover]) -> Result<()> {
+    pub fn next_rows(&mut self, heights_m: &mut [f32], mask: &mut [Mask]) -> Result<()> {
         let (width, height) = (self.grid().width as usize, self.grid().height as usize);
         if self.next_row + heights_m.len() / width > height {
             return Err(Error::setting("rows were asked for past the terrain's last"));
         }
-        for (heights_m, cover) in heights_m.chunks_mut(width).zip(cover.chunks_mut(width)) {
+        for (heights_m, mask) in heights_m.chunks_mut(width).zip(mask.chunks_mut(width)) {
             if self.next_row == self.band_rows.end {
                 self.band_rows = self.next_row..height.min(self.next_row + BLOCK);
                 self.slide_window(width, height)?;
@@ -101,12 +104,12 @@ impl<'a> Filled<'a> {
             let band_row = self.next_row - self.band_rows.start;
             heights_m.copy_from_slice(&self.band_m[band_row * width..][..width]);
             let stored = &self.window[(self.next_row - self.window_rows.start) * width..][..width];
-            let void = if self.mode == Voids::Hole { Cover::Hole } else { Cover::Filled };
-            for (cover, stored) in cover.iter_mut().zip(stored) {
-                *cover = if stored.is_nan() { void } else { Cover::Data };
+            let void = if self.mode == Voids::Hole { Mask::Hole } else { Mask::Filled };
+            for (mask, stored) in mask.iter_mut().zip(stored) {
+                *mask = if stored.is_nan() { void } else { Mask::Data };
             }
             if self.mode == Voids::Auto {
-                self.marker.mark_row(stored, cover);
+                self.marker.mark_row(stored, mask);
             }
             self.next_row += 1;
         }
@@ -134,7 +137,7 @@ impl<'a> Filled<'a> {
         for row in self.band_m.chunks_mut(width) {
             blocks.iter_mut().zip(row.chunks_mut(BLOCK)).for_each(|(block, row)| block.push(row));
         }
-        let quantum = self.source.grid().quantum;
+        let quantisation = self.source.grid().quantisation;
         let Self { surface, window, window_rows, band_rows, .. } = self;
         blocks.into_par_iter().enumerate().for_each(|(index, block)| {
             if !block.iter().any(|row| row.iter().any(|height_m| height_m.is_nan())) {
@@ -149,7 +152,7 @@ impl<'a> Filled<'a> {
                         Some(near) => near.get(column - columns.start, row - window_rows.start),
                         None => surface.height_m(column, row),
                     });
-                    *height_m = quantum.map_or(filled_m, |q| q.height_m(q.code(filled_m)));
+                    *height_m = quantisation.map_or(filled_m, |q| q.height_m(q.code(filled_m)));
                 }
             }
         });

@@ -10,12 +10,14 @@ use std::path::Path;
 use self::body::{Body, Comma, Index};
 use self::header::Header;
 pub use self::header::has_header;
-use super::geo::{self, Crs};
+use super::geo::{
+    Crs, {self},
+};
 use super::options::ByteOrder;
 use super::pixels::{Pixels, Sample};
 use super::raster::{Decoded, Fault, Meaning, Raster};
 use super::text;
-use crate::terrain::source::Quantum;
+use crate::terrain::grid::Quantisation;
 
 fn start_of(path: &Path) -> Decoded<Vec<u8>> {
     let mut start = Vec::new();
@@ -42,7 +44,7 @@ pub fn open(path: &Path) -> Decoded<Raster> {
     let mut raster = Raster::new(path, size, pixels, body);
     raster.holds_integers = holds_integers;
     if let Some(step_m) = header.multiplier()? {
-        raster.meaning = Meaning::Scaled(Quantum { step_m, offset_m: 0.0 });
+        raster.meaning = Meaning::Scaled(Quantisation { step_m, offset_m: 0.0 });
     }
     if has_decimal_commas {
         raster.notes.push("A comma inside a number is taken as its decimal mark.".into());

@@ -10,7 +10,7 @@ use std::f64::consts::PI;
 use self::keys::GeoKeys;
 use super::options::ReadOptions;
 use super::raster::{Decoded, Fault, Raster};
-use crate::terrain::source::Georeference;
+use crate::terrain::grid::Georeference;
 
 const WGS84_RADIUS_M: f64 = 6_378_137.0;
 const WGS84_FLATTENING: f64 = 1.0 / 298.257_223_563;

@@ -10,7 +10,7 @@ use super::options::ReadOptions;
 use super::raster::Raster;
 use super::scale::IDENTITY;
 use crate::bake::voids::UNCOVERED;
-use crate::terrain::source::{Grid, MAX_SIDE, Quantum, RowSource};
+use crate::terrain::grid::{Grid, MAX_SIDE, Quantisation, RowSource};
 use crate::{Error, Result};
 
 /// Where the rasters lie in the terrain.
@@ -66,7 +66,7 @@ fn misfit(one: &Raster, other: &Raster, cause: &str) -> Error {
 struct Tile {
     raster: Raster,
     corner: [u32; 2],
-    scale: Quantum,
+    scale: Quantisation,
 }
 
 impl Tile {
@@ -96,7 +96,7 @@ impl Mosaic {
         grid: Grid,
         rasters: Vec<Raster>,
         corners: Vec<[u32; 2]>,
-        scales: Vec<Quantum>,
+        scales: Vec<Quantisation>,
     ) -> Self {
         let parts = rasters.into_iter().zip(corners).zip(scales);
         let tiles = parts.map(|((raster, corner), scale)| Tile { raster, corner, scale }).collect();

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use self::gltf::Document;
 use super::raster::Decoded;
-use crate::hlod::source::Source;
+use crate::objects::source::Source;
 use crate::terrain::Terrain;
 use crate::{Error, Result};
 

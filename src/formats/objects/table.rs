@@ -8,7 +8,7 @@ use glam::{DVec3, Vec3Swizzles};
 use super::{Reader, off_terrain};
 use crate::formats::raster::{Decoded, Fault};
 use crate::formats::text;
-use crate::hlod::source::{Object, Source, tile_order};
+use crate::objects::source::{Object, Source, tile_order};
 use crate::terrain::Terrain;
 
 const COLUMNS: [&str; 6] = ["model", "x", "z", "y", "yaw", "scale"];

@@ -6,13 +6,15 @@ use tiff::tags::Tag;
 
 use super::Tiff;
 use crate::formats::geo::keys::GeoKeys;
-use crate::formats::geo::{self, Placement};
+use crate::formats::geo::{
+    Placement, {self},
+};
 use crate::formats::options::ZUnit;
 use crate::formats::pixels::Sample;
 use crate::formats::raster::{Decoded, Fault, Meaning, Raster};
 use crate::formats::scale::IDENTITY;
 use crate::formats::text;
-use crate::terrain::source::Quantum;
+use crate::terrain::grid::Quantisation;
 
 pub const GDAL_METADATA: Tag = Tag::Unknown(42112);
 
@@ -38,7 +40,7 @@ pub fn describe(tiff: &mut Tiff, raster: &mut Raster) -> Decoded<()> {
 
     let [step_m, offset_m] =
         ["scale", "offset"].map(|role| band_item(&metadata, role).and_then(text::number));
-    let scale = Quantum {
+    let scale = Quantisation {
         step_m: step_m.unwrap_or(vertical.step_m),
         offset_m: offset_m.unwrap_or(vertical.offset_m),
     };
@@ -55,10 +57,10 @@ pub fn describe(tiff: &mut Tiff, raster: &mut Raster) -> Decoded<()> {
 }
 
 /// Files with a vertical system keep the scale and offset as the third axis of their position.
-fn vertical_scale(tiff: &mut Tiff) -> Option<Quantum> {
+fn vertical_scale(tiff: &mut Tiff) -> Option<Quantisation> {
     let step_m = *doubles(tiff, Tag::ModelPixelScaleTag).get(2).filter(|&&step| step != 0.0)?;
     let ties = doubles(tiff, Tag::ModelTiepointTag);
-    Some(Quantum { step_m, offset_m: ties.get(5)? - ties.get(2)? * step_m })
+    Some(Quantisation { step_m, offset_m: ties.get(5)? - ties.get(2)? * step_m })
 }
 
 fn place(tiff: &mut Tiff, raster: &mut Raster, keys: GeoKeys) -> Decoded<()> {

@@ -12,8 +12,8 @@ use crate::Result;
 use crate::formats::geo::keys::GeoKeys;
 use crate::formats::summary::for_each_strip;
 use crate::formats::tiff::GDAL_METADATA;
-use crate::output::cannot_write;
-use crate::terrain::source::{Grid, RowSource};
+use crate::store::cannot_write;
+use crate::terrain::grid::{Grid, RowSource};
 
 const NODATA: f32 = f32::MIN;
 const IN_METRES: &str =

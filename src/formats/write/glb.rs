@@ -1,7 +1,9 @@
 //! The binary glTF container. Its JSON comes first, so the buffer waits in a scratch file.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{
+    BufWriter, Seek, Write, {self},
+};
 use std::path::Path;
 
 use serde_json::{Value, json};

@@ -8,8 +8,8 @@ use crate::Result;
 use crate::formats::detect::extension;
 use crate::formats::png::{RANGE_KEYWORD, SPACING_KEYWORD};
 use crate::formats::summary::for_each_strip;
-use crate::output::{cannot_write, write_whole};
-use crate::terrain::source::{Quantum, RowSource};
+use crate::store::{cannot_write, write_whole};
+use crate::terrain::grid::{Quantisation, RowSource};
 
 const FULL_SCALE: f64 = 65535.0;
 
@@ -41,13 +41,13 @@ impl Format {
 
 /// A 16-bit range over `extremes_m`. If the heights are integers that fit, its codes land on them
 /// exactly, at the price of leaving up to half of the range unused.
-pub fn lossless_range_m(extremes_m: [f32; 2], quantum: Option<Quantum>) -> [f64; 2] {
+pub fn lossless_range_m(extremes_m: [f32; 2], quantisation: Option<Quantisation>) -> [f64; 2] {
     let [low_m, high_m] = extremes_m.map(f64::from);
     let plain_m = [low_m, if high_m > low_m { high_m } else { low_m + 1.0 }];
-    let Some(Quantum { step_m, offset_m }) = quantum else {
+    let Some(Quantisation { step_m, offset_m }) = quantisation else {
         return plain_m;
     };
-    let rising = Quantum { step_m: step_m.abs(), offset_m };
+    let rising = Quantisation { step_m: step_m.abs(), offset_m };
     let [low, high] = extremes_m.map(|height_m| rising.code(height_m));
     if high - low > FULL_SCALE || high == low {
         return plain_m;

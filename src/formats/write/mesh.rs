@@ -9,8 +9,8 @@ use serde_json::json;
 
 use super::glb::{Glb, Vertices};
 use crate::bake::voids::{Filled, Voids};
-use crate::output::{cannot_write, write_whole};
-use crate::terrain::source::{Cover, Grid, RowSource};
+use crate::store::{cannot_write, write_whole};
+use crate::terrain::grid::{Grid, Mask, RowSource};
 use crate::{Error, Result};
 
 /// 255² is the last square of at most 65,535 vertices.
@@ -78,7 +78,7 @@ struct Band {
     exaggeration: f64,
     first_row: u32,
     heights_m: Vec<f32>,
-    cover: Vec<Cover>,
+    cover: Vec<Mask>,
 }
 
 impl Band {
@@ -90,7 +90,7 @@ impl Band {
         self.cover.drain(..dropped);
         let (kept, length) = (self.cover.len(), (end_row - first_row) as usize * width);
         self.heights_m.resize(length, 0.0);
-        self.cover.resize(length, Cover::Data);
+        self.cover.resize(length, Mask::Data);
         self.first_row = first_row;
         filled.next_rows(&mut self.heights_m[kept..], &mut self.cover[kept..])
     }
@@ -141,7 +141,7 @@ impl Band {
             has_area
                 && corners
                     .iter()
-                    .all(|&corner| self.cover[self.index(samples[corner])] != Cover::Hole)
+                    .all(|&corner| self.cover[self.index(samples[corner])] != Mask::Hole)
         };
         let cells = (0..side - 1).flat_map(|row| row * side..(row + 1) * side - 1);
         let cells =

@@ -9,5 +9,5 @@ mod prepare;
 
 pub use self::heightmap::{Format, lossless_range_m, write_heightmap};
 pub use self::hlod::{HlodCounts, HlodOptions, write_hlod};
-pub use self::mesh::{ChunkLayout, MeshCounts, write_meshes};
+pub use self::mesh::{ChunkLayout, write_meshes};
 pub use self::prepare::{Adjustments, prepared};

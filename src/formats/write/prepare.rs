@@ -4,7 +4,7 @@
 
 use crate::Result;
 use crate::bake::voids::{Filled, Voids};
-use crate::terrain::source::{Cover, Grid, Quantum, RowSource};
+use crate::terrain::grid::{Grid, Mask, Quantisation, RowSource};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Adjustments {
@@ -22,7 +22,7 @@ pub fn prepared<'a>(
 ) -> Result<Box<dyn RowSource + 'a>> {
     let Adjustments { fill, exaggeration, size } = adjustments;
     let mut grid = source.grid().clone();
-    grid.quantum = grid.quantum.map(|Quantum { step_m, offset_m }| Quantum {
+    grid.quantisation = grid.quantisation.map(|Quantisation { step_m, offset_m }| Quantisation {
         step_m: step_m * exaggeration,
         offset_m: offset_m * exaggeration,
     });
@@ -58,7 +58,7 @@ impl RowSource for Adjusted<'_> {
         match &mut self.rows {
             Rows::Plain(source) => source.read_rows(first_row, heights_m)?,
             Rows::Filled(filled) => {
-                filled.next_rows(heights_m, &mut vec![Cover::Data; heights_m.len()])?
+                filled.next_rows(heights_m, &mut vec![Mask::Data; heights_m.len()])?
             }
         }
         for height_m in heights_m {
@@ -89,7 +89,7 @@ impl<'a> Resampled<'a> {
             width,
             height,
             spacing_m: stretched(old.spacing_m),
-            quantum: None,
+            quantisation: None,
             ..old.clone()
         };
         if let Some(georeference) = &mut grid.georeference {

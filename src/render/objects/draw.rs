@@ -7,7 +7,7 @@ use super::shadow::ShadowMap;
 use super::store::Store;
 use crate::Result;
 use crate::gpu::{Depth, Gpu, Graphics, Pipeline};
-use crate::hlod::NONE;
+use crate::objects::NONE;
 use crate::render::view::encoding;
 use crate::render::{Shading, View, shaders};
 

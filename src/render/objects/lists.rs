@@ -5,13 +5,15 @@
 
 use std::sync::Arc;
 
-use ash::vk::{self, BufferUsageFlags as Use};
+use ash::vk::{
+    BufferUsageFlags as Use, {self},
+};
 
 use super::store::Store;
 use crate::Result;
 use crate::gpu::{Binding, Bindings, Buffer, Commands, Gpu, Image};
-use crate::hlod::Directory;
-use crate::hlod::pages::{CLUSTER_CORNERS, CLUSTER_TRIANGLES};
+use crate::objects::Directory;
+use crate::objects::pages::{CLUSTER_CORNERS, CLUSTER_TRIANGLES};
 
 /// Solid, two-sided, cut out, and then the shadow map's.
 pub const DRAWS: usize = 4;

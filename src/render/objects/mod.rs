@@ -17,11 +17,11 @@ pub use view::ObjectView;
 /// The structs that these shaders share, for the test of their offsets.
 #[cfg(test)]
 pub const SHARED_STRUCTS: [(&str, &[(&str, usize)]); 7] = [
-    crate::hlod::ObjectCriteria::OFFSETS,
-    crate::hlod::ShadowBox::OFFSETS,
+    crate::objects::ObjectLodParams::OFFSETS,
+    crate::objects::ShadowBox::OFFSETS,
     shadow::ObjectShadow::OFFSETS,
     store::ObjectNode::OFFSETS,
     work::ObjectCounters::OFFSETS,
     work::ObjectFrame::OFFSETS,
-    work::ObjectTally::OFFSETS,
+    work::ObjectDrawCounters::OFFSETS,
 ];

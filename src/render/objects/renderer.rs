@@ -3,7 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use ash::vk::{self, Handle};
+use ash::vk::{
+    Handle, {self},
+};
 
 use super::lists::SHADOW_DRAW;
 use super::shadow::Casters;
@@ -11,8 +13,10 @@ use super::store::Store;
 use super::work::ObjectFrame;
 use super::{ObjectOptions, ObjectView};
 use crate::gpu::{Commands, Device, Frame, Gpu, Staging, Usage};
-use crate::hlod::{
-    Batch, ObjectCriteria, ObjectRule, ObjectStreamer, Objects, Streaming, Upload, split_point,
+#[cfg(test)]
+use crate::objects::Batch;
+use crate::objects::{
+    ObjectLodParams, ObjectRule, ObjectStreamer, Objects, Streaming, Upload, split_point,
 };
 use crate::render::{Renderer, Selection, StreamStats, View};
 use crate::{Error, Result};
@@ -27,7 +31,7 @@ const LAST_NUMBER: u32 = u32::MAX >> 1;
 /// contract is that of [`Renderer`].
 pub struct ObjectRenderer {
     streamer: ObjectStreamer,
-    demands: Vec<ObjectCriteria>,
+    demands: Vec<ObjectLodParams>,
     /// `None` until the first update.
     frame: Option<Frame>,
     /// Rises whenever what the nodes can show changes.
@@ -101,8 +105,7 @@ impl ObjectRenderer {
         let commands = unsafe { Commands::new(gpu, vk::CommandBuffer::from_raw(command_buffer)) };
         staging.begin(&frame);
         demands.clear();
-        demands
-            .extend(views.iter().map(|(view, own)| own.criteria(view, renderer.environment()).0));
+        demands.extend(views.iter().map(|(view, own)| own.params(view, renderer.environment()).0));
         let (is_new, mut uploading) = (self.frame.replace(frame).is_none(), false);
         let outcome = self.streamer.update(frame.seconds, demands, &mut |upload| {
             if !std::mem::replace(&mut uploading, true) {
@@ -141,11 +144,10 @@ impl ObjectRenderer {
         // SAFETY: the caller vouches for the command buffer.
         let commands =
             unsafe { Commands::new(&self.gpu, vk::CommandBuffer::from_raw(command_buffer)) };
-        let (criteria, aim) = own.criteria(view, renderer.environment());
+        let (params, aim) = own.params(view, renderer.environment());
         let on_cpu = selected.selection != Selection::Gpu;
         let starts_over = own.number == 1 || own.number == LAST_NUMBER;
-        let casters =
-            aim.map(|_| Casters { criteria, on_cpu, states_version: self.states_version });
+        let casters = aim.map(|_| Casters { params, on_cpu, states_version: self.states_version });
         let keeps_shadows = view.settings.reuse_selection
             && !starts_over
             && own.shadows.is_some_and(|drawn| view.object_shadows.still_holds(drawn, casters));
@@ -165,10 +167,10 @@ impl ObjectRenderer {
         own.number += 1;
         let directory = self.store.objects.directory();
         if on_cpu {
-            own.selector.select(directory, self.streamer.states(), &criteria, own.number);
+            own.selector.select(directory, self.streamer.states(), &params, own.number);
         }
         let block = ObjectFrame {
-            criteria,
+            params,
             eye: split_point(view.camera.eye),
             list_starts: own.work.lists.starts,
             list_lengths: own.work.lists.lengths,
@@ -195,7 +197,7 @@ impl ObjectRenderer {
         }
         own.work.record_expansion(commands);
         commands.barrier(Usage::COMPUTE, Usage::DRAW | Usage::TRANSFER);
-        own.tallies.record(commands, &own.work.state, &frame);
+        own.counter_ring.record(commands, &own.work.state, &frame);
         commands.barrier(Usage::TRANSFER, Usage::HOST);
         own.shadow_draws = commands.count_draws(|commands| {
             if let Some(casters) = new_casters {
@@ -208,17 +210,18 @@ impl ObjectRenderer {
 
     /// What the CPU would have chosen in place of the GPU's last selection. It must have
     /// followed each one before that too.
+    #[cfg(test)]
     pub(crate) fn twin_batches(
         &self,
         renderer: &Renderer,
         view: &View,
         own: &mut ObjectView,
     ) -> Vec<Batch> {
-        let (criteria, _) = own.criteria(view, renderer.environment());
+        let (params, _) = own.params(view, renderer.environment());
         own.selector.select(
             self.store.objects.directory(),
             self.streamer.states(),
-            &criteria,
+            &params,
             own.number,
         );
         own.selector.batches().to_vec()

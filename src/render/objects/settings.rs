@@ -1,6 +1,6 @@
 //! What a host can choose for objects, and what it hears back.
 
-use crate::hlod::ObjectRule;
+use crate::objects::ObjectRule;
 
 /// How an [`ObjectRenderer`](crate::ObjectRenderer) streams.
 #[derive(Clone, Debug)]

@@ -3,14 +3,16 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use ash::vk::{self, ImageLayout};
+use ash::vk::{
+    ImageLayout, {self},
+};
 use bytemuck::Zeroable;
 use glam::DVec3;
 
 use crate::Result;
 use crate::geom::Camera;
 use crate::gpu::{Binding, Buffer, Commands, Gpu, Image, Owned, Target, Usage, sampler};
-use crate::hlod::{ObjectCriteria, ShadowBox};
+use crate::objects::{ObjectLodParams, ShadowBox};
 
 /// Every device can both draw to this format and sample it.
 const FORMAT: vk::Format = vk::Format::D16_UNORM;
@@ -38,10 +40,10 @@ pub struct ShadowMap {
 }
 
 /// Everything that the map's contents depend on. The hysteresis is not among it, since a second
-/// selection by the same criteria chooses what the first did.
+/// selection by the same params chooses what the first did.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Casters {
-    pub criteria: ObjectCriteria,
+    pub params: ObjectLodParams,
     /// The CPU and the GPU each keep their own hysteresis.
     pub on_cpu: bool,
     pub states_version: u64,

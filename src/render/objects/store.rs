@@ -7,9 +7,10 @@ use std::sync::Arc;
 use ash::vk;
 
 use super::ObjectOptions;
+use crate::advice::Setting;
 use crate::gpu::{Binding, Bindings, Buffer, Commands, Gpu, Image, Owned, Staging, Usage, sampler};
-use crate::hlod::pages::{PAGE_BYTES, PAGE_TEXELS, Payload};
-use crate::hlod::{Capacity, NONE, Node, Objects, Upload};
+use crate::objects::pages::{PAGE_BYTES, PAGE_TEXELS, Payload};
+use crate::objects::{Capacity, NONE, Node, Objects, Upload};
 use crate::{Error, Result};
 
 const DEFAULT_BUDGET_BYTES: u64 = 512 << 20;
@@ -69,14 +70,16 @@ fn capacity(gpu: &Gpu, objects: &Objects, options: &ObjectOptions) -> Result<Cap
     let pages = budget.saturating_sub(layers * layer_bytes).min(MAX_IMAGE_BYTES) / PAGE_BYTES;
     let capacity = Capacity { pages: pages.min(most_pages.into()) as u32, layers: layers as u32 };
 
-    let (least, what, remedy) = match options.resident {
-        true => (all, "to be resident", "stream them instead"),
-        false => (root, "at their coarsest", "raise the objects' memory budget"),
-    };
+    let least = if options.resident { all } else { root };
     if !capacity.holds(least) || least.bytes(directory) > budget {
-        let (name, mib) = (objects.name(), least.bytes(directory).div_ceil(1 << 20));
-        let message = format!("{name}: the objects need {mib} MiB {what}; {remedy}");
-        return Err(Error::device(message));
+        let mib = least.bytes(directory).div_ceil(1 << 20);
+        let need = |what| Error::device(format!("the objects need {mib} MiB {what}"));
+        let error = match options.resident {
+            true => need("to be resident")
+                .advising("stream them, without {}", [Setting::ObjectsResident]),
+            false => need("at their coarsest").advising("raise {}", [Setting::ObjectBudget]),
+        };
+        return Err(error.in_file(objects.name()).with_limit(mib as f64));
     }
     Ok(capacity)
 }
@@ -95,8 +98,8 @@ impl Store {
         let images = Image::layered(gpu, "object textures", [side; 2], format, shape)?;
         let bytes = slots_offset(objects) + 4 * u64::from(objects.first_slot(NONE));
         if bytes > gpu.limits.max_storage_buffer_range.into() {
-            let cause = "has too many nodes for this device; bake it with a larger --chunk-size";
-            return Err(Error::device(format!("{}: {cause}", objects.name())));
+            let error = Error::device("has too many nodes for this device").in_file(objects.name());
+            return Err(error.advising("bake it with a larger {}", [Setting::ChunkSize]));
         }
         let tables =
             Buffer::local(gpu, "object tree", bytes, vk::BufferUsageFlags::STORAGE_BUFFER)?;
@@ -159,7 +162,7 @@ impl Store {
                 for (mip, texels) in (0..).zip(mips) {
                     let whole = [[0; 2], self.images.size.map(|side| side >> mip)];
                     commands.copy_to_image(
-                        staging.put(texels)?,
+                        staging.put(&texels.pixels)?,
                         &self.images,
                         whole,
                         [slots[0], mip],

@@ -9,11 +9,15 @@ use super::draw::Pipelines;
 use super::lists::{DRAWS, SHADOW_DRAW};
 use super::shadow::{Aim, DrawnShadows};
 use super::store::Store;
-use super::work::{ObjectTally, Work};
+use super::work::{ObjectDrawCounters, Work};
 use super::{ObjectSettings, ObjectStats};
-use crate::gpu::{Buffer, Commands, Gpu};
-use crate::hlod::{Batch, ObjectCriteria, ObjectSelector};
-use crate::render::stats::TallyRing;
+#[cfg(test)]
+use crate::gpu::Buffer;
+use crate::gpu::{Commands, Gpu};
+#[cfg(test)]
+use crate::objects::Batch;
+use crate::objects::{ObjectLodParams, ObjectSelector};
+use crate::render::stats::CounterRing;
 use crate::render::{Environment, Shading, View};
 use crate::{Error, Result};
 
@@ -32,7 +36,7 @@ pub struct ObjectView {
     pub(super) shadow_draws: u32,
     pub(super) picture_draws: AtomicU32,
     pub(super) pipelines: Pipelines,
-    pub(super) tallies: TallyRing<ObjectTally>,
+    pub(super) counter_ring: CounterRing<ObjectDrawCounters>,
     pub(super) work: Work,
     pub(super) store: Arc<Store>,
     /// That of the terrain view whose buffers this one reads.
@@ -55,7 +59,7 @@ impl ObjectView {
             shadow_draws: 0,
             picture_draws: AtomicU32::new(0),
             pipelines: Pipelines::default(),
-            tallies: TallyRing::new(gpu)?,
+            counter_ring: CounterRing::new(gpu)?,
             work: Work::new(gpu, store, view, max_triangles)?,
             store: Arc::clone(store),
             partner: view.bindings.set,
@@ -79,28 +83,29 @@ impl ObjectView {
 
     /// The counts of the newest selection in a frame numbered below `first_unfinished`.
     pub fn stats(&self, first_unfinished: u64) -> ObjectStats {
-        let Some(tally) = self.tallies.latest(first_unfinished) else {
+        let Some(totals) = self.counter_ring.latest(first_unfinished) else {
             return ObjectStats::default();
         };
         ObjectStats {
-            originals: tally.originals,
-            proxies: tally.proxies,
-            triangles: (0..SHADOW_DRAW).map(|draw| tally.triangles(draw)).sum(),
-            shadow_triangles: tally.triangles(SHADOW_DRAW),
-            vertices: (0..DRAWS).map(|draw| tally.shaded_vertices(draw)).sum(),
+            originals: totals.originals,
+            proxies: totals.proxies,
+            triangles: (0..SHADOW_DRAW).map(|draw| totals.triangles(draw)).sum(),
+            shadow_triangles: totals.triangles(SHADOW_DRAW),
+            vertices: (0..DRAWS).map(|draw| totals.shaded_vertices(draw)).sum(),
             draw_calls: self.shadow_draws + self.picture_draws.load(Ordering::Relaxed),
-            limit_hit: tally.limit_hit != 0,
+            limit_hit: totals.limit_hit != 0,
         }
     }
 
     /// Records a copy of the finished last selection's batches, into a new buffer for the CPU.
+    #[cfg(test)]
     pub(crate) fn copy_batches(
         &self,
         gpu: &Arc<Gpu>,
         commands: Commands<'_>,
         first_unfinished: u64,
     ) -> Result<Buffer> {
-        let count = self.tallies.latest(first_unfinished).map_or(0, |tally| tally.batches);
+        let count = self.counter_ring.latest(first_unfinished).map_or(0, |totals| totals.batches);
         let buffer =
             Buffer::readback(gpu, "batches", u64::from(count) * size_of::<Batch>() as u64)?;
         commands.copy(
@@ -116,11 +121,11 @@ impl ObjectView {
     }
 
     /// What a selection goes by, and where its shadow map lies if it has one.
-    pub(super) fn criteria(
+    pub(super) fn params(
         &self,
         view: &View,
         environment: &Environment,
-    ) -> (ObjectCriteria, Option<Aim>) {
+    ) -> (ObjectLodParams, Option<Aim>) {
         let (camera, ObjectSettings { rule, shadow_range_m }) =
             (view.selecting_camera(), self.settings);
         let has_shadows = matches!(view.settings.shading, Shading::Lit | Shading::Shadow)
@@ -129,14 +134,14 @@ impl ObjectView {
         let aim = has_shadows
             .then(|| view.object_shadows.aim(camera, environment.to_sun(), shadow_range_m));
         let focal_px = camera.focal_px(view.size_px);
-        let criteria = ObjectCriteria::new(
+        let params = ObjectLodParams::new(
             rule,
             [view.lod_eye(), camera.eye],
             [focal_px, focal_px / f64::from(view.size_px[1])],
             view.settings.culling.then(|| camera.frustum(view.size_px, 1.0)),
             aim.map(|aim| aim.about(camera.eye)),
         );
-        (criteria, aim)
+        (params, aim)
     }
 
     /// Chooses the pipelines of the next draws.

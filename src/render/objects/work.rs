@@ -10,8 +10,8 @@ use super::lists::{DRAWS, Lists};
 use super::store::Store;
 use crate::Result;
 use crate::gpu::{Binding, Bindings, Buffer, Commands, Gpu, Pipeline, Staging, Usage};
-use crate::hlod::pages::CLUSTER_CORNERS;
-use crate::hlod::{Batch, ObjectCriteria};
+use crate::objects::pages::CLUSTER_CORNERS;
+use crate::objects::{Batch, ObjectLodParams};
 use crate::render::{View, shaders};
 
 const MAX_GROUPS: u32 = 65_535;
@@ -20,7 +20,7 @@ const DRAW_WORDS: usize = 5;
 
 shared_struct! {
     pub struct ObjectFrame {
-        criteria: ObjectCriteria,
+        params: ObjectLodParams,
         /// The camera's position, as a sum of two floats.
         eye: [[f32; 4]; 2],
         /// Of each draw's list, in clusters.
@@ -38,7 +38,7 @@ shared_struct! {
 }
 
 shared_struct! {
-    pub struct ObjectTally {
+    pub struct ObjectDrawCounters {
         /// The arguments of the indirect draws.
         draws: [[u32; DRAW_WORDS]; DRAWS],
         clusters: [u32; DRAWS],
@@ -53,7 +53,7 @@ shared_struct! {
 
 shared_struct! {
     pub struct ObjectCounters {
-        tally: ObjectTally,
+        totals: ObjectDrawCounters,
         batch_groups: [u32; 4],
         index_groups: [u32; 4],
         /// For each depth, its dispatch's arguments and then its number of nodes.
@@ -61,7 +61,7 @@ shared_struct! {
     }
 }
 
-impl ObjectTally {
+impl ObjectDrawCounters {
     pub fn triangles(&self, draw: usize) -> u64 {
         let [indices, instances, ..] = self.draws[draw].map(u64::from);
         indices / 3 * instances
@@ -145,11 +145,11 @@ impl Work {
         levels[0] = [1; 4];
         let draws =
             is_drawn.map(|is_drawn| [u32::from(is_drawn) * CLUSTER_CORNERS as u32, 0, 0, 0, 0]);
-        let tally = ObjectTally { draws, batches: count, ..ObjectTally::zeroed() };
+        let totals = ObjectDrawCounters { draws, batches: count, ..ObjectDrawCounters::zeroed() };
         let batch_groups = [count.min(MAX_GROUPS), 1, 1, 0];
         let index_groups = [1, DRAWS as u32, 1, 0];
         commands
-            .update(&self.state, &[ObjectCounters { tally, batch_groups, index_groups, levels }]);
+            .update(&self.state, &[ObjectCounters { totals, batch_groups, index_groups, levels }]);
         commands.update(&self.uniforms, &[frame]);
         if let Some(batches) = batches {
             let place = (&self.state, self.batches_offset());

@@ -52,8 +52,8 @@ impl Capture {
         commands.barrier(Usage::COMPUTE, Usage::HOST);
     }
 
-    /// Appends a batch that has finished, moving it from the eye's frame to world space.
-    pub fn read(&self, terrain: &Terrain, view: &View, batch: &Range<u32>, mesh: &mut Mesh) {
+    /// A batch that has finished, moved from the eye's frame to world space.
+    pub fn read(&self, terrain: &Terrain, view: &View, batch: &Range<u32>) -> Mesh {
         let [column, row] = Eye::new(terrain, view.camera.eye).anchor.map(f64::from);
         let [spacing_x, spacing_z] = terrain.spacing_m();
         let (anchor, scale) = (
@@ -64,6 +64,9 @@ impl Capture {
         let points = points[..batch.len() * self.patch_vertices as usize].iter();
         let to_world =
             |&[x, y, z, _]: &[f32; 4]| (DVec3::new(x.into(), y.into(), z.into()) + anchor) * scale;
-        mesh.vertices.extend(points.map(|point| to_world(point).to_array()));
+        Mesh::of_patches(
+            points.map(|point| to_world(point).to_array()).collect(),
+            terrain.layout().patch_cells(),
+        )
     }
 }

@@ -36,7 +36,7 @@ shared_struct! {
         level: u32,
         slot: u32,
         top_m: f32,
-        sky_reach_m: f32,
+        sky_radius_m: f32,
         steps_per_doubling: f32,
     }
 }
@@ -135,7 +135,7 @@ impl LightJob {
                 as f32,
             exaggeration: terrain.exaggeration() as f32,
             top_m: root.max_m,
-            sky_reach_m: (1.5 * (high_m - low_m)).min(east_m.max(south_m)) as f32,
+            sky_radius_m: (1.5 * (high_m - low_m)).min(east_m.max(south_m)) as f32,
             steps_per_doubling: match quality {
                 Quality::Low => 6.0,
                 Quality::Medium => 24.0,

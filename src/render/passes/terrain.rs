@@ -7,7 +7,7 @@ use ash::vk;
 use crate::Result;
 use crate::gpu::{Bindings, Buffer, Commands, Depth, Gpu, Graphics, Pipeline, Staging, Target};
 use crate::lod::Patch;
-use crate::render::grid::grid_indices;
+use crate::render::mesh::grid_indices;
 use crate::render::work::Work;
 use crate::render::{Quality, Selection, Shading, shaders};
 

@@ -1,7 +1,8 @@
 //! A drape's tiles as bytes: green, red less green, blue less green and alpha, each one plane.
 
-use super::fields::{Field, struct_field};
-use super::{Flaw, plane_codec};
+use super::plane_codec;
+use crate::store::Flaw;
+use crate::store::fields::{Field, struct_field};
 use crate::terrain::drape::{DrapeShape, Pixel};
 
 pub const SHAPE: [u8; 4] = *b"DRAP";

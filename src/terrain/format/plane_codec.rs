@@ -3,7 +3,7 @@
 //! Heights are smooth in two dimensions, which byte-oriented compressors cannot see. This is
 //! smaller and several times faster on them, and keeps codec crates out of an embedder's build.
 
-use super::Flaw;
+use crate::store::Flaw;
 
 const BLOCK: usize = 32;
 const PARAMETER_BITS: u32 = 6;

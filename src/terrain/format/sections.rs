@@ -1,20 +1,23 @@
 //! The sections of an `.orogen` file that describe the terrain.
 
-use std::io::{self, Seek, Write};
+use std::io::{
+    Seek, Write, {self},
+};
 
-use super::Flaw;
-use super::container::{Container, ContainerWriter};
-use super::fields::{Field, struct_field, to_bytes};
 use crate::Result;
 use crate::geom::Layout;
+use crate::store::Flaw;
+use crate::store::container::{Container, ContainerWriter, Kind};
+use crate::store::fields::{Field, struct_field, to_bytes};
 use crate::terrain::Description;
-use crate::terrain::source::{Georeference, Grid, Quantum};
+use crate::terrain::grid::{Georeference, Grid, Quantisation};
 use crate::terrain::tile::{MORPH_BAND, NodeRecord};
 
+pub const TERRAIN_FILE: Kind = Kind { magic: *b"OROGEN\r\n", version: 1, name: ".orogen" };
 pub const SAMPLE_INDEX: [u8; 4] = *b"TILE";
 pub const NODE_INDEX: [u8; 4] = *b"NODE";
 const SHAPE: [u8; 4] = *b"SHAP";
-const QUANTUM: [u8; 4] = *b"QUAN";
+const QUANTISATION: [u8; 4] = *b"QUAN";
 const GEOREFERENCE: [u8; 4] = *b"GEOR";
 const ASSUMPTIONS: [u8; 4] = *b"NOTE";
 const MAX_BYTES: usize = 1 << 22;
@@ -74,8 +77,8 @@ pub fn write(
         height_curve: description.height_curve.clone(),
     };
     file.section(SHAPE, &to_bytes(&shape))?;
-    if let Some(quantum) = &grid.quantum {
-        file.section(QUANTUM, &to_bytes(quantum))?;
+    if let Some(quantisation) = &grid.quantisation {
+        file.section(QUANTISATION, &to_bytes(quantisation))?;
     }
     if let Some(georeference) = &grid.georeference {
         file.section(GEOREFERENCE, &to_bytes(georeference))?;
@@ -94,7 +97,7 @@ pub fn read(file: &Container) -> Result<Description> {
         width: shape.size[0],
         height: shape.size[1],
         spacing_m: shape.spacing_m,
-        quantum: file.section::<Quantum>(QUANTUM, MAX_BYTES)?,
+        quantisation: file.section::<Quantisation>(QUANTISATION, MAX_BYTES)?,
         georeference: file.section(GEOREFERENCE, MAX_BYTES)?,
         assumptions: file.section(ASSUMPTIONS, MAX_BYTES)?.unwrap_or_default(),
     };

@@ -1,11 +1,13 @@
 //! Writes an `.orogen` file, tile by tile, in any order.
 
-use std::io::{self, Seek, Write};
+use std::io::{
+    Seek, Write, {self},
+};
 
-use super::container::{Chunk, ContainerWriter};
-use super::fields::Field;
 use super::{TERRAIN_FILE, drape_codec, sections};
 use crate::geom::{Address, Layout};
+use crate::store::container::{Chunk, ContainerWriter};
+use crate::store::fields::Field;
 use crate::terrain::Description;
 use crate::terrain::tile::NodeRecord;
 
@@ -21,7 +23,7 @@ impl<W: Write + Seek> Writer<W> {
         Ok(Self { file: ContainerWriter::new(out)?, layout, samples })
     }
 
-    /// Stores what [`super::encode_samples`] made of a tile.
+    /// Stores what [`super::tile_codec::encode_samples`] made of a tile.
     pub fn samples(&mut self, tile: Address, bytes: &[u8]) -> io::Result<()> {
         self.samples[self.layout.tile_number(tile) as usize] = self.file.chunk(bytes)?;
         Ok(())

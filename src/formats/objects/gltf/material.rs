@@ -12,7 +12,7 @@ use gltf_json::{Image, Index};
 use super::{Document, broken, fetch};
 use crate::formats::picture::decode_picture;
 use crate::formats::raster::{Decoded, Fault};
-use crate::hlod::{Material, Wrap};
+use crate::objects::{Material, Wrap};
 
 /// A material, and what it asks of the vertices that use it.
 pub struct Look {

@@ -9,8 +9,8 @@ use gltf_json::validation::Checked;
 
 use super::{Document, broken};
 use crate::formats::raster::Decoded;
-use crate::hlod::source::srgb;
-use crate::hlod::{Group, Mesh, Vertex};
+use crate::objects::source::srgb;
+use crate::objects::{Group, Mesh, Vertex};
 
 impl Document<'_> {
     /// The result is empty if the mesh has no triangle with an area.

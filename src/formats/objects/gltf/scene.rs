@@ -14,8 +14,8 @@ use super::mesh::append;
 use super::{Contents, Document, broken};
 use crate::formats::objects::off_terrain;
 use crate::formats::raster::{Decoded, Fault};
-use crate::hlod::Mesh;
-use crate::hlod::source::Object;
+use crate::objects::Mesh;
+use crate::objects::source::Object;
 use crate::terrain::Terrain;
 
 pub const INSTANCING: &str = "EXT_mesh_gpu_instancing";

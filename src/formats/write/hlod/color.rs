@@ -3,7 +3,7 @@
 use glam::{Vec3, vec3};
 
 use super::Field;
-use crate::hlod::source::srgb;
+use crate::objects::source::srgb;
 
 /// Land with less relief gets no snow, as in the renderer.
 const ALPINE_RELIEF_M: f64 = 2200.0;

@@ -14,8 +14,8 @@ use serde_json::json;
 use self::shape::Shape;
 use super::glb::Glb;
 use crate::bake::voids::{Filled, Voids};
-use crate::output::{cannot_write, write_whole};
-use crate::terrain::source::{Cover, Grid, RowSource};
+use crate::store::{cannot_write, write_whole};
+use crate::terrain::grid::{Grid, Mask, RowSource};
 use crate::{Error, Result};
 
 /// This many nodes are made at a time.
@@ -45,7 +45,7 @@ pub struct HlodCounts {
 struct Field {
     grid: Grid,
     heights_m: Vec<f32>,
-    cover: Vec<Cover>,
+    cover: Vec<Mask>,
     range_m: [f32; 2],
 }
 
@@ -53,7 +53,7 @@ impl Field {
     fn read(source: &mut dyn RowSource, options: &HlodOptions) -> Result<Self> {
         let grid = source.grid().clone();
         let (width, count) = (grid.width as usize, grid.width as usize * grid.height as usize);
-        let (mut heights_m, mut cover) = (vec![0.0; count], vec![Cover::Data; count]);
+        let (mut heights_m, mut cover) = (vec![0.0; count], vec![Mask::Data; count]);
         let mut filled = Filled::new(source, options.voids)?;
         for (heights_m, cover) in
             heights_m.chunks_mut(256 * width).zip(cover.chunks_mut(256 * width))

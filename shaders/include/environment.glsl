@@ -1,0 +1,35 @@
+// Sun, air, water and the ground's colours. See src/render/environment.rs.
+
+const int OCTAVES = 11;
+const int MAX_BANDS = 16;
+
+struct DrapeMap {
+    ivec2 anchor;
+    vec2 offset_px;
+    vec2 pixels_per_m;
+    ivec2 size_px;
+    int root_level;
+    int page_span;
+    int columns_log2;
+    float texel_distance_m;
+};
+
+struct EnvironmentParams {
+    vec3 to_sun;
+    float haze;
+    vec3 sunlight;
+    float water_level_m;
+    vec3 skylight;
+    float contour_interval_m;
+    vec2 height_range_m;
+    uint band_count;
+    float band_blend_m;
+    vec4 noise_origins[OCTAVES];
+    vec4 bands[MAX_BANDS];
+    vec4 layer_origins[4];
+    DrapeMap drape;
+};
+
+layout(set = 1, binding = 4, std140) uniform EnvironmentBlock { EnvironmentParams environment; };
+
+float eye_height_m() { return projection.eye.height_m.x; }

@@ -1,0 +1,54 @@
+//! A headless renderer that holds no variant back, and settles before anything is measured.
+
+use std::sync::Arc;
+
+use super::args::Args;
+use super::interrupt::carry_on;
+use crate::headless::{Headless, HeadlessDevice, HeadlessOptions};
+use crate::render::slot_bytes;
+use crate::{Camera, Result, Terrain, ViewSettings};
+
+/// As the flags describe it, with room for every patch, and for every tile as far as the device goes.
+pub fn roomy(args: &Args, context: &Arc<HeadlessDevice>, terrain: &Terrain) -> Result<Headless> {
+    let options = with_room(context, terrain, options(args, terrain)?);
+    crate::app::commands::render::stage(context, terrain, &args.view, options)
+}
+
+/// As roomy, for a terrain that the flags do not describe.
+pub fn bare(args: &Args, context: &Arc<HeadlessDevice>, terrain: &Terrain) -> Result<Headless> {
+    Headless::new(
+        context,
+        terrain,
+        &with_room(context, terrain, HeadlessOptions::new(args.view.size)),
+    )
+}
+
+fn with_room(
+    context: &HeadlessDevice,
+    terrain: &Terrain,
+    mut options: HeadlessOptions,
+) -> HeadlessOptions {
+    options.max_patches = Some(u32::MAX);
+    // A drape may take half of the budget.
+    let has_drape = options.renderer.ground_colors.drape.is_some() || terrain.drape().is_some();
+    let tiles = terrain.layout().tile_count();
+    let bytes = (tiles + 2 * tiles.isqrt()) * slot_bytes(terrain.layout(), true);
+    let bytes = (bytes << u32::from(has_drape)).min(context.gpu().local_bytes / 4 * 3);
+    options.renderer.memory_budget_mib = Some(bytes.div_ceil(1 << 20) as u32);
+    options
+}
+
+pub fn options(args: &Args, terrain: &Terrain) -> Result<HeadlessOptions> {
+    let mut options = HeadlessOptions::new(args.view.size);
+    options.samples = args.view.msaa;
+    options.in_flight = args.in_flight as usize;
+    options.renderer.ground_colors = args.view.surface.load(terrain)?;
+    Ok(options)
+}
+
+pub fn show(headless: &mut Headless, settings: ViewSettings, camera: Camera) -> Result<()> {
+    carry_on()?;
+    headless.view.set_settings(settings)?;
+    headless.set_camera(camera);
+    headless.settle()
+}

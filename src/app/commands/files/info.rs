@@ -1,0 +1,236 @@
+//! `orogen info`: the size, scale and statistics of an input.
+
+use rayon::prelude::*;
+use serde_json::json;
+
+use crate::app::input::InputArgs;
+use crate::app::{console, load};
+use crate::formats::{MAX_LEVELS, Summary};
+use crate::terrain::Description;
+use crate::terrain::grid::Grid;
+use crate::{Error, Result, Terrain};
+
+/// A larger .orogen file is described from its header alone.
+const MAX_SAMPLES_TO_SCAN: u64 = 1 << 27;
+
+#[derive(clap::Args)]
+pub struct InfoArgs {
+    /// Also give the height of this sample; may be repeated
+    #[arg(long, value_name = "COL,ROW", value_parser = parse_probe, allow_hyphen_values = true)]
+    probe: Vec<[u32; 2]>,
+    /// Also check every tile of an .orogen file against its checksum
+    #[arg(long)]
+    verify: bool,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+fn parse_probe(text: &str) -> Result<[u32; 2], &'static str> {
+    let pair = text
+        .split_once(',')
+        .and_then(|(column, row)| Some([column.trim().parse().ok()?, row.trim().parse().ok()?]));
+    pair.ok_or("give a column and a row, counted from 0, as in 12,340")
+}
+
+struct Report {
+    grid: Grid,
+    summary: Summary,
+    /// Whether the levels and the clipped share are known.
+    is_scanned: bool,
+    exaggeration: f64,
+    probes: Vec<([u32; 2], f32)>,
+}
+
+pub fn run(arguments: &InfoArgs) -> Result<()> {
+    let baked = load::baked(&arguments.input)?;
+    if let Some(terrain) = baked.as_ref().filter(|_| arguments.verify) {
+        verify(terrain)?;
+    }
+    let mut source = super::open(&arguments.input)?;
+    let grid = source.grid().clone();
+    let Grid { width, height, .. } = grid;
+    if let Some([column, row]) = arguments.probe.iter().find(|[x, y]| *x >= width || *y >= height) {
+        return Err(Error::setting(format_args!(
+            "--probe {column},{row} is outside the terrain, whose last sample is {},{}",
+            width - 1,
+            height - 1
+        )));
+    }
+    let mut probes: Vec<_> = arguments.probe.iter().map(|&sample| (sample, f32::NAN)).collect();
+    let bar = console::progress_bar("Reading", height.into());
+    let mut probe = |first_row: u32, strip: &[f32]| {
+        bar.set_position(first_row.into());
+        for ([column, row], height_m) in probes.iter_mut().filter(|([_, row], _)| *row >= first_row)
+        {
+            let index = (*row - first_row) as usize * width as usize + *column as usize;
+            *height_m = strip.get(index).copied().unwrap_or(*height_m);
+        }
+    };
+    let is_huge = u64::from(width) * u64::from(height) > MAX_SAMPLES_TO_SCAN;
+    let unscanned = baked.as_ref().filter(|_| is_huge).map(Terrain::description);
+    let summary =
+        if let Some(&Description { range_m: [min_m, max_m], nodata_count, .. }) = unscanned {
+            let mut strip = vec![0.0; width as usize];
+            for &[_, row] in &arguments.probe {
+                source.read_rows(row, &mut strip)?;
+                probe(row, &strip);
+            }
+            Summary { min_m, max_m, nodata_count, count_at_min: 0, count_at_max: 0, levels: None }
+        } else {
+            Summary::of(source.as_mut(), probe)?
+        };
+    bar.finish_and_clear();
+    let report = Report {
+        grid,
+        summary,
+        is_scanned: unscanned.is_none(),
+        exaggeration: arguments.input.exaggeration(),
+        probes,
+    };
+    for warning in report.warnings() {
+        console::note(format_args!("warning: {warning}"));
+    }
+    if arguments.json {
+        console::print(report.json())
+    } else {
+        report.print()
+    }
+    Ok(())
+}
+
+/// Reads and decodes every tile.
+fn verify(terrain: &Terrain) -> Result<()> {
+    let heights = terrain.layout().all_tiles().map(|tile| (tile, None));
+    let colours = terrain
+        .drape()
+        .into_iter()
+        .flat_map(|drape| drape.layout.all_tiles().map(move |tile| (tile, Some(drape))));
+    let tiles: Vec<_> = heights.chain(colours).collect();
+    let bar = console::progress_bar("Verifying", tiles.len() as u64);
+    let failure = tiles.par_iter().find_map_first(|&(tile, drape)| {
+        bar.inc(1);
+        drape.map_or_else(|| terrain.source().tile(tile).err(), |drape| drape.tile(tile).err())
+    });
+    bar.finish_and_clear();
+    failure.map_or(Ok(()), Err)?;
+    console::note(format_args!("note: all {} tiles are sound.", tiles.len()));
+    Ok(())
+}
+
+impl Report {
+    fn shown_m(&self, height_m: f32) -> f64 {
+        f64::from(height_m) * self.exaggeration
+    }
+
+    fn sample_count(&self) -> u64 {
+        u64::from(self.grid.width) * u64::from(self.grid.height)
+    }
+
+    /// The shares of the valid samples that lie on a flat floor and under a flat ceiling.
+    fn clipped_shares(&self) -> [f64; 2] {
+        let Summary { min_m, max_m, count_at_min, count_at_max, nodata_count, .. } = self.summary;
+        // Every terrain has one lowest and one highest sample, which is no sign of clipping.
+        let share = |count: u64| {
+            if count > 1 { count as f64 / (self.sample_count() - nodata_count) as f64 } else { 0.0 }
+        };
+        [share(count_at_min), if max_m > min_m { share(count_at_max) } else { 0.0 }]
+    }
+
+    /// Whether there are no more levels than 8 bits hold, and each is used many times over.
+    fn will_terrace(&self) -> bool {
+        let valid = self.sample_count() - self.summary.nodata_count;
+        self.summary
+            .levels
+            .is_some_and(|levels| (2..=256).contains(&levels) && valid > 4 * levels as u64)
+    }
+
+    fn warnings(&self) -> Vec<String> {
+        let Summary { min_m, max_m, levels, .. } = self.summary;
+        let mut warnings = Vec::new();
+        if let Some(levels) = levels.filter(|_| self.will_terrace()) {
+            let step_m = (self.shown_m(max_m) - self.shown_m(min_m)) / (levels - 1) as f64;
+            warnings.push(format!(
+                "There are only {levels} levels, as in 8-bit data, so slopes will terrace in steps \
+                 of about {step_m:.2} m; export with 16 bits or as floats."
+            ));
+        }
+        let ceiling = self.clipped_shares()[1];
+        if ceiling > 0.01 && !self.will_terrace() {
+            warnings.push(format!(
+                "{:.1}% of the samples lie at the very top, so summits may be clipped.",
+                100.0 * ceiling
+            ));
+        }
+        for mark in [min_m, max_m]
+            .iter()
+            .filter(|&h| [-9999.0, -32767.0, -32768.0, -99999.0, 32767.0].contains(h))
+        {
+            warnings.push(format!(
+                "{mark} often marks missing data; if it does here, give --nodata {mark}."
+            ));
+        }
+        warnings
+    }
+
+    fn json(&self) -> serde_json::Value {
+        let probe = |&([column, row], height_m): &([u32; 2], f32)| json!({"col": column, "row": row, "height_m": (!height_m.is_nan()).then(|| self.shown_m(height_m))});
+        let georeference = self.grid.georeference.as_ref().map(|place| {
+            json!({"origin": place.origin, "step": place.step, "geographic": place.geographic})
+        });
+        json!({
+            "width": self.grid.width,
+            "height": self.grid.height,
+            "spacing_m": self.grid.spacing_m,
+            "min_m": self.shown_m(self.summary.min_m),
+            "max_m": self.shown_m(self.summary.max_m),
+            "nodata_count": self.summary.nodata_count,
+            "distinct_levels": self.summary.levels,
+            "clipped_share": self.is_scanned.then(|| self.clipped_shares().iter().sum::<f64>()),
+            "will_terrace": self.will_terrace(),
+            "georeference": georeference,
+            "assumptions": self.grid.assumptions,
+            "warnings": self.warnings(),
+            "probes": self.probes.iter().map(probe).collect::<Vec<_>>(),
+        })
+    }
+
+    fn print(&self) {
+        let line = |label: &str, text: String| console::print(format_args!("{label:<10} {text}"));
+        let Grid { width, height, spacing_m: [x_m, z_m], .. } = self.grid;
+        let Summary { min_m, max_m, nodata_count, levels, .. } = self.summary;
+        line("Size", format!("{width} × {height} samples"));
+        line("Spacing", format!("{} × {} m", x_m as f32, z_m as f32));
+        let (across_km, down_km) =
+            (f64::from(width - 1) * x_m / 1e3, f64::from(height - 1) * z_m / 1e3);
+        line("Extent", format!("{across_km:.3} × {down_km:.3} km"));
+        if let Some(place) = &self.grid.georeference {
+            let unit = if place.geographic { "degrees" } else { "map units" };
+            line("North-west", format!("{:.6}, {:.6} {unit}", place.origin[0], place.origin[1]));
+        }
+        line(
+            "Heights",
+            format!("{} to {} m", self.shown_m(min_m) as f32, self.shown_m(max_m) as f32),
+        );
+        if self.is_scanned {
+            line(
+                "Levels",
+                levels.map_or(format!("more than {MAX_LEVELS}"), |count| count.to_string()),
+            );
+            let [floor, ceiling] = self.clipped_shares().map(|share| 100.0 * share);
+            line("Clipped", format!("{floor:.2}% at the bottom, {ceiling:.2}% at the top"));
+        }
+        let percent = 100.0 * nodata_count as f64 / self.sample_count() as f64;
+        line("No data", format!("{nodata_count} samples ({percent:.2}%)"));
+        for &([column, row], height_m) in &self.probes {
+            let text = if height_m.is_nan() {
+                "no data".into()
+            } else {
+                format!("{} m", self.shown_m(height_m) as f32)
+            };
+            line(&format!("{column},{row}"), text);
+        }
+    }
+}

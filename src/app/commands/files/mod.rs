@@ -1,0 +1,44 @@
+//! The commands that work on files and need no GPU.
+
+mod export;
+mod generate;
+mod info;
+mod landscape;
+mod unreal;
+
+use crate::Result;
+use crate::app::console;
+use crate::app::input::InputArgs;
+use crate::terrain::grid::RowSource;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Say what an input is, and what was assumed in reading it
+    Info(info::InfoArgs),
+    /// Make a procedural terrain
+    Generate(generate::GenerateArgs),
+    /// Write a heightmap or chunk meshes for another tool
+    Export(export::ExportArgs),
+    /// List the Unreal Landscape layouts that fit a terrain
+    Landscape(landscape::LandscapeArgs),
+}
+
+impl Command {
+    pub fn run(self) -> Result<()> {
+        match self {
+            Self::Info(arguments) => info::run(&arguments),
+            Self::Generate(arguments) => generate::run(&arguments),
+            Self::Export(arguments) => export::run(&arguments),
+            Self::Landscape(arguments) => landscape::run(&arguments),
+        }
+    }
+}
+
+/// Opens the input, and prints what was assumed.
+fn open(input: &InputArgs) -> Result<Box<dyn RowSource>> {
+    let source = crate::app::load::rows(input)?;
+    for sentence in &source.grid().assumptions {
+        console::note(format_args!("note: {sentence}"));
+    }
+    Ok(source)
+}

@@ -1,0 +1,68 @@
+//! `orogen import`.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use crate::app::input::InputArgs;
+use crate::app::{console, load, surface_args, view_args};
+use crate::open::is_terrain_file;
+use crate::store::refuse_overwriting;
+use crate::terrain::grid::Grid;
+use crate::{BakeOptions, Error, Heights, Result};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The .orogen file to write
+    #[arg(short, long, value_name = "F.orogen")]
+    output: PathBuf,
+    /// Cells along a patch's side: 8, 16, 32, 64 or 128 [default: 8]
+    #[arg(long, value_name = "N", value_parser = view_args::patch_size)]
+    patch_size: Option<u32>,
+    /// A colour image or orthophoto to store with the heights: PNG, JPEG or TIFF
+    #[arg(long, value_name = "IMAGE", value_hint = clap::ValueHint::FilePath)]
+    drape: Option<PathBuf>,
+    /// Print one JSON object
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    input: InputArgs,
+}
+
+pub fn run(Args { output, patch_size, drape, json, input }: &Args) -> Result<()> {
+    if !is_terrain_file(output) {
+        return Err(Error::setting(format!(
+            "{}: the output's name must end in .orogen",
+            output.display()
+        )));
+    }
+    refuse_overwriting(output, &[input.files(), Vec::from_iter(drape.clone())].concat())?;
+    let source = load::rows(input)?;
+    load::note_assumptions(&source.grid().assumptions);
+    if input.exaggeration() != 1.0 {
+        console::note(
+            "note: exaggeration is not stored; give --exaggeration when you open the file",
+        );
+    }
+    let asked = load::bake_options(input, *patch_size);
+    let options = match load::baked(input)? {
+        Some(terrain) => BakeOptions { patch_size: asked.patch_size, ..terrain.bake_options() },
+        None => asked,
+    };
+    let grid = source.grid().clone();
+    let mut heights = Heights::new(source, &load::name(input));
+    heights.drape =
+        drape.as_ref().map(|path| surface_args::drape_source(path, &grid)).transpose()?;
+    report(output, &grid, load::import(heights, &options, output)?, *json);
+    Ok(())
+}
+
+/// Says that a file of `length` bytes was written.
+pub fn report(output: &Path, Grid { width, height, .. }: &Grid, length: u64, json: bool) {
+    let (name, mib) = (output.display().to_string(), length as f64 / f64::from(1 << 20));
+    if json {
+        console::print(json!({"output": name, "width": width, "height": height, "bytes": length}));
+    } else {
+        console::print(format_args!("Wrote {name}: {width} × {height} samples in {mib:.1} MiB"));
+    }
+}

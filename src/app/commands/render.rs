@@ -1,0 +1,205 @@
+//! `orogen render`.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use crate::app::input::InputArgs;
+use crate::app::view_args::ViewArgs;
+use crate::app::{camera_path, console, frame_files, load};
+use crate::store::refuse_overwriting;
+use crate::{
+    Camera, Error, FrameReport, Headless, HeadlessDevice, HeadlessOptions, ObjectScene, Result,
+    Terrain,
+};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The picture to write. With --path, the frame's number is added to its name
+    #[arg(short, long, value_name = "F.png")]
+    output: PathBuf,
+    /// Also write each pixel's distance along the view axis
+    #[arg(long, value_name = "F.pfm")]
+    depth: Option<PathBuf>,
+    /// Also write the frame's terrain triangles
+    #[arg(long, value_name = "F.ply")]
+    mesh: Option<PathBuf>,
+    /// Print the frame's counts as one JSON object
+    #[arg(long)]
+    json: bool,
+    /// Render a camera path that the viewer recorded
+    #[arg(long, value_name = "F.json")]
+    path: Option<PathBuf>,
+    /// The frames of the path from A up to but not including B, or A..=B [default: all]
+    #[arg(long, value_name = "A..B", requires = "path", value_parser = frame_range)]
+    frame_range: Option<Range<usize>>,
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    view: ViewArgs,
+}
+
+pub fn run(args: &Args) -> Result<()> {
+    if !args.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+        return Err(Error::setting(format!(
+            "{}: the picture's name must end in .png",
+            args.output.display()
+        )));
+    }
+    let flight =
+        args.path.as_deref().map(|path| flight(path, args.frame_range.clone())).transpose()?;
+    match &flight {
+        Some(shots) => check_outputs(args, shots.iter().map(|(number, _)| *number))?,
+        None => check_outputs(args, [None].into_iter())?,
+    }
+    let terrain = load::terrain(&args.input, args.view.patch_size)?;
+    let shots = match flight {
+        Some(shots) => shots,
+        None => vec![(None, args.view.camera(&terrain)?)],
+    };
+    let report = args.view.with_device(|context| shoot(args, context, &terrain, &shots))?;
+    for (limit, remedy) in [("patch", "--max-patches"), ("budget", "--memory-budget")] {
+        if report[format!("{limit}_limit_hit")] == true {
+            console::note(format_args!(
+                "warning: the terrain is coarser than asked for; raise {remedy}"
+            ));
+        }
+    }
+    if args.json {
+        console::print(report);
+    }
+    Ok(())
+}
+
+/// No output may replace an input, or another output.
+fn check_outputs(args: &Args, numbers: impl Iterator<Item = Option<usize>>) -> Result<()> {
+    let inputs =
+        [args.input.files(), args.view.files(), Vec::from_iter(args.path.clone())].concat();
+    let outputs = [&args.output].into_iter().chain(&args.depth).chain(&args.mesh);
+    let real = |path: &PathBuf| {
+        let path = std::path::absolute(path).ok()?;
+        Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?))
+    };
+    let real: Vec<_> = outputs.clone().filter_map(real).collect();
+    if (1..real.len()).any(|count| real[..count].contains(&real[count])) {
+        return Err(Error::setting("-o, --depth and --mesh must name different files"));
+    }
+    let mut files = numbers.flat_map(|number| outputs.clone().map(move |it| numbered(it, number)));
+    files.try_for_each(|file| refuse_overwriting(&file, &inputs))
+}
+
+/// A renderer for stills, set up by the view flags.
+pub fn stage(
+    context: &Arc<HeadlessDevice>,
+    terrain: &Terrain,
+    view: &ViewArgs,
+    mut options: HeadlessOptions,
+) -> Result<Headless> {
+    options.max_patches = view.max_patches.or(options.max_patches);
+    options.renderer.memory_budget_mib = view.memory_budget.or(options.renderer.memory_budget_mib);
+    let mut headless = Headless::new(context, terrain, &options)?;
+    headless.set_settings(view.settings(terrain))?;
+    headless.set_environment(view.environment())?;
+    Ok(headless)
+}
+
+/// A camera, and its frame's number if it is one of a path.
+type Shot = (Option<usize>, Camera);
+
+fn flight(path: &Path, range: Option<Range<usize>>) -> Result<Vec<Shot>> {
+    let cameras = camera_path::read(path)?;
+    let (count, range) = (cameras.len(), range.unwrap_or(0..usize::MAX));
+    if range.start >= count || (range.end > count && range.end != usize::MAX) {
+        return Err(Error::file(
+            path,
+            format_args!("has only {count} frames; keep --frame-range within 0..{count}"),
+        ));
+    }
+    Ok((0..).map(Some).zip(cameras).take(range.end).skip(range.start).collect())
+}
+
+/// Writes every shot's files, and returns the last one's counts with any limit that any one hit.
+fn shoot(
+    args: &Args,
+    context: &Arc<HeadlessDevice>,
+    terrain: &Terrain,
+    shots: &[Shot],
+) -> Result<Value> {
+    let (size_px, mut still) = (args.view.size, HeadlessOptions::new(args.view.size));
+    still.renderer.ground_colors = args.view.surface.load(terrain)?;
+    still.objects = args.view.object_scene(terrain)?.map(ObjectScene::still);
+    let new_stage =
+        |samples| stage(context, terrain, &args.view, HeadlessOptions { samples, ..still.clone() });
+    let (mut report, bar) = (Value::Null, console::progress_bar("rendering", shots.len() as u64));
+    for &(number, camera) in shots {
+        // Each frame starts afresh, so that it is the same whichever frames came before it.
+        let mut headless = new_stage(args.view.msaa)?;
+        headless.set_camera(camera);
+        let frame @ FrameReport { stats, .. } = headless.draw_settled()?;
+        let (streaming, layout) = (headless.renderer().stats(), terrain.layout());
+        let before = report;
+        report = json!({
+            "patches": stats.patches, "triangles": stats.triangles, "draw_calls": stats.draw_calls,
+            "patch_limit_hit": stats.patch_limit_hit, "resident_mib": streaming.resident_mib,
+            "budget_limit_hit": streaming.budget_limit_hit, "patch_size": layout.patch_cells(),
+            "nodes": layout.node_count(), "levels": layout.root_level + 1,
+            "eye": camera.eye(), "look_at": camera_path::look_at(&camera), "frames": shots.len(),
+        });
+        still
+            .objects
+            .iter()
+            .for_each(|scene| crate::app::objects::report(scene, &frame, &mut report));
+        for (key, _) in before.as_object().into_iter().flatten().filter(|(_, it)| **it == true) {
+            report[key] = true.into();
+        }
+        frame_files::write_png(&numbered(&args.output, number), size_px, &headless.read_color()?)?;
+        if let Some(path) = &args.mesh {
+            frame_files::write_ply(&numbered(path, number), &headless.read_mesh()?)?;
+        }
+        if let Some(path) = &args.depth {
+            let depths_m = if args.view.msaa > 1 {
+                plain_depth(new_stage(1)?, camera)
+            } else {
+                headless.read_depth_m()
+            };
+            frame_files::write_pfm(&numbered(path, number), size_px, &depths_m?)?;
+        }
+        bar.inc(1);
+    }
+    Ok(report)
+}
+
+fn plain_depth(mut headless: Headless, camera: Camera) -> Result<Vec<f32>> {
+    let mut settings = *headless.view().settings();
+    settings.shading = crate::Shading::Plain;
+    headless.set_settings(settings)?;
+    headless.set_camera(camera);
+    headless.draw_settled()?;
+    headless.read_depth_m()
+}
+
+/// `film.png` becomes `film-00012.png`.
+fn numbered(path: &Path, number: Option<usize>) -> PathBuf {
+    let Some(number) = number else { return path.to_owned() };
+    let mut name = path.file_stem().unwrap_or_default().to_owned();
+    name.push(format!("-{number:05}."));
+    name.push(path.extension().unwrap_or_default());
+    path.with_file_name(name)
+}
+
+fn frame_range(text: &str) -> Result<Range<usize>, String> {
+    let parse = || {
+        let (start, end) = text.split_once("..")?;
+        let end = match end.strip_prefix('=') {
+            Some(last) => last.parse::<usize>().ok()?.checked_add(1)?,
+            None if end.is_empty() => usize::MAX,
+            None => end.parse().ok()?,
+        };
+        Some(if start.is_empty() { 0 } else { start.parse().ok()? }..end)
+    };
+    parse()
+        .filter(|range| !range.is_empty())
+        .ok_or_else(|| "give A..B with A below B, as in 0..100".into())
+}

@@ -1,0 +1,150 @@
+//! From the input flags to a terrain: opened as it is, baked in memory, or baked to the cache.
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use crate::app::input::InputArgs;
+use crate::app::{cache, console};
+use crate::bake::BakeOptions;
+use crate::bake::voids::Voids;
+use crate::open::{Heights, is_terrain_file};
+use crate::terrain::TerrainRows;
+use crate::terrain::grid::RowSource;
+use crate::{Error, Result, Terrain, formats};
+
+/// Larger inputs are imported to the cache. Baked, this many samples take up to about 400 MB.
+const MAX_SAMPLES_IN_MEMORY: u64 = 100_000_000;
+
+/// The terrain, exaggerated. What was assumed while reading it is printed.
+pub fn terrain(input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
+    let terrain = match baked_file(input)? {
+        Some(path) => open_baked(&path, input, patch_size)?,
+        None => bake(input, patch_size)?,
+    };
+    terrain.exaggerated(input.exaggeration())
+}
+
+/// The heights with the curve applied, but not exaggerated, and with no-data still NaN.
+pub fn rows(input: &InputArgs) -> Result<Box<dyn RowSource>> {
+    if let Some(terrain) = baked(input)? {
+        return Ok(Box::new(TerrainRows::new(terrain)));
+    }
+    let options = input.read_options();
+    let source: Box<dyn RowSource> = match &input.terrain_paths()[..] {
+        [] => Box::new(input.generator()?),
+        paths => formats::open(paths, &options)?,
+    };
+    match &input.height_curve {
+        Some(curve) => curve.shape(source, options.height_range_m),
+        None => Ok(source),
+    }
+}
+
+/// The input's `.orogen` file, opened, if it is one.
+pub fn baked(input: &InputArgs) -> Result<Option<Terrain>> {
+    baked_file(input)?.map(|path| open_baked(&path, input, None)).transpose()
+}
+
+/// The `.orogen` file that the input names, if it names one.
+fn baked_file(input: &InputArgs) -> Result<Option<PathBuf>> {
+    let paths = input.terrain_paths();
+    match paths.iter().find(|path| is_terrain_file(path)) {
+        Some(path) if paths.len() > 1 => {
+            Err(Error::file(path, "cannot be part of a mosaic; import the tiles' sources together"))
+        }
+        path => Ok(path.cloned()),
+    }
+}
+
+/// Opens an `.orogen` file, unless a flag asks for something other than what was baked into it.
+fn open_baked(path: &Path, input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
+    let terrain = Terrain::open(path)?;
+    let (description, reading) = (terrain.description(), input.read_options());
+    let curve = input.height_curve.as_ref().map(ToString::to_string);
+    let patch_size = patch_size.filter(|&size| size != terrain.layout().patch_cells());
+    let curve = curve.filter(|curve| *curve != description.height_curve);
+    let spacing_m = reading.spacing_m.filter(|&spacing_m| spacing_m != terrain.spacing_m());
+    let stored_values_change = reading.height_range_m.is_some()
+        || reading.z_unit.is_some()
+        || reading.nodata.is_some()
+        || reading.flip_y
+        || reading.encoding.is_some()
+        || reading.raw_size.is_some()
+        || reading.raw_type.is_some()
+        || reading.byte_order.is_some();
+    let voids_differ = match input.voids {
+        Some(Voids::Fill) => description.hole_count > 0,
+        Some(Voids::Hole) => description.hole_count < description.nodata_count,
+        _ => false,
+    };
+    let (source, flags) = match (patch_size, curve, spacing_m) {
+        (_, Some(curve), _) => ("SOURCE".into(), format!("--height-curve {curve}")),
+        (_, _, Some([x, z])) => ("SOURCE".into(), format!("--spacing {x},{z}")),
+        _ if stored_values_change || voids_differ => ("SOURCE".into(), "INPUT-FLAGS".to_owned()),
+        (Some(size), ..) => (path.display().to_string(), format!("--patch-size {size}")),
+        _ => return Ok(terrain),
+    };
+    let remedy = format!("orogen import {source} {flags} -o NEW.orogen");
+    Err(Error::file(path, format_args!("was baked with other settings; import it again: {remedy}")))
+}
+
+pub fn bake_options(input: &InputArgs, patch_size: Option<u32>) -> BakeOptions {
+    let defaults = BakeOptions::default();
+    BakeOptions {
+        patch_size: patch_size.unwrap_or(defaults.patch_size),
+        voids: input.voids.unwrap_or(defaults.voids),
+        height_curve: input.height_curve.as_ref().map(ToString::to_string).unwrap_or_default(),
+        ..defaults
+    }
+}
+
+/// What to call the input in messages and titles.
+pub fn name(input: &InputArgs) -> String {
+    match &input.terrain_paths()[..] {
+        [] => "generated terrain".to_owned(),
+        [only] => only.display().to_string(),
+        [first, others @ ..] => format!("{} and {} more", first.display(), others.len()),
+    }
+}
+
+/// Bakes to a file, with a progress bar. Returns the file's length.
+pub fn import(heights: Heights, options: &BakeOptions, target: &Path) -> Result<u64> {
+    heights.bake_to_file(target, options, progress("importing"))
+}
+
+fn progress(label: &str) -> impl Fn(f64) -> ControlFlow<()> + use<> {
+    let bar = console::progress_bar(label, 1000);
+    move |share| {
+        bar.set_position((1e3 * share) as u64);
+        ControlFlow::Continue(())
+    }
+}
+
+fn bake(input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
+    let options = bake_options(input, patch_size);
+    let name = name(input);
+    let files = formats::files_read(&input.terrain_paths());
+    let entry = cache::Entry::of(&format!("{} {options:?}", input.baking_key()), &files);
+    if let Some(terrain) = entry.as_ref().and_then(cache::Entry::open) {
+        note_assumptions(&terrain.description().grid.assumptions);
+        return Ok(terrain);
+    }
+    let source = rows(input)?;
+    let grid = source.grid();
+    note_assumptions(&grid.assumptions);
+    let limit =
+        std::env::var("OROGEN_MAX_SAMPLES_IN_MEMORY").ok().and_then(|text| text.parse().ok());
+    if u64::from(grid.width) * u64::from(grid.height) <= limit.unwrap_or(MAX_SAMPLES_IN_MEMORY) {
+        return Heights::new(source, &name).bake(&options, progress("baking"));
+    }
+    let no_cache =
+        || Error::data(format!("{name} is too large for memory; run `orogen import` on it"));
+    let path = entry.ok_or_else(no_cache)?.make_room()?;
+    console::note(format_args!("note: {name} is large; importing it once to {}", path.display()));
+    import(Heights::new(source, &name), &options, &path)?;
+    Terrain::open(path)
+}
+
+pub fn note_assumptions(assumptions: &[String]) {
+    assumptions.iter().for_each(|assumption| console::note(format_args!("note: {assumption}")));
+}

@@ -1,0 +1,35 @@
+//! The `orogen` program: commands, scenes, the viewer and the benchmark.
+
+mod cache;
+mod camera_path;
+mod cli;
+mod commands;
+mod console;
+mod device;
+mod flags;
+mod frame_files;
+mod framing;
+mod input;
+mod load;
+mod objects;
+mod scene;
+mod shell;
+mod surface_args;
+mod timings;
+mod view_args;
+mod viewer;
+mod wording;
+
+use std::process::ExitCode;
+
+use crate::ErrorKind;
+
+/// Runs the `orogen` program. `arguments` start with its name, as those of a process do. Wrong usage
+/// and `--help` end the process.
+pub fn run_program(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> ExitCode {
+    let Err(error) = cli::run(arguments.into_iter().collect()) else {
+        return ExitCode::SUCCESS;
+    };
+    console::note(format_args!("error: {}", wording::explain(&error)));
+    ExitCode::from(1 + u8::from(error.kind() == ErrorKind::Setting))
+}

@@ -1,0 +1,259 @@
+//! The flags that `view`, `render` and `bench` share.
+
+use std::sync::Arc;
+
+use clap::Args;
+
+use crate::app::framing;
+use crate::app::input::value::{one_of, within};
+use crate::app::surface_args::SurfaceArgs;
+use crate::headless::{HeadlessDevice, Instance, ValidationLog};
+use crate::{
+    Camera, Environment, LodRule, Quality, Result, Selection, Shading, Terrain, ViewSettings,
+};
+
+const CAMERA: &str = "Camera";
+const DETAIL: &str = "Level of detail";
+const PICTURE: &str = "Picture";
+const DEVICE: &str = "Device";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Rule {
+    Error,
+    Distance,
+    Radial,
+    Full,
+}
+
+pub use crate::app::input::value::Names;
+
+pub const RULES: Names<Rule> = &[
+    ("error", Rule::Error),
+    ("distance", Rule::Distance),
+    ("radial", Rule::Radial),
+    ("full", Rule::Full),
+];
+pub const SELECTIONS: Names<Selection> =
+    &[("gpu", Selection::Gpu), ("cpu", Selection::Cpu), ("cpu-threads", Selection::CpuThreads)];
+pub const QUALITIES: Names<Quality> =
+    &[("low", Quality::Low), ("medium", Quality::Medium), ("high", Quality::High)];
+pub const SHADINGS: Names<Shading> = &[
+    ("lit", Shading::Lit),
+    ("plain", Shading::Plain),
+    ("lod", Shading::Lod),
+    ("error", Shading::Error),
+    ("slope", Shading::Slope),
+    ("normals", Shading::Normals),
+    ("shadow", Shading::Shadow),
+];
+
+pub fn name_of<T: PartialEq>(names: Names<T>, value: &T) -> &'static str {
+    names.iter().find(|(_, named)| named == value).map_or("", |(name, _)| name)
+}
+
+#[derive(Args, Clone, Debug)]
+pub struct ViewArgs {
+    /// Camera position in metres: x east, y up, z south [default: a view that frames the terrain]
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, help_heading = CAMERA)]
+    pub eye: Option<[f64; 3]>,
+    /// The point in the middle of the picture
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, help_heading = CAMERA)]
+    pub look_at: Option<[f64; 3]>,
+    /// Vertical field of view
+    #[arg(long, value_name = "DEG", default_value_t = 60.0, value_parser = within(1e-3, 179.0), allow_hyphen_values = true, help_heading = CAMERA)]
+    pub fov: f64,
+    /// Image size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = image_size, help_heading = CAMERA)]
+    pub size: [u32; 2],
+
+    /// The most that the drawn surface may differ from the source, in pixels
+    #[arg(long, value_name = "PX", default_value_t = 1.0, value_parser = within(1e-6, 1e9), allow_hyphen_values = true, help_heading = DETAIL)]
+    pub max_error: f64,
+    /// Where nodes are selected [default: gpu; for bench, each in turn]
+    #[arg(long, value_name = "WHERE", value_parser = one_of(SELECTIONS), ignore_case = true, help_heading = DETAIL)]
+    pub selection: Option<Selection>,
+    /// What makes a node split
+    #[arg(long, value_name = "RULE", default_value = "error", value_parser = one_of(RULES), ignore_case = true, help_heading = DETAIL)]
+    pub lod: Rule,
+    /// Split within this many node sides [default: 8 for distance, the least possible for radial]
+    #[arg(long, value_name = "R", value_parser = within(1e-6, 1e9), allow_hyphen_values = true, help_heading = DETAIL)]
+    pub lod_range: Option<f64>,
+    /// Cells along a patch's side: 8, 16, 32, 64 or 128 [default: 8, or that of an .orogen file]
+    #[arg(long, value_name = "N", value_parser = patch_size, help_heading = DETAIL)]
+    pub patch_size: Option<u32>,
+    /// Choose detail from this point, not from the eye
+    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, help_heading = DETAIL)]
+    pub lod_eye: Option<[f64; 3]>,
+    /// Turn off all culling
+    #[arg(long, help_heading = DETAIL)]
+    pub no_cull: bool,
+    /// Turn off occlusion culling only
+    #[arg(long, help_heading = DETAIL)]
+    pub no_occlusion: bool,
+    /// Capacity of the patch buffer [default: enough for any ordinary view at 4K]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = DETAIL)]
+    pub max_patches: Option<u32>,
+    /// GPU memory for terrain tiles [default: 512, or less on a small device]
+    #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u32).range(1..), help_heading = DETAIL)]
+    pub memory_budget: Option<u32>,
+
+    /// What the pixels show [default: lit; for bench, plain]
+    #[arg(long, value_name = "VIEW", value_parser = one_of(SHADINGS), ignore_case = true, help_heading = PICTURE)]
+    pub shading: Option<Shading>,
+    /// How much work shading does [default: high on a GPU, medium in software]
+    #[arg(long, value_name = "LEVEL", value_parser = one_of(QUALITIES), ignore_case = true, help_heading = PICTURE)]
+    pub quality: Option<Quality>,
+    /// Samples per pixel
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = samples, help_heading = PICTURE)]
+    pub msaa: u32,
+    /// Degrees; the azimuth runs clockwise from north [default: 235,26]
+    #[arg(long, value_name = "AZIMUTH,ELEVATION", value_parser = sun, allow_hyphen_values = true, help_heading = PICTURE)]
+    pub sun: Option<[f64; 2]>,
+    /// Thickness of the air: 0 is none, 1 a clear day
+    #[arg(long, value_name = "K", default_value_t = 1.0, value_parser = within(0.0, 1e3), allow_hyphen_values = true, help_heading = PICTURE)]
+    pub haze: f64,
+    /// Height of still water, in the source's metres
+    #[arg(long, value_name = "M", value_parser = within(-1e9, 1e9), allow_hyphen_values = true, help_heading = PICTURE)]
+    pub water_level: Option<f64>,
+    /// Draw a contour line every so many of the source's metres
+    #[arg(long, value_name = "M", value_parser = within(1e-6, 1e9), allow_hyphen_values = true, help_heading = PICTURE)]
+    pub contours: Option<f64>,
+    /// Draw the triangles' edges
+    #[arg(long, help_heading = PICTURE)]
+    pub wireframe: bool,
+
+    #[command(flatten)]
+    pub surface: SurfaceArgs,
+    #[command(flatten)]
+    pub objects: crate::app::objects::ObjectArgs,
+
+    /// Part of a device's name, or its index in `orogen devices` [default: a discrete GPU]
+    #[arg(long, value_name = "NAME|INDEX", help_heading = DEVICE)]
+    pub device: Option<String>,
+    /// Run under the Vulkan validation layer, and fail on any message
+    #[arg(long, help_heading = DEVICE)]
+    pub validate: bool,
+}
+
+impl ViewArgs {
+    /// The files that these flags read.
+    pub fn files(&self) -> Vec<std::path::PathBuf> {
+        [self.surface.files(), self.objects.files()].concat()
+    }
+
+    pub fn object_scene(&self, terrain: &Terrain) -> Result<Option<crate::ObjectScene>> {
+        crate::app::objects::load(&self.objects, terrain, self.water_level, self.max_error)
+    }
+
+    pub fn camera(&self, terrain: &Terrain) -> Result<Camera> {
+        let [eye, target] = match (self.eye, self.look_at) {
+            (Some(eye), Some(target)) => [eye, target],
+            _ => framing::complete(
+                terrain,
+                self.eye,
+                self.look_at,
+                self.environment().sun_azimuth_degrees,
+            ),
+        };
+        Camera::look_at(eye, target, self.fov)
+    }
+
+    pub fn rule(&self, terrain: &Terrain) -> LodRule {
+        let least_radial = LodRule::min_radial_range(terrain.layout().patch_cells());
+        match self.lod {
+            Rule::Error => LodRule::Error(self.max_error),
+            Rule::Distance => LodRule::Distance(self.lod_range.unwrap_or(8.0)),
+            Rule::Radial => LodRule::Radial(self.lod_range.unwrap_or(least_radial)),
+            Rule::Full => LodRule::Full,
+        }
+    }
+
+    pub fn settings(&self, terrain: &Terrain) -> ViewSettings {
+        ViewSettings {
+            rule: self.rule(terrain),
+            selection: self.selection.unwrap_or_default(),
+            culling: !self.no_cull,
+            occlusion: !self.no_occlusion,
+            shading: self.shading.unwrap_or_default(),
+            wireframe: self.wireframe,
+            lod_eye: self.lod_eye,
+            ..ViewSettings::default()
+        }
+    }
+
+    pub fn environment(&self) -> Environment {
+        let mut environment = Environment::default();
+        if let Some([azimuth, elevation]) = self.sun {
+            (environment.sun_azimuth_degrees, environment.sun_elevation_degrees) =
+                (azimuth, elevation);
+        }
+        environment.haze = self.haze;
+        environment.water_level_m = self.water_level;
+        environment.contour_interval_m = self.contours;
+        environment.quality = self.quality;
+        environment
+    }
+
+    /// Runs `work`, then fails if the validation layer was asked for and spoke, even while
+    /// everything was being dropped.
+    pub fn validated<T>(
+        &self,
+        work: impl FnOnce(Option<&ValidationLog>) -> Result<T>,
+    ) -> Result<T> {
+        let log = ValidationLog::default();
+        let outcome = work(self.validate.then_some(&log))?;
+        log.check().map(|()| outcome)
+    }
+
+    /// Runs `work` on the chosen device, with no window.
+    pub fn with_device<T>(
+        &self,
+        work: impl FnOnce(&Arc<HeadlessDevice>) -> Result<T>,
+    ) -> Result<T> {
+        self.validated(|log| {
+            let instance = Arc::new(Instance::new(&[], log)?);
+            work(&crate::app::device::open(instance, self.device.as_deref(), None)?)
+        })
+    }
+}
+
+fn numbers<const N: usize>(text: &str, form: &str) -> Result<[f64; N], String> {
+    let numbers: Vec<f64> = text.split(',').map(within(-1e15, 1e15)).collect::<Result<_, _>>()?;
+    numbers.try_into().map_err(|_| format!("give {N} numbers, as in {form}"))
+}
+
+fn point(text: &str) -> Result<[f64; 3], String> {
+    numbers(text, "1000,2500,-40")
+}
+
+fn sun(text: &str) -> Result<[f64; 2], String> {
+    let angles: [f64; 2] = numbers(text, "235,26")?;
+    (angles[1].abs() <= 90.0)
+        .then_some(angles)
+        .ok_or_else(|| "the elevation must be -90 to 90".into())
+}
+
+fn image_size(text: &str) -> Result<[u32; 2], String> {
+    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=65_536).contains(side));
+    let size = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    size.ok_or_else(|| "give WxH, as in 1920x1080, with each side from 1 to 65536".into())
+}
+
+fn power_of_two(text: &str, least: u32, most: u32) -> Result<u32, String> {
+    let fits = |number: &u32| number.is_power_of_two() && (least..=most).contains(number);
+    text.trim()
+        .parse()
+        .ok()
+        .filter(fits)
+        .ok_or(format!("give a power of two from {least} to {most}"))
+}
+
+pub fn patch_size(text: &str) -> Result<u32, String> {
+    power_of_two(text, 8, 128)
+}
+
+fn samples(text: &str) -> Result<u32, String> {
+    power_of_two(text, 1, 64)
+}

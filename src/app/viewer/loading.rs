@@ -1,0 +1,125 @@
+//! Opens the input on another thread, and again whenever its files change.
+
+use std::path::PathBuf;
+use std::sync::mpsc::{
+    Receiver, RecvTimeoutError, Sender, {self},
+};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use super::args::{ReadScene, Scene};
+use crate::app::{cache, load};
+use crate::{Camera, GroundColors, Result, Terrain};
+
+const POLL: Duration = Duration::from_millis(300);
+
+pub struct Loaded {
+    pub scene: Scene,
+    pub terrain: Terrain,
+    pub surface: GroundColors,
+    pub objects: Option<crate::headless::ObjectScene>,
+    pub camera: Camera,
+    /// Whether the same input was loaded before.
+    pub is_reload: bool,
+}
+
+type Wake = Arc<OnceLock<Box<dyn Fn() + Send + Sync>>>;
+
+/// Dropping it ends the thread, once that has finished what it is reading.
+pub struct Loading {
+    results: Receiver<Result<Loaded>>,
+    requests: Sender<Vec<PathBuf>>,
+    wake: Wake,
+    /// Requests that have not been answered.
+    pub pending: usize,
+}
+
+impl Loading {
+    pub fn start(read_scene: ReadScene) -> Self {
+        let ((answers, results), (requests, asked)) = (mpsc::channel(), mpsc::channel());
+        let mut loading = Self { results, requests, wake: Wake::default(), pending: 0 };
+        let wake = Arc::clone(&loading.wake);
+        std::thread::spawn(move || {
+            serve(&asked, &read_scene, |result| {
+                let _ = answers.send(result);
+                wake.get().inspect(|wake| wake());
+            });
+        });
+        loading.open(Vec::new());
+        loading
+    }
+
+    /// Has `wake` called whenever there is a result.
+    pub fn wake_with(&self, wake: impl Fn() + Send + Sync + 'static) {
+        self.wake.get_or_init(|| Box::new(wake));
+    }
+
+    /// Loads some dropped files, or with none, what the command line names.
+    pub fn open(&mut self, dropped: Vec<PathBuf>) {
+        self.pending += usize::from(self.requests.send(dropped).is_ok());
+    }
+
+    pub fn wait(&mut self, patience: Duration) -> Option<Result<Loaded>> {
+        let result = self.results.recv_timeout(patience).ok()?;
+        self.pending = self.pending.saturating_sub(1);
+        Some(result)
+    }
+}
+
+/// The input that is on show, and the state that its files were read in.
+struct Watched {
+    dropped: Vec<PathBuf>,
+    scene: Scene,
+    read: Stamps,
+    last_seen: Stamps,
+}
+
+type Stamps = Vec<(PathBuf, Option<(u64, std::time::SystemTime)>)>;
+
+fn serve(
+    requests: &Receiver<Vec<PathBuf>>,
+    read_scene: &ReadScene,
+    answer: impl Fn(Result<Loaded>),
+) {
+    let mut watched: Option<Watched> = None;
+    loop {
+        let (dropped, is_reload) = match (requests.recv_timeout(POLL), &mut watched) {
+            (Ok(dropped), _) => (dropped, false),
+            (Err(RecvTimeoutError::Disconnected), _) => return,
+            (_, None) => continue,
+            (_, Some(watched)) => {
+                // A file that is still being written differs from one look to the next.
+                let before = std::mem::replace(&mut watched.last_seen, stamps(&watched.scene));
+                if watched.last_seen != before || before == watched.read {
+                    continue;
+                }
+                watched.read = before;
+                (watched.dropped.clone(), true)
+            }
+        };
+        answer(read_scene(&dropped).and_then(|scene| {
+            let read = stamps(&scene);
+            let outcome = open(scene.clone(), is_reload);
+            if outcome.is_ok() || is_reload {
+                watched = Some(Watched { dropped, scene, last_seen: read.clone(), read });
+            }
+            outcome
+        }));
+    }
+}
+
+fn stamps(scene: &Scene) -> Stamps {
+    scene.files().into_iter().map(|path| (path.clone(), cache::stamp(&path))).collect()
+}
+
+fn open(scene: Scene, is_reload: bool) -> Result<Loaded> {
+    let terrain = load::terrain(&scene.input, scene.view.patch_size)?;
+    Ok(Loaded {
+        surface: scene.view.surface.load(&terrain)?,
+        camera: scene.view.camera(&terrain)?,
+        objects: scene.view.object_scene(&terrain)?,
+        scene,
+        terrain,
+        is_reload,
+    })
+}

@@ -1,0 +1,114 @@
+//! The overlay's switches and sliders.
+
+use std::ops::RangeInclusive;
+
+use egui::{CollapsingHeader, Slider, SliderClamping, Ui};
+
+use crate::app::view_args::{Names, QUALITIES, SELECTIONS, SHADINGS};
+use crate::app::viewer::pilot::Mode;
+use crate::app::viewer::world::World;
+use crate::{Environment, LodRule, Terrain, ViewSettings};
+
+const MODES: Names<Mode> = &[("fly", Mode::Fly), ("orbit", Mode::Orbit), ("walk", Mode::Walk)];
+
+pub fn show(ui: &mut Ui, world: &mut World, vsync: &mut bool) {
+    let (terrain, controls, mut mode) =
+        (world.renderer.terrain(), &mut world.controls, world.pilot.mode);
+    ui.separator();
+    if choice(ui, MODES, &mut mode) {
+        world.pilot.set_mode(mode, terrain);
+    }
+    choice(ui, SHADINGS, &mut controls.settings.shading);
+    CollapsingHeader::new("Detail")
+        .default_open(true)
+        .show(ui, |ui| detail(ui, &mut controls.settings, terrain));
+    CollapsingHeader::new("Picture").show(ui, |ui| {
+        let mut quality = world.renderer.quality();
+        if choice(ui, QUALITIES, &mut quality) {
+            controls.environment.quality = Some(quality);
+        }
+        ui.add(slider(&mut controls.exaggeration, 0.1..=10.0, "exaggeration").logarithmic(true));
+        scenery(ui, &mut controls.environment, terrain);
+        ui.checkbox(vsync, "vsync");
+    });
+}
+
+fn detail(ui: &mut Ui, settings: &mut ViewSettings, terrain: &Terrain) {
+    let least_radial = LodRule::min_radial_range(terrain.layout().patch_cells());
+    ui.horizontal(|ui| {
+        for (name, rule) in [
+            ("error", LodRule::Error(1.0)),
+            ("distance", LodRule::Distance(8.0)),
+            ("radial", LodRule::Radial(least_radial)),
+            ("full", LodRule::Full),
+        ] {
+            let is_current =
+                std::mem::discriminant(&rule) == std::mem::discriminant(&settings.rule);
+            if ui.selectable_label(is_current, name).clicked() && !is_current {
+                settings.rule = rule;
+            }
+        }
+    });
+    match &mut settings.rule {
+        LodRule::Error(max_px) => {
+            _ = ui.add(slider(max_px, 0.25..=32.0, "pixels").logarithmic(true))
+        }
+        LodRule::Distance(range) | LodRule::Radial(range) => {
+            ui.add(slider(range, least_radial..=64.0, "range").logarithmic(true));
+        }
+        _ => {}
+    }
+    choice(ui, SELECTIONS, &mut settings.selection);
+    ui.horizontal(|ui| {
+        ui.checkbox(&mut settings.occlusion, "occlusion");
+        ui.checkbox(&mut settings.wireframe, "wireframe");
+    });
+}
+
+fn scenery(ui: &mut Ui, environment: &mut Environment, terrain: &Terrain) {
+    ui.add(slider(&mut environment.sun_azimuth_degrees, 0.0..=360.0, "sun azimuth"));
+    ui.add(slider(&mut environment.sun_elevation_degrees, -4.0..=90.0, "sun elevation"));
+    ui.add(slider(&mut environment.haze, 0.0..=5.0, "haze"));
+    let [low_m, high_m] = terrain.description().range_m.map(f64::from);
+    let relief_m = (high_m - low_m).max(1.0);
+    let round_interval_m = 10_f64.powf((relief_m / 15.0).log10().floor());
+    for (label, value, start_m, range_m) in [
+        (
+            "water",
+            &mut environment.water_level_m,
+            low_m + relief_m / 10.0,
+            low_m..=low_m + relief_m,
+        ),
+        (
+            "contours",
+            &mut environment.contour_interval_m,
+            round_interval_m,
+            relief_m / 500.0..=relief_m / 5.0,
+        ),
+    ] {
+        ui.horizontal(|ui| {
+            let mut is_on = value.is_some();
+            ui.checkbox(&mut is_on, label);
+            *value = is_on.then(|| value.unwrap_or(start_m));
+            if let Some(value_m) = value {
+                ui.add(slider(value_m, range_m, "m"));
+            }
+        });
+    }
+}
+
+/// A value that a flag put outside the range stays there until it is edited.
+fn slider<'a>(value: &'a mut f64, range: RangeInclusive<f64>, label: &str) -> Slider<'a> {
+    Slider::new(value, range).text(label).clamping(SliderClamping::Edits)
+}
+
+/// Returns whether the user chose.
+fn choice<T: Copy + PartialEq>(ui: &mut Ui, names: Names<T>, value: &mut T) -> bool {
+    let buttons = |ui: &mut Ui| {
+        names
+            .iter()
+            .filter(|&&(name, option)| ui.selectable_value(value, option, name).changed())
+            .count()
+    };
+    ui.horizontal_wrapped(buttons).inner > 0
+}

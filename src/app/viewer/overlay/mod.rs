@@ -1,0 +1,193 @@
+//! The panels over the picture.
+
+mod controls;
+mod painter;
+mod readings;
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use egui::{Align2, Color32, Context, RichText, Ui, ViewportId};
+use winit::event::WindowEvent;
+use winit::window::Window;
+
+pub use self::painter::Painter;
+use super::actions::KEYS;
+use super::display::Display;
+use super::world::World;
+use crate::Result;
+use crate::app::console;
+
+const MARGIN: f32 = 8.0;
+const GRAPH_FRAMES: usize = 120;
+const NOTICE_TIME: Duration = Duration::from_millis(2500);
+
+pub struct Overlay {
+    egui: egui_winit::State,
+    pub is_shown: bool,
+    pub shows_help: bool,
+    frames_ms: VecDeque<f32>,
+    /// A message and when it goes. A problem stays until it is clicked or replaced.
+    notice: Option<(String, Option<Instant>)>,
+}
+
+impl Overlay {
+    pub fn new(Display { window, context, .. }: &Display, is_shown: bool) -> Self {
+        let egui = Context::default();
+        egui.set_theme(egui::Theme::Dark);
+        egui.all_styles_mut(|style| {
+            style.visuals.window_fill = Color32::from_black_alpha(205);
+            style.visuals.window_shadow = egui::Shadow::NONE;
+            style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(205);
+            style.interaction.selectable_labels = false;
+        });
+        let scale = Some(window.scale_factor() as f32);
+        let most_px = Some(context.gpu().limits.max_image_dimension2_d.min(4096) as usize);
+        let egui = egui_winit::State::new(egui, ViewportId::ROOT, &**window, scale, None, most_px);
+        Self { egui, is_shown, shows_help: false, frames_ms: VecDeque::new(), notice: None }
+    }
+
+    /// Returns whether the event was for a panel.
+    pub fn hear(&mut self, window: &Window, event: &WindowEvent) -> bool {
+        let taken = self.egui.on_window_event(window, event).consumed;
+        match event {
+            // A button that was clicked keeps the focus, but only typing needs the keys.
+            WindowEvent::KeyboardInput { .. } => self.egui.egui_ctx().text_edit_focused(),
+            _ => taken,
+        }
+    }
+
+    /// Shows and prints the outcome of something that the user did.
+    pub fn tell(&mut self, outcome: Result<String>) {
+        match outcome {
+            Ok(message) if message.is_empty() => {}
+            Ok(message) => {
+                console::note(&message);
+                self.notice = Some((message, Some(Instant::now() + NOTICE_TIME)));
+            }
+            Err(error) => self.warn(crate::app::wording::explain(&error)),
+        }
+    }
+
+    pub fn warn(&mut self, message: String) {
+        console::note(format_args!("warning: {message}"));
+        self.notice = Some((message, None));
+    }
+
+    /// Lays out a frame's panels for the display's painter. Returns how soon they change unasked.
+    pub fn run(
+        &mut self,
+        display: &mut Display,
+        mut world: Option<&mut World>,
+        (frame_seconds, pointer_px, is_loading): (Option<f64>, Option<[f64; 2]>, bool),
+    ) -> Duration {
+        self.frames_ms.extend(frame_seconds.map(|seconds| seconds as f32 * 1e3));
+        self.frames_ms.drain(..self.frames_ms.len().saturating_sub(GRAPH_FRAMES));
+        let (egui, input) =
+            (self.egui.egui_ctx().clone(), self.egui.take_egui_input(&display.window));
+        let mut output = egui.run_ui(input, |_| {
+            if let Some(world) = world.as_deref_mut().filter(|_| self.is_shown) {
+                self.panels(&egui, display, world, pointer_px);
+            }
+            if is_loading {
+                plaque(&egui, "loading", Align2::CENTER_CENTER, |ui| _ = ui.heading("Loading…"));
+            }
+            self.show_notice(&egui);
+            egui::Window::new("Keys")
+                .open(&mut self.shows_help)
+                .collapsible(false)
+                .resizable(false)
+                .anchor(Align2::CENTER_CENTER, [0.0; 2])
+                .show(&egui, help);
+        });
+        self.egui.handle_platform_output(&display.window, output.platform_output);
+        let painter = &mut display.painter;
+        painter
+            .font_changes
+            .extend(output.textures_delta.set.drain().flat_map(|(_, changes)| changes));
+        output.textures_delta.free.clear();
+        painter.pixels_per_point = output.pixels_per_point;
+        painter.shapes = egui.tessellate(output.shapes, output.pixels_per_point);
+        output.viewport_output.get(&ViewportId::ROOT).map_or(Duration::MAX, |it| it.repaint_delay)
+    }
+
+    fn panels(
+        &self,
+        egui: &Context,
+        display: &mut Display,
+        world: &mut World,
+        pointer_px: Option<[f64; 2]>,
+    ) {
+        let panel = egui::Window::new("Orogen").default_pos([MARGIN; 2]).default_width(250.0);
+        let room = egui.content_rect().height() - 110.0;
+        panel.resizable(false).show(egui, |ui| {
+            egui::ScrollArea::vertical().max_height(room).min_scrolled_height(room).show(
+                ui,
+                |ui| {
+                    readings::frame(ui, display, world, &self.frames_ms);
+                    controls::show(ui, world, &mut display.vsync);
+                    ui.weak("F1: keys.  H: hide.");
+                },
+            );
+        });
+        plaque(egui, "north", Align2::RIGHT_TOP, |ui| {
+            readings::north_mark(ui, world.pilot.heading)
+        });
+        let pointer_px = pointer_px.filter(|_| !egui.is_pointer_over_egui());
+        let ground = pointer_px.and_then(|point_px| world.ground_at(display.size_px(), point_px));
+        plaque(egui, "place", Align2::RIGHT_BOTTOM, |ui| {
+            if let Some(point) = ground {
+                ui.monospace(format!("cursor {}", readings::place(world.terrain(), point)));
+            }
+            ui.monospace(format!(
+                "eye    {}",
+                readings::place(world.terrain(), world.pilot.eye.into())
+            ));
+        });
+    }
+
+    fn show_notice(&mut self, egui: &Context) {
+        let Some((message, ends)) = &self.notice else { return };
+        let left = ends.map(|ends| ends.saturating_duration_since(Instant::now()));
+        let mut is_over = left == Some(Duration::ZERO);
+        if !is_over && (self.is_shown || left.is_none()) {
+            left.inspect(|left| egui.request_repaint_after(*left));
+            plaque(egui, "notice", Align2::CENTER_TOP, |ui| {
+                ui.set_max_width(520.0);
+                let color = left.map_or(Color32::LIGHT_RED, |_| Color32::WHITE);
+                let label = egui::Label::new(RichText::new(message).color(color)).wrap();
+                is_over = ui.add(label.sense(egui::Sense::click())).clicked();
+            });
+        }
+        self.notice.take_if(|_| is_over);
+    }
+}
+
+/// A small box in a corner or at an edge.
+fn plaque(egui: &Context, name: &str, place: Align2, contents: impl FnOnce(&mut Ui)) {
+    let area = egui::Area::new(egui::Id::new(name)).anchor(place, -place.to_sign() * MARGIN);
+    area.show(egui, |ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        egui::Frame::window(ui.style()).show(ui, contents)
+    });
+}
+
+fn help(ui: &mut Ui) {
+    let pointer = [
+        ("W A S D, arrows", "Move; Shift hurries"),
+        ("Q E", "Down and up"),
+        ("Drag", "Look around, or orbit"),
+        ("Wheel", "Speed, or the orbit's radius"),
+        ("Double-click", "Go there"),
+        ("Drop a file", "Open it"),
+    ];
+    egui::Grid::new("keys").show(ui, |ui| {
+        for (key, meaning) in
+            pointer.into_iter().chain(KEYS.iter().map(|&(key, _, text)| (key, text)))
+        {
+            ui.strong(key);
+            ui.label(meaning);
+            ui.end_row();
+        }
+    });
+}

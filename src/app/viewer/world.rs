@@ -1,0 +1,133 @@
+//! The terrain on show: its renderer, its camera and the settings that the user can change.
+
+use ash::vk::Handle;
+
+use super::args::Scene;
+use super::display::Display;
+use super::loading::Loaded;
+use super::pilot::Pilot;
+use crate::gpu::Commands;
+use crate::headless::FrameLoop;
+use crate::{
+    Environment, Frame, ObjectRenderer, ObjectView, Renderer, RendererOptions, Result, Stage,
+    Terrain, View, ViewSettings,
+};
+
+/// What keys and the overlay change. It takes effect with the next frame.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Controls {
+    pub settings: ViewSettings,
+    pub environment: Environment,
+    pub exaggeration: f64,
+}
+
+/// Drop it only when the device is idle.
+pub struct World {
+    objects: Option<(ObjectRenderer, ObjectView)>,
+    pub view: View,
+    pub renderer: Renderer,
+    pub pilot: Pilot,
+    pub controls: Controls,
+    /// As the flags and the scene set them.
+    initial: Controls,
+    pub home: Pilot,
+    pub scene: Scene,
+}
+
+impl World {
+    /// A reload keeps the camera of the world before it, and its controls unless the scene has
+    /// changed them.
+    pub fn new(display: &Display, loaded: Loaded, before: Option<&Self>) -> Result<Self> {
+        let Loaded { scene, terrain, surface, objects, camera, is_reload } = loaded;
+        let mut options = RendererOptions::default();
+        (options.memory_budget_mib, options.ground_colors) = (scene.view.memory_budget, surface);
+        let renderer = Renderer::new(&display.context.device, &terrain, &options)?;
+        let mut view = renderer.create_view(display.target, scene.view.max_patches)?;
+        let (settings, environment) = (scene.view.settings(&terrain), scene.view.environment());
+        view.set_settings(settings)?;
+        let objects = objects.map(|it| it.stage(&display.context, &view)).transpose()?;
+        let initial = Controls { settings, environment, exaggeration: terrain.exaggeration() };
+        let (home, before) = (Pilot::new(&camera), before.filter(|_| is_reload));
+        let kept = before.filter(|before| before.initial == initial);
+        let (pilot, controls) =
+            (before.map_or(home, |it| it.pilot), kept.map_or(initial, |it| it.controls));
+        Ok(Self { objects, view, renderer, pilot, controls, initial, home, scene })
+    }
+
+    pub fn terrain(&self) -> &Terrain {
+        self.renderer.terrain()
+    }
+
+    /// Objects do not follow the exaggeration, so they show only at the one that was loaded.
+    pub fn objects(&self) -> Option<&(ObjectRenderer, ObjectView)> {
+        self.objects.as_ref().filter(|_| self.terrain().exaggeration() == self.initial.exaggeration)
+    }
+
+    pub fn is_streaming(&self) -> bool {
+        !self.renderer.stats().idle || self.objects().is_some_and(|(it, _)| !it.stats().idle)
+    }
+
+    pub fn is_settled(&self) -> bool {
+        self.renderer.stats().settled && self.objects().is_none_or(|(it, _)| it.stats().settled)
+    }
+
+    pub fn take_load_error(&mut self) -> Option<crate::Error> {
+        self.renderer.take_load_error().or_else(|| self.objects.as_mut()?.0.take_load_error())
+    }
+
+    /// Hands the controls to the renderer. One that is refused goes back to what it was.
+    pub fn apply_controls(&mut self) -> Result<()> {
+        let Controls { settings, environment, exaggeration } = self.controls;
+        let outcomes = [
+            self.view.set_settings(settings),
+            self.renderer.set_environment(environment),
+            self.renderer.set_exaggeration(exaggeration),
+        ];
+        self.controls = Controls {
+            settings: *self.view.settings(),
+            environment: *self.renderer.environment(),
+            exaggeration: self.terrain().exaggeration(),
+        };
+        outcomes.into_iter().collect()
+    }
+
+    /// Records all that comes before the rendering scope.
+    pub fn prepare(
+        &mut self,
+        frames: &mut FrameLoop,
+        frame: Frame,
+        size_px: [u32; 2],
+    ) -> Result<()> {
+        let buffer = frames.commands().buffer.as_raw();
+        self.view.set_camera(self.pilot.camera()?, size_px);
+        // SAFETY: the buffer is recording outside a scope, and the frame loop made `frame`.
+        unsafe {
+            let mark = |stage| frames.mark(stage);
+            self.renderer.update_in_passes(buffer, frame, &[&self.view], mark)?;
+            self.renderer.select_in_passes(buffer, &mut self.view, mark)?;
+            if self.objects().is_some()
+                && let Some((objects, own)) = &mut self.objects
+            {
+                objects.update(buffer, frame, &self.renderer, &[(&self.view, own)])?;
+                objects.select(buffer, &self.renderer, &self.view, own)?;
+                frames.mark(Stage::Objects);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn draw(&self, commands: Commands<'_>) {
+        // SAFETY: the open scope is the display's, whose target the view was made for.
+        unsafe {
+            self.objects().inspect(|(objects, own)| objects.draw(commands.buffer.as_raw(), own));
+            self.renderer.draw(commands.buffer.as_raw(), &self.view);
+            self.renderer.draw_sky(commands.buffer.as_raw(), &self.view);
+        }
+    }
+
+    /// The ground at a point of the window. A tile that cannot be read counts as none.
+    pub fn ground_at(&self, size_px: [u32; 2], point_px: [f64; 2]) -> Option<[f64; 3]> {
+        let camera = self.pilot.camera().ok()?;
+        self.terrain().raycast(camera.eye(), camera.ray(size_px, point_px)).ok()?
+    }
+}

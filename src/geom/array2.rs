@@ -1,0 +1,52 @@
+//! A rectangle of values, stored row by row.
+
+use std::ops::{Index, IndexMut};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Array2<T> {
+    pub width: usize,
+    pub values: Vec<T>,
+}
+
+impl<T: Copy> Array2<T> {
+    pub fn filled([width, height]: [usize; 2], value: T) -> Self {
+        Self { width, values: vec![value; width * height] }
+    }
+
+    pub fn from_fn([width, height]: [usize; 2], mut value: impl FnMut(usize, usize) -> T) -> Self {
+        let mut values = Vec::with_capacity(width * height);
+        for y in 0..height {
+            values.extend((0..width).map(|x| value(x, y)));
+        }
+        Self { width, values }
+    }
+
+    pub fn height(&self) -> usize {
+        self.values.len() / self.width
+    }
+
+    pub fn row(&self, y: usize) -> &[T] {
+        &self.values[y * self.width..][..self.width]
+    }
+
+    /// The values from `first` to `last`, both included, as far as the plane reaches.
+    pub fn window(&self, first: [usize; 2], last: [usize; 2]) -> impl Iterator<Item = T> {
+        let columns = first[0]..last[0].min(self.width - 1) + 1;
+        (first[1]..last[1].min(self.height() - 1) + 1)
+            .flat_map(move |y| self.row(y)[columns.clone()].iter().copied())
+    }
+}
+
+impl<T> Index<[usize; 2]> for Array2<T> {
+    type Output = T;
+
+    fn index(&self, [x, y]: [usize; 2]) -> &T {
+        &self.values[y * self.width + x]
+    }
+}
+
+impl<T> IndexMut<[usize; 2]> for Array2<T> {
+    fn index_mut(&mut self, [x, y]: [usize; 2]) -> &mut T {
+        &mut self.values[y * self.width + x]
+    }
+}

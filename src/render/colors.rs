@@ -1,0 +1,144 @@
+//! The user's own colours for the ground. See shaders/include/colors.glsl.
+
+use std::sync::Arc;
+
+use ash::vk::{
+    Format, {self},
+};
+use glam::DVec3;
+
+use super::environment::{EnvironmentParams, MAX_BANDS};
+use crate::gpu::{Binding, Commands, Gpu, Image, Owned, Staging, sampler};
+use crate::terrain::color::Encoding;
+use crate::terrain::picture::Picture;
+use crate::terrain::{Drape, Terrain};
+use crate::{Error, Result};
+
+/// What replaces the natural materials in lit shading. Layers lie over bands, and a drape over both.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct GroundColors {
+    /// Up to 16 rising heights, not exaggerated, each with the sRGB colour that starts there.
+    pub bands: Vec<(f64, [u8; 3])>,
+    /// The height over which one band turns into the next.
+    pub band_blend_m: f64,
+    /// Up to 4 sRGB textures, each with the metres that it covers before it repeats.
+    pub layers: Vec<(Arc<Picture>, f64)>,
+    /// Covers the terrain, with each layer's weight in one channel. Without it, the first layer
+    /// is everywhere.
+    pub splat: Option<Arc<Picture>>,
+    /// In place of the one that the terrain may have.
+    pub drape: Option<Drape>,
+}
+
+impl GroundColors {
+    pub(crate) const MAX_BANDS: usize = MAX_BANDS;
+    pub(crate) const MAX_LAYERS: usize = 4;
+    /// Every device has images of this size.
+    const MAX_TEXTURE_PX: u32 = 4096;
+
+    fn check(&self) -> Result<()> {
+        let heights_m = || self.bands.iter().map(|(height_m, _)| *height_m);
+        let flaw = if self.bands.len() > MAX_BANDS || self.layers.len() > Self::MAX_LAYERS {
+            "there can be at most 16 bands and 4 layers"
+        } else if !(heights_m().all(f64::is_finite) && heights_m().is_sorted()) {
+            "the bands' heights must be finite, and rise"
+        } else if !(0.0..=1e9).contains(&self.band_blend_m) {
+            "the bands' blend must be 0 to 1e9 m"
+        } else if !self.layers.iter().all(|(_, size_m)| (1e-3..=1e7).contains(size_m)) {
+            "a layer must cover 0.001 to 1e7 m"
+        } else {
+            return Ok(());
+        };
+        Err(Error::setting(flaw))
+    }
+
+    /// The side that all layers are resized to.
+    pub(crate) fn layer_side_px(&self) -> u32 {
+        let sides = self.layers.iter().flat_map(|(picture, _)| picture.size);
+        sides.max().unwrap_or(1).next_power_of_two().min(Self::MAX_TEXTURE_PX)
+    }
+
+    /// Fills in the fields of `scenery` that describe this surface.
+    pub(super) fn describe(&self, terrain: &Terrain, eye: DVec3, scenery: &mut EnvironmentParams) {
+        scenery.band_count = self.bands.len() as u32;
+        scenery.band_blend_m = (self.band_blend_m * terrain.exaggeration()) as f32;
+        for (band, &(height_m, color)) in scenery.bands.iter_mut().zip(&self.bands) {
+            let [red, green, blue] = color.map(|value| f32::from(value) / 255.0);
+            *band = [red, green, blue, (height_m * terrain.exaggeration()) as f32];
+        }
+        for (origin, &(_, size_m)) in scenery.layer_origins.iter_mut().zip(&self.layers) {
+            *origin = (eye / size_m).fract_gl().extend(size_m.recip()).as_vec4().into();
+        }
+    }
+}
+
+/// The layers and the splat map on the GPU. Without them, each is one texel.
+pub struct ColorTextures {
+    layers: Image,
+    splat: Image,
+    repeating: Owned<vk::Sampler>,
+    clamped: Owned<vk::Sampler>,
+}
+
+impl ColorTextures {
+    pub fn new(gpu: &Arc<Gpu>, surface: &GroundColors) -> Result<Self> {
+        surface.check()?;
+        let most_px = gpu.limits.max_image_dimension2_d;
+        let splat_size = surface.splat.as_ref().map_or([1; 2], |splat| splat.size);
+        let image = |name, size: [u32; 2], format, layers: usize| {
+            Image::layered(gpu, name, size, format, [layers.max(1) as u32, mip_count(size)])
+        };
+        let filtered = |address| sampler(gpu, vk::Filter::LINEAR, address, vk::LOD_CLAMP_NONE);
+        let (side_px, count) = (surface.layer_side_px(), surface.layers.len());
+        Ok(Self {
+            layers: image("texture layers", [side_px; 2], Format::R8G8B8A8_SRGB, count)?,
+            splat: image(
+                "splat map",
+                splat_size.map(|px| px.min(most_px)),
+                Format::R8G8B8A8_UNORM,
+                1,
+            )?,
+            repeating: filtered(vk::SamplerAddressMode::REPEAT)?,
+            clamped: filtered(vk::SamplerAddressMode::CLAMP_TO_EDGE)?,
+        })
+    }
+
+    pub fn bindings(&self) -> [Binding<'_>; 2] {
+        [
+            Binding::Sampled(&self.layers, *self.repeating),
+            Binding::Sampled(&self.splat, *self.clamped),
+        ]
+    }
+
+    /// Records the one upload that these textures get.
+    pub fn upload(
+        &self,
+        commands: Commands<'_>,
+        staging: &mut Staging,
+        surface: &GroundColors,
+    ) -> Result<()> {
+        let first_layer_alone = Picture { size: [1; 2], pixels: vec![[u8::MAX, 0, 0, 0]] };
+        let splat = vec![surface.splat.as_deref().unwrap_or(&first_layer_alone)];
+        let layers = surface.layers.iter().map(|(picture, _)| &**picture).collect();
+        for (image, pictures, encoding) in
+            [(&self.layers, layers, Encoding::Srgb), (&self.splat, splat, Encoding::Linear)]
+        {
+            commands.open_texture(image, true);
+            for (layer, picture) in (0..).zip(pictures) {
+                for (mip, picture) in
+                    (0..).zip(picture.resized(image.size, encoding).mips(encoding))
+                {
+                    let pixels = staging.put(&picture.pixels)?;
+                    commands.copy_to_image(pixels, image, [[0; 2], picture.size], [layer, mip]);
+                }
+            }
+            commands.close_texture(image);
+        }
+        Ok(())
+    }
+}
+
+fn mip_count([width, height]: [u32; 2]) -> u32 {
+    width.max(height).ilog2() + 1
+}

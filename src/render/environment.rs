@@ -1,0 +1,147 @@
+//! Sun, air and water, as the host sets them and as shaders/include/environment.glsl reads them.
+
+use bytemuck::Zeroable;
+use glam::{DMat3, DVec3};
+
+use super::atmosphere::Daylight;
+use super::drape::DrapeMap;
+use crate::terrain::Terrain;
+use crate::{Error, Result};
+
+const OCTAVES: usize = 11;
+const LONGEST_WAVE_M: f64 = 1458.0;
+const NOISE_PERIOD: f64 = 256.0;
+const NO_WATER_M: f32 = -1e30;
+pub const MAX_BANDS: usize = 16;
+
+/// How much work shading does. It changes neither the geometry nor the depth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Quality {
+    /// Coarser shadows and half the close-up detail.
+    Low,
+    /// The default on a software rasteriser.
+    Medium,
+    /// Sharper distant slopes and shadows. The default on a GPU.
+    High,
+}
+
+/// What surrounds the terrain, for all views of a renderer.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Environment {
+    /// The sun's bearing, clockwise from north.
+    pub sun_azimuth_degrees: f64,
+    /// The sun's height over the horizon.
+    pub sun_elevation_degrees: f64,
+    /// The thickness of the air before the ground: 0 is none, and 1 a clear day.
+    pub haze: f64,
+    /// The height of still water, before exaggeration.
+    pub water_level_m: Option<f64>,
+    /// The height between contour lines, before exaggeration.
+    pub contour_interval_m: Option<f64>,
+    /// `None` suits the device.
+    pub quality: Option<Quality>,
+}
+
+impl Default for Environment {
+    fn default() -> Self {
+        Self {
+            sun_azimuth_degrees: 235.0,
+            sun_elevation_degrees: 26.0,
+            haze: 1.0,
+            water_level_m: None,
+            contour_interval_m: None,
+            quality: None,
+        }
+    }
+}
+
+impl Environment {
+    pub(super) fn check(&self) -> Result<()> {
+        let sound = self.sun_azimuth_degrees.is_finite()
+            && self.sun_elevation_degrees.abs() <= 90.0
+            && (0.0..=1e3).contains(&self.haze)
+            && self.water_level_m.is_none_or(f64::is_finite)
+            && self.contour_interval_m.is_none_or(|interval_m| interval_m > 0.0);
+        let rules = "the sun's elevation must be -90 to 90, haze 0 to 1000, the contour interval \
+                     above 0, and all of the environment finite";
+        sound.then_some(()).ok_or_else(|| Error::setting(rules))
+    }
+
+    pub(super) fn to_sun(self) -> DVec3 {
+        let (azimuth, elevation) =
+            (self.sun_azimuth_degrees.to_radians(), self.sun_elevation_degrees.to_radians());
+        DVec3::new(
+            azimuth.sin() * elevation.cos(),
+            elevation.sin(),
+            -azimuth.cos() * elevation.cos(),
+        )
+    }
+}
+
+shared_struct! {
+    pub struct EnvironmentParams {
+        to_sun: [f32; 3],
+        haze: f32,
+        sunlight: [f32; 3],
+        water_level_m: f32,
+        skylight: [f32; 3],
+        /// 0 draws none.
+        contour_interval_m: f32,
+        /// The heights between which materials run from valley to summit.
+        height_range_m: [f32; 2],
+        band_count: u32,
+        band_blend_m: f32,
+        /// The eye in each octave's lattice, and the lattice cells in a metre.
+        noise_origins: [[f32; 4]; OCTAVES],
+        /// sRGB colour and height.
+        bands: [[f32; 4]; MAX_BANDS],
+        /// The eye in each layer's texture space, and its repeats in a metre.
+        layer_origins: [[f32; 4]; 4],
+        drape: DrapeMap,
+    }
+}
+
+impl EnvironmentParams {
+    pub fn new(
+        terrain: &Terrain,
+        environment: &Environment,
+        daylight: Option<&Daylight>,
+        eye: DVec3,
+    ) -> Self {
+        let exaggerated = |height_m: f64| (height_m * terrain.exaggeration()) as f32;
+        let mut scenery = Self {
+            to_sun: environment.to_sun().as_vec3().into(),
+            haze: environment.haze as f32,
+            water_level_m: environment.water_level_m.map_or(NO_WATER_M, exaggerated),
+            contour_interval_m: environment.contour_interval_m.map_or(0.0, exaggerated),
+            height_range_m: material_range_m(terrain, environment),
+            ..Self::zeroed()
+        };
+        if let Some(daylight) = daylight {
+            (scenery.sunlight, scenery.skylight) =
+                (daylight.sunlight.into(), daylight.skylight.into());
+            scenery.noise_origins = std::array::from_fn(|octave| noise_origin(octave, eye));
+        }
+        scenery
+    }
+}
+
+/// The land's own range. Gentle land gets a higher top, so that a low hill is not capped in snow.
+fn material_range_m(terrain: &Terrain, environment: &Environment) -> [f32; 2] {
+    const ALPINE_RELIEF_M: f64 = 2200.0;
+    let [low_m, high_m] = terrain.description().range_m.map(f64::from);
+    let low_m = environment.water_level_m.map_or(low_m, |level_m| level_m.max(low_m));
+    let [low_m, high_m] = [low_m, high_m].map(|height_m| height_m * terrain.exaggeration());
+    let [east_m, _, south_m] = terrain.bounds_m()[1];
+    let least_relief_m = ALPINE_RELIEF_M.min(east_m.max(south_m) / 8.0);
+    [low_m as f32, high_m.max(low_m + least_relief_m) as f32]
+}
+
+fn noise_origin(octave: usize, eye: DVec3) -> [f32; 4] {
+    let turn = DMat3::from_cols_array(&[1.0, 2.0, 2.0, 2.0, 1.0, -2.0, 2.0, -2.0, 1.0]) / 3.0;
+    let per_metre = 3_f64.powi(octave as i32) / LONGEST_WAVE_M;
+    let point = if octave % 2 == 1 { turn * eye } else { eye } * per_metre + 17.31 * octave as f64;
+    point.rem_euclid(DVec3::splat(NOISE_PERIOD)).extend(per_metre).as_vec4().into()
+}

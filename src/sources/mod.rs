@@ -1,0 +1,5 @@
+//! One [`TileSource`](crate::terrain::TileSource) in each file.
+
+mod file;
+
+pub use file::FileSource;

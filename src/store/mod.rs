@@ -1,0 +1,10 @@
+//! Byte sources, the chunked container and safe output. Knows nothing of terrain.
+
+mod bytes;
+pub mod container;
+pub mod fields;
+mod output;
+
+pub use bytes::ByteSource;
+pub use fields::Flaw;
+pub use output::{cannot_write, refuse_overwriting, write_bytes, write_whole};

@@ -1,0 +1,105 @@
+//! What frames allocate.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicIsize, Ordering};
+
+use super::gpu::{file_of, mountains, on_gpu};
+use crate::{
+    Camera, Headless, HeadlessOptions, LodRule, RendererOptions, Selection, Shading, Terrain,
+    ViewSettings,
+};
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+static LIVE_BYTES: AtomicIsize = AtomicIsize::new(0);
+thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
+
+// SAFETY: all is passed on to the system's allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        LIVE_BYTES.fetch_add(layout.size() as isize, Ordering::Relaxed);
+        // SAFETY: the caller's promises are the same.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        LIVE_BYTES.fetch_sub(layout.size() as isize, Ordering::Relaxed);
+        // SAFETY: the caller's promises are the same.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+/// Live bytes are counted for the whole process, so the test runs again in one of its own.
+fn alone_on_gpu(test: impl FnOnce(&std::sync::Arc<crate::HeadlessDevice>)) {
+    if std::env::var_os("OROGEN_ALONE").is_some() {
+        return on_gpu(test);
+    }
+    let mut again = std::process::Command::new(std::env::current_exe().unwrap());
+    again.args(["--exact", std::thread::current().name().unwrap()]).env("OROGEN_ALONE", "1");
+    let report = String::from_utf8(again.output().unwrap().stdout).unwrap();
+    assert!(report.contains("ok. 1 passed"), "{report}");
+}
+
+fn circling(frame: u32) -> Camera {
+    let (sin, cos) = (f64::from(frame) * 0.02).sin_cos();
+    Camera::look_at([6e3 + 5e3 * cos, 900.0, 6e3 + 5e3 * sin], [6e3, 0.0, 6e3], 60.0).unwrap()
+}
+
+fn options(budget_mib: u32) -> HeadlessOptions {
+    let renderer = RendererOptions { memory_budget_mib: Some(budget_mib), ..Default::default() };
+    HeadlessOptions { renderer, ..HeadlessOptions::new([16, 16]) }
+}
+
+#[test]
+fn a_steady_frame_allocates_nothing_on_either_path() {
+    on_gpu(|context| {
+        let terrain =
+            Terrain::from_source(file_of(&mut mountains([769; 2]), &Default::default()), "")
+                .unwrap();
+        let mut headless = Headless::new(context, &terrain, &options(512)).unwrap();
+        for selection in [Selection::Gpu, Selection::Cpu, Selection::CpuDraws] {
+            let mut settings = ViewSettings::default();
+            (settings.selection, settings.rule) = (selection, LodRule::Error(0.25));
+            headless.view.set_settings(settings).unwrap();
+            headless.set_camera(circling(0));
+            while headless.draw(1.0).is_ok() && !headless.renderer.stats().idle {}
+            let before = ALLOCATIONS.get();
+            for frame in 0..30 {
+                headless.set_camera(circling(frame));
+                assert!(headless.draw(0.02).unwrap().stats.patches > 20);
+            }
+            assert_eq!(ALLOCATIONS.get() - before, 0, "{selection:?}");
+        }
+    });
+}
+
+#[test]
+fn ten_thousand_frames_of_streaming_and_reloading_hold_their_memory_flat() {
+    alone_on_gpu(|context| {
+        let bytes = file_of(&mut mountains([769; 2]), &Default::default());
+        let mut settings = ViewSettings::default();
+        (settings.shading, settings.rule, settings.occlusion) =
+            (Shading::Plain, LodRule::Error(4.0), false);
+        let leg = |frames: u32| {
+            let terrain = Terrain::from_source(bytes.clone(), "").unwrap();
+            let mut headless = Headless::new(context, &terrain, &options(4)).unwrap();
+            headless.view.set_settings(settings).unwrap();
+            for frame in 0..frames {
+                headless.set_camera(circling(frame));
+                headless.draw(0.1).unwrap();
+            }
+            assert!(terrain.source().bytes_read() > bytes.len() as u64, "tiles must come and go");
+            headless.settle().unwrap();
+            [LIVE_BYTES.load(Ordering::Relaxed) as u64, context.gpu().allocated_bytes()]
+        };
+        let [first, others @ ..] = [1000, 1000, 1000, 1000, 6000].map(leg);
+        // A few tiles may be on their way, and one more upload buffer in use.
+        let is_flat =
+            |now: &[u64; 2]| now[0] < first[0] + (1 << 20) && now[1] <= first[1] + (4 << 20);
+        assert!(others.iter().all(is_flat), "{first:?}, then {others:?}");
+    });
+}
