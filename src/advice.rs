@@ -11,9 +11,45 @@ pub enum Setting {
     Samples,
     LodRange,
     NoData,
+    Spacing,
+    HeightRange,
+    RawSize,
+    RawType,
+    ByteOrder,
+    Encoding,
+    ZUnit,
+    Voids,
+    Terrain,
+    Strides,
+    KeptShare,
+    TextureSize,
+    FeatureSize,
+    Octaves,
+    Persistence,
+    Lacunarity,
+}
+
+/// As a note mentions it. Notes are kept in files as text, so the program finds settings by name.
+impl std::fmt::Display for Setting {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "`{}`", self.name())
+    }
 }
 
 impl Setting {
+    /// Those that notes mention.
+    pub const IN_NOTES: [Self; 9] = [
+        Self::Spacing,
+        Self::HeightRange,
+        Self::RawSize,
+        Self::RawType,
+        Self::ByteOrder,
+        Self::Encoding,
+        Self::ZUnit,
+        Self::NoData,
+        Self::Terrain,
+    ];
+
     /// The name of its field, where it has one.
     pub fn name(self) -> &'static str {
         match self {
@@ -24,6 +60,22 @@ impl Setting {
             Self::Samples => "samples",
             Self::LodRange => "LodRule::Radial",
             Self::NoData => "nodata",
+            Self::Spacing => "spacing_m",
+            Self::HeightRange => "height_range_m",
+            Self::RawSize => "raw_size",
+            Self::RawType => "raw_type",
+            Self::ByteOrder => "byte_order",
+            Self::Encoding => "encoding",
+            Self::ZUnit => "z_unit",
+            Self::Voids => "voids",
+            Self::Terrain => "terrain",
+            Self::Strides => "strides",
+            Self::KeptShare => "kept_share",
+            Self::TextureSize => "texture_side",
+            Self::FeatureSize => "feature_size",
+            Self::Octaves => "octaves",
+            Self::Persistence => "persistence",
+            Self::Lacunarity => "lacunarity",
         }
     }
 
@@ -48,7 +100,7 @@ impl From<Setting> for Mention {
 impl Mention {
     pub fn in_library_words(&self) -> String {
         let value = self.value.iter().map(|value| format!(" = {value}")).collect::<String>();
-        format!("`{}`{value}", self.setting.name())
+        format!("{}{value}", self.setting)
     }
 }
 

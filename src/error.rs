@@ -1,8 +1,6 @@
 //! The one error type of the library.
 
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -90,6 +88,13 @@ impl Error {
     /// Names the file, unless one is named already.
     pub(crate) fn in_file(mut self, path: impl AsRef<Path>) -> Self {
         self.0.path.get_or_insert_with(|| path.as_ref().to_owned());
+        self
+    }
+
+    /// Makes this the failure of a part, such as "row 4:". The file of that part joins the message.
+    pub(crate) fn within(mut self, part: impl Display) -> Self {
+        let path = self.0.path.take().map(|path| format!("{}: ", path.display()));
+        self.0.message = format!("{part} {}{}", path.unwrap_or_default(), self.0.message);
         self
     }
 

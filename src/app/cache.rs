@@ -2,10 +2,14 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use std::time::SystemTime;
 
 use crate::store::cannot_write;
-use crate::{Result, Terrain};
+use crate::{Error, Result, Terrain};
+
+/// Copies that were found in place. One that the user named is an input, and is never removed.
+static OPENED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 /// A copy's name has two parts: what was asked for, and the state of the files at the time.
 pub struct Entry {
@@ -19,7 +23,7 @@ impl Entry {
     pub fn of(request: &str, files: &[PathBuf]) -> Option<Self> {
         let stamps: Vec<_> = files.iter().map(|path| (path.file_name(), stamp(path))).collect();
         Some(Self {
-            folder: folder()?.join("orogen"),
+            folder: folder()?,
             request: digest(request),
             state: digest((stamps, env!("CARGO_PKG_VERSION"))),
         })
@@ -27,7 +31,9 @@ impl Entry {
 
     /// The copy, if there is one that opens.
     pub fn open(&self) -> Option<Terrain> {
-        Terrain::open(self.path()).ok()
+        let terrain = Terrain::open(self.path()).ok()?;
+        OPENED.lock().ok()?.push(self.path());
+        Some(terrain)
     }
 
     /// Removes copies of older states of the same input, and returns where this one goes.
@@ -59,11 +65,15 @@ fn digest(value: impl Hash) -> String {
     format!("{:016x}", hasher.finish())
 }
 
+/// `XDG_CACHE_HOME` counts on every system.
 fn folder() -> Option<PathBuf> {
-    let named =
-        |variable| std::env::var_os(variable).map(PathBuf::from).filter(|path| path.is_absolute());
-    let in_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
-    named("XDG_CACHE_HOME")
-        .or_else(|| named("LOCALAPPDATA"))
-        .or_else(|| Some(std::env::home_dir()?.join(in_home)))
+    let named = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|it| it.is_absolute());
+    Some(named.or_else(dirs::cache_dir)?.join("orogen"))
+}
+
+/// Removes the copy that `error` comes from, if it comes from one, so that it is made again.
+pub fn discard_damaged(error: &Error) -> bool {
+    let copy =
+        error.path().filter(|&path| OPENED.lock().is_ok_and(|it| it.iter().any(|it| it == path)));
+    copy.is_some_and(|path| std::fs::remove_file(path).is_ok())
 }

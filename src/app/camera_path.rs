@@ -5,12 +5,17 @@ use std::path::Path;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
+use crate::formats::{Limit, read_text};
 use crate::store::write_bytes;
 use crate::{Camera, Error, Result};
 
 const VERSION: u32 = 1;
+const CAMERA_PATH: Limit = Limit { mib: 256, kind: "a camera path" };
+const EXAMPLE: &str =
+    r#"{"version": 1, "frames": [{"eye": [0, 900, 0], "look_at": [500, 0, 500]}]}"#;
 
 #[derive(Serialize, Deserialize)]
+#[serde(expecting = "a frame with an eye and a look_at")]
 struct Frame {
     eye: [f64; 3],
     look_at: [f64; 3],
@@ -23,6 +28,7 @@ fn default_fov() -> f64 {
 }
 
 #[derive(Deserialize)]
+#[serde(expecting = "an object with a version and frames")]
 struct Header {
     version: u32,
 }
@@ -39,10 +45,8 @@ pub fn look_at(camera: &Camera) -> [f64; 3] {
 
 /// At least one camera.
 pub fn read(path: &Path) -> Result<Vec<Camera>> {
-    let text = std::fs::read_to_string(path)
-        .map_err(|cause| Error::file(path, format_args!("cannot read: {cause}")))?;
-    let text = text.trim_start_matches('\u{feff}');
-    let unreadable = |cause| Error::file(path, format_args!("not a camera path: {cause}"));
+    let text = &read_text(path, CAMERA_PATH)?;
+    let unreadable = |cause| Error::file(path, explain(&cause, text));
     let Header { version } = serde_json::from_str(text).map_err(unreadable)?;
     if version > VERSION {
         return Err(Error::file(
@@ -59,6 +63,29 @@ pub fn read(path: &Path) -> Result<Vec<Camera>> {
             .map_err(|cause| Error::file(path, format_args!("frame {number}: {cause}")))
     };
     frames.iter().enumerate().map(camera).collect()
+}
+
+/// The line, the cause and the remedy, without the names of Rust's types.
+fn explain(error: &serde_json::Error, text: &str) -> String {
+    let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or("");
+    let cause = error.to_string();
+    let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
+    let cause = cause
+        .replace("f64", "a number")
+        .replace("u32", "a whole number")
+        .replace("an array of length 3", "three numbers");
+    let remedy = if error.is_eof() {
+        "it is empty or cut short; record it again".into()
+    } else if line.contains(['“', '”', '‘', '’']) {
+        "replace the curly quotes with straight ones".into()
+    } else {
+        format!("write decimals as 1.5, in the form {EXAMPLE}")
+    };
+    format!(
+        "line {}, column {}: not a camera path: {cause}; {remedy}",
+        error.line(),
+        error.column()
+    )
 }
 
 pub fn write(path: &Path, cameras: &[Camera]) -> Result<()> {

@@ -1,18 +1,43 @@
 //! Text for the user. A closed stream is no failure: the reader has seen enough.
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{self, Write};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::{Error, Result};
+
+static PRINT_FAILURE: OnceLock<io::Error> = OnceLock::new();
+
 /// A line of the result, on standard output.
 pub fn print(line: impl Display) {
-    let _ = writeln!(std::io::stdout(), "{line}");
+    if let Err(cause) = writeln!(io::stdout(), "{line}")
+        && cause.kind() != io::ErrorKind::BrokenPipe
+    {
+        PRINT_FAILURE.get_or_init(|| cause);
+    }
+}
+
+/// Fails if a line of the result was lost, as on a full disk.
+pub fn check_printed() -> Result<()> {
+    let failed = |cause| Error::data(format_args!("cannot write to standard output: {cause}"));
+    PRINT_FAILURE.get().map(failed).map_or(Ok(()), Err)
+}
+
+/// A warning that several steps of a command may come upon.
+pub fn warn_once(sentence: &str) {
+    static GIVEN: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    let mut given = GIVEN.lock().unwrap_or_else(PoisonError::into_inner);
+    if !given.iter().any(|earlier| earlier == sentence) {
+        given.push(sentence.to_owned());
+        note(format_args!("warning: {sentence}"));
+    }
 }
 
 /// A line of progress, warning or assumption, on standard error.
 pub fn note(line: impl Display) {
-    let _ = writeln!(std::io::stderr(), "{line}");
+    let _ = writeln!(io::stderr(), "{line}");
 }
 
 /// A bar with an ETA, drawn only when standard error is a terminal.

@@ -1,14 +1,12 @@
 //! A frame's colour, depth and mesh as PNG, PFM and PLY.
 
-use std::io::{
-    Write, {self},
-};
+use std::io::{self, Write};
 use std::path::Path;
 
 use crate::store::{cannot_write, write_bytes, write_whole};
 use crate::{Error, Mesh, Result};
 
-/// An opaque sRGB image.
+/// An opaque sRGB image. `image` cannot write the chunk that says so.
 pub fn png_bytes([width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width, height);

@@ -10,9 +10,7 @@ use crate::app::scene;
 use crate::bake::curve::HeightCurve;
 use crate::bake::generator::{Generator, Preset, Recipe};
 use crate::bake::voids::Voids;
-use crate::formats::{
-    ByteOrder, Encoding, RawType, ReadOptions, ZUnit, {self},
-};
+use crate::formats::{self, ByteOrder, Encoding, RawType, ReadOptions, ZUnit};
 
 #[derive(Args, Clone, Debug)]
 pub struct InputArgs {
@@ -133,10 +131,13 @@ impl InputArgs {
         if named.is_empty() { self.scene_input.clone() } else { named }
     }
 
-    /// Every file that the input reads, the scene included.
+    /// Every file that the input reads, the scene and all that it names included.
     pub fn files(&self) -> Vec<PathBuf> {
-        let scenes = self.inputs.iter().filter(|path| scene::is_scene(path)).cloned();
-        scenes.chain(formats::files_read(&self.terrain_paths())).collect()
+        let scenes = self.inputs.iter().filter(|path| scene::is_scene(path));
+        let named =
+            scenes.clone().flat_map(|path| scene::Scene::read(path)).flat_map(|it| it.files());
+        let others = formats::with_sidecars(named.collect());
+        scenes.cloned().chain(formats::files_read(&self.terrain_paths())).chain(others).collect()
     }
 
     pub fn read_options(&self) -> ReadOptions {

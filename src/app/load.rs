@@ -4,12 +4,12 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use crate::app::input::InputArgs;
-use crate::app::{cache, console};
+use crate::app::{cache, console, wording};
 use crate::bake::BakeOptions;
 use crate::bake::voids::Voids;
 use crate::open::{Heights, is_terrain_file};
 use crate::terrain::TerrainRows;
-use crate::terrain::grid::RowSource;
+use crate::terrain::grid::{Grid, RowSource, nodata_mark};
 use crate::{Error, Result, Terrain, formats};
 
 /// Larger inputs are imported to the cache. Baked, this many samples take up to about 400 MB.
@@ -21,18 +21,26 @@ pub fn terrain(input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
         Some(path) => open_baked(&path, input, patch_size)?,
         None => bake(input, patch_size)?,
     };
+    note_voids(&terrain);
     terrain.exaggerated(input.exaggeration())
 }
 
-/// The heights with the curve applied, but not exaggerated, and with no-data still NaN.
+/// The heights with the curve applied, but not exaggerated, and with no-data still NaN. What
+/// was assumed while reading them is printed.
 pub fn rows(input: &InputArgs) -> Result<Box<dyn RowSource>> {
+    let source = open_rows(input)?;
+    note_assumptions(&source.grid().assumptions);
+    Ok(source)
+}
+
+fn open_rows(input: &InputArgs) -> Result<Box<dyn RowSource>> {
     if let Some(terrain) = baked(input)? {
         return Ok(Box::new(TerrainRows::new(terrain)));
     }
     let options = input.read_options();
     let source: Box<dyn RowSource> = match &input.terrain_paths()[..] {
         [] => Box::new(input.generator()?),
-        paths => formats::open(paths, &options)?,
+        paths => Box::new(Watched(formats::open(paths, &options)?)),
     };
     match &input.height_curve {
         Some(curve) => curve.shape(source, options.height_range_m),
@@ -109,7 +117,12 @@ pub fn name(input: &InputArgs) -> String {
 
 /// Bakes to a file, with a progress bar. Returns the file's length.
 pub fn import(heights: Heights, options: &BakeOptions, target: &Path) -> Result<u64> {
-    heights.bake_to_file(target, options, progress("importing"))
+    let length = heights.bake_to_file(target, options, progress("importing"))?;
+    // A pipe cannot be read back.
+    if target.is_file() {
+        note_voids(&Terrain::open(target)?);
+    }
+    Ok(length)
 }
 
 fn progress(label: &str) -> impl Fn(f64) -> ControlFlow<()> + use<> {
@@ -131,7 +144,6 @@ fn bake(input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
     }
     let source = rows(input)?;
     let grid = source.grid();
-    note_assumptions(&grid.assumptions);
     let limit =
         std::env::var("OROGEN_MAX_SAMPLES_IN_MEMORY").ok().and_then(|text| text.parse().ok());
     if u64::from(grid.width) * u64::from(grid.height) <= limit.unwrap_or(MAX_SAMPLES_IN_MEMORY) {
@@ -141,10 +153,48 @@ fn bake(input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
         || Error::data(format!("{name} is too large for memory; run `orogen import` on it"));
     let path = entry.ok_or_else(no_cache)?.make_room()?;
     console::note(format_args!("note: {name} is large; importing it once to {}", path.display()));
-    import(Heights::new(source, &name), &options, &path)?;
+    Heights::new(source, &name).bake_to_file(&path, &options, progress("importing"))?;
     Terrain::open(path)
 }
 
 pub fn note_assumptions(assumptions: &[String]) {
-    assumptions.iter().for_each(|assumption| console::note(format_args!("note: {assumption}")));
+    assumptions.iter().for_each(|it| console::note(format_args!("note: {}", wording::reword(it))));
+}
+
+fn note_voids(terrain: &Terrain) {
+    let description = terrain.description();
+    nodata_mark(description.range_m).inspect(|&mark| console::warn_once(&nodata_warning(mark)));
+    note_filled(description.nodata_count - description.hole_count);
+}
+
+pub fn note_filled(count: u64) {
+    if count > 0 {
+        console::note(format_args!(
+            "note: {count} samples with no data are filled from their surroundings; --voids hole \
+             leaves holes where the output can have them."
+        ));
+    }
+}
+
+pub fn nodata_warning(mark: f32) -> String {
+    format!("{mark} often marks missing data; if it does here, give --nodata {mark}.")
+}
+
+/// Warns of an undeclared no-data value as soon as it is read.
+struct Watched(Box<dyn RowSource>);
+
+impl RowSource for Watched {
+    fn grid(&self) -> &Grid {
+        self.0.grid()
+    }
+
+    fn read_rows(&mut self, first_row: u32, heights_m: &mut [f32]) -> Result<()> {
+        self.0.read_rows(first_row, heights_m)?;
+        self.suspected_nodata().inspect(|&mark| console::warn_once(&nodata_warning(mark)));
+        Ok(())
+    }
+
+    fn suspected_nodata(&self) -> Option<f32> {
+        self.0.suspected_nodata()
+    }
 }

@@ -10,6 +10,7 @@ mod flags;
 mod frame_files;
 mod framing;
 mod input;
+mod interrupt;
 mod load;
 mod objects;
 mod scene;
@@ -27,7 +28,14 @@ use crate::ErrorKind;
 /// Runs the `orogen` program. `arguments` start with its name, as those of a process do. Wrong usage
 /// and `--help` end the process.
 pub fn run_program(arguments: impl IntoIterator<Item = std::ffi::OsString>) -> ExitCode {
-    let Err(error) = cli::run(arguments.into_iter().collect()) else {
+    let arguments: Vec<_> = arguments.into_iter().collect();
+    interrupt::listen();
+    let mut outcome = cli::run(arguments.clone());
+    if outcome.as_ref().is_err_and(cache::discard_damaged) {
+        console::note("note: the input's copy in the cache is damaged; making it again");
+        outcome = cli::run(arguments);
+    }
+    let Err(error) = outcome.and_then(|()| console::check_printed()) else {
         return ExitCode::SUCCESS;
     };
     console::note(format_args!("error: {}", wording::explain(&error)));

@@ -7,7 +7,7 @@ use clap::{Args, ValueHint};
 
 use crate::app::console;
 use crate::app::input::value::within;
-use crate::formats::{open_drape, read_picture};
+use crate::formats::{open_drape, read_picture, with_sidecars};
 use crate::terrain::drape::DrapeSource;
 use crate::terrain::grid::Grid;
 use crate::{Drape, Error, GroundColors, Picture, Result, Terrain};
@@ -42,7 +42,7 @@ pub struct SurfaceArgs {
 
 impl SurfaceArgs {
     pub fn files(&self) -> Vec<PathBuf> {
-        self.layer.iter().chain(&self.splat).chain(&self.drape).cloned().collect()
+        with_sidecars(self.layer.iter().chain(&self.splat).chain(&self.drape).cloned().collect())
     }
 
     pub fn load(&self, terrain: &Terrain) -> Result<GroundColors> {

@@ -1,12 +1,11 @@
 //! The height curve: a monotone cubic that reshapes heights normalised to their range.
 
-use std::fmt::{
-    Display, {self},
-};
+use std::fmt::{self, Display};
 use std::str::FromStr;
 
 use rayon::prelude::*;
 
+use crate::advice::Setting;
 use crate::terrain::grid::{Grid, RowSource};
 use crate::{Error, Result};
 
@@ -68,7 +67,7 @@ fn extremes_m(source: &mut dyn RowSource) -> Result<[f32; 2]> {
         extremes = strip.iter().fold(extremes, |[low, high], &h| [low.min(h), high.max(h)]);
     }
     if extremes[0] > extremes[1] {
-        return Err(Error::data("every sample is no-data; check --nodata"));
+        return Err(Error::data("every sample is no-data").advising("check {}", [Setting::NoData]));
     }
     Ok(extremes)
 }

@@ -4,10 +4,13 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::fault::{Decoded, Fault};
 use super::geo::sidecar;
+use super::names::extension;
 use super::options::ReadOptions;
-use super::raster::{Decoded, Fault, Raster};
+use super::raster::Raster;
 use super::{ascii, exr, hgt, png, raw, tiff};
+use crate::advice::Setting;
 use crate::{Error, Result};
 
 const KNOWN: &str = ".tif, .hgt, .hgt.zip, .asc, .png, .exr, .raw, .r16 and .r32";
@@ -64,11 +67,6 @@ impl Format {
     }
 }
 
-/// The extension in lower case, or nothing.
-pub fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
-}
-
 /// The elevation files that `inputs` name, with folders expanded.
 pub fn list_files(inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
@@ -90,7 +88,11 @@ pub fn list_files(inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
 
 /// Every file that opening `inputs` reads, those beside the elevation files included.
 pub fn files_read(inputs: &[PathBuf]) -> Vec<PathBuf> {
-    let mut files = list_files(inputs).unwrap_or_else(|_| inputs.to_vec());
+    with_sidecars(list_files(inputs).unwrap_or_else(|_| inputs.to_vec()))
+}
+
+/// `files`, and those beside them that reading them may use.
+pub fn with_sidecars(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
     let sidecars: Vec<_> = files.iter().flat_map(|path| sidecar::files(path)).collect();
     files.extend(sidecars);
     files
@@ -137,35 +139,40 @@ pub fn open_raster(path: &Path, options: &ReadOptions, alone: bool) -> Result<Ra
 
 fn identify(path: &Path, options: &ReadOptions) -> Decoded<Format> {
     if !path.metadata()?.is_file() {
-        return Err(Fault("is not a regular file; save the data to a file first".into()));
+        return Err(Fault::new("is not a regular file; save the data to a file first"));
     }
     let mut start = Vec::new();
     File::open(path)?.take(512).read_to_end(&mut start)?;
     if start.is_empty() {
-        return Err(Fault("is empty; download or export it again".into()));
+        return Err(Fault::new("is empty; download or export it again"));
     }
     if let Some(stand_in) = stand_in(&start) {
-        return Err(Fault(format!("is {stand_in}, not elevation data; download the real file")));
+        return Err(Fault::new(format!(
+            "is {stand_in}, not elevation data; download the real file"
+        )));
     }
     match (Format::from_name(path), Format::from_contents(&start)) {
         (Some(named), Some(found)) if named != found => {
             let ((claim, _), (truth, ending)) =
                 (named.name_and_extension(), found.name_and_extension());
-            Err(Fault(format!("is named as {claim} but is {truth}; rename it to end in {ending}")))
+            Err(Fault::new(format!(
+                "is named as {claim} but is {truth}; rename it to end in {ending}"
+            )))
         }
         (_, Some(found)) => Ok(found),
         (Some(named @ (Format::Hgt | Format::Raw | Format::Gzip | Format::Ascii)), None) => {
             Ok(named)
         }
-        (Some(named), None) => Err(Fault(format!(
+        (Some(named), None) => Err(Fault::new(format!(
             "does not start as {} does; check its extension, or export it again",
             named.name_and_extension().0
         ))),
         (None, None) if options.raw_type.is_some() || options.raw_size.is_some() => Ok(Format::Raw),
-        (None, None) => Err(Fault(format!(
+        (None, None) => Err(Fault::new(format!(
             "is in no format that Orogen reads ({KNOWN}); convert it with \
-             `gdal_translate FILE out.tif`, or give --raw-type if it is bare samples"
-        ))),
+             `gdal_translate FILE out.tif`"
+        ))
+        .advising("if it is bare samples, give {}", [Setting::RawType])),
     }
 }
 

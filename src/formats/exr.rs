@@ -10,9 +10,10 @@ use exr::meta::attribute::SampleType;
 use exr::meta::header::Header;
 use rayon::prelude::*;
 
+use super::fault::{Decoded, Fault};
 use super::options::ByteOrder;
 use super::pixels::{Pixels, Sample};
-use super::raster::{Decoded, Decoder, Fault, MAX_BLOCK_BYTES, Raster, checked_size};
+use super::raster::{Decoder, MAX_BLOCK_BYTES, Raster, checked_size};
 
 impl From<exr::error::Error> for Fault {
     fn from(error: exr::error::Error) -> Self {
@@ -25,7 +26,7 @@ impl From<exr::error::Error> for Fault {
 }
 
 fn unsupported(what: &str) -> Fault {
-    Fault(format!(
+    Fault::new(format!(
         "is a kind of EXR that Orogen does not read ({what}); save it as a flat image with ZIP or PIZ compression"
     ))
 }

@@ -7,11 +7,13 @@ use std::path::Path;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
+use super::fault::{Decoded, Fault};
 use super::geo::{Crs, Placement};
 use super::options::ByteOrder;
 use super::pixels::{Pixels, Sample};
-use super::raster::{Decoded, Fault, Raster, Seekable};
+use super::raster::{Raster, Seekable};
 use super::raw::PlainRows;
+use crate::advice::Setting;
 
 /// Three arc-seconds, one, and one with half the columns, as far from the equator.
 const SIZES: [[u32; 2]; 3] = [[1201, 1201], [3601, 3601], [1801, 3601]];
@@ -27,7 +29,7 @@ pub fn open_zip(path: &Path) -> Decoded<Raster> {
     let is_tile = |name: &&str| name.to_lowercase().ends_with(".hgt") && !name.contains("__MACOSX");
     let names: Vec<_> = archive.file_names().filter(is_tile).map(String::from).collect();
     let [name] = names.as_slice() else {
-        return Err(Fault(format!(
+        return Err(Fault::new(format!(
             "holds {} .hgt tiles, and only a zip of exactly one is read; unzip it and open what is inside",
             names.len()
         )));
@@ -57,7 +59,9 @@ impl From<ZipError> for Fault {
         match error {
             ZipError::Io(error) => error.into(),
             ZipError::InvalidArchive(_) => Self::damaged(format_args!("truncated, or an {error}")),
-            _ => Self(format!("cannot be unzipped here ({error}); unzip it and open the .hgt")),
+            _ => {
+                Self::new(format!("cannot be unzipped here ({error}); unzip it and open the .hgt"))
+            }
         }
     }
 }
@@ -74,13 +78,16 @@ fn expand(stream: impl Read, length: u64) -> Decoded<Box<dyn Seekable>> {
 }
 
 fn size_of_tile(length: u64) -> Decoded<[u32; 2]> {
-    SIZES.into_iter().find(|[width, height]| u64::from(width * height * 2) == length).ok_or_else(|| {
-        let cause = if length > LARGEST_BYTES { "is too large for" } else { "is truncated or is not" };
-        Fault(format!(
+    SIZES.into_iter().find(|[width, height]| u64::from(width * height * 2) == length).ok_or_else(
+        || {
+            let cause =
+                if length > LARGEST_BYTES { "is too large for" } else { "is truncated or is not" };
+            Fault::new(format!(
             "{cause} an SRTM tile: it holds {length} bytes, where 1201² samples take 2884802 and \
-             3601² take {LARGEST_BYTES}; download it again, or rename it to .raw and give --raw-size"
-        ))
-    })
+             3601² take {LARGEST_BYTES}"
+)).advising("download it again, or rename it to .raw and give {}", [Setting::RawSize])
+        },
+    )
 }
 
 fn raster(path: &Path, entry: Option<&str>, size: [u32; 2], rows: PlainRows) -> Raster {
@@ -92,9 +99,12 @@ fn raster(path: &Path, entry: Option<&str>, size: [u32; 2], rows: PlainRows) -> 
     raster.placement = Some(match entry.and_then(corner).or_else(|| corner(&file_name)) {
         Some([west, south]) => Placement::new([west, south + 1.0], step, Crs::wgs84()),
         None => {
-            let note = "The name gives no corner such as N42E001, so cells are sized as at the \
-                        equator; --spacing overrides.";
-            raster.notes.push(note.into());
+            let note = format!(
+                "The name gives no corner such as N42E001, so cells are sized as at the \
+                        equator; {} overrides.",
+                Setting::Spacing
+            );
+            raster.notes.push(note);
             Placement::unlocated([111_319.5 * step[0], -110_574.3 * step[1]])
         }
     });

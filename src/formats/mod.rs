@@ -6,9 +6,11 @@
 mod ascii;
 mod detect;
 mod exr;
+mod fault;
 mod geo;
 mod hgt;
 mod mosaic;
+mod names;
 pub mod objects;
 mod options;
 mod picture;
@@ -20,17 +22,19 @@ mod scale;
 mod summary;
 mod text;
 mod tiff;
+mod whole;
 pub mod write;
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-pub use self::detect::{files_read, list_files};
+pub use self::detect::{files_read, list_files, with_sidecars};
 use self::mosaic::Mosaic;
 pub use self::options::{ByteOrder, Encoding, RawType, ReadOptions, ZUnit};
 pub use self::picture::{open_drape, read_picture};
 pub use self::summary::{MAX_LEVELS, Summary};
-pub use self::text::read_text;
+pub use self::text::{SETTINGS, read_text};
+pub use self::whole::Limit;
 use crate::Result;
 use crate::terrain::grid::{Grid, RowSource};
 

@@ -1,6 +1,6 @@
 //! What the user can say about an input, in place of a guess.
 
-/// Overrides for reading. Each field is one of the input flags.
+/// Overrides for reading.
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
     pub spacing_m: Option<[f64; 2]>,

@@ -3,74 +3,61 @@
 use std::io::Cursor;
 use std::path::Path;
 
-use super::detect::extension;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
+
+use super::fault::{Decoded, Fault};
 use super::geo::{Placement, sidecar};
+use super::names::extension;
 use super::options::ByteOrder;
 use super::pixels::{Pixels, Sample};
-use super::raster::{Decoded, Fault, MAX_BLOCK_BYTES, Meaning, Raster};
+use super::raster::{MAX_BLOCK_BYTES, Meaning, Raster};
 use super::raw::PlainRows;
+use super::whole::Limit;
 use crate::terrain::drape::{DrapeShape, DrapeSource, Pixel, ReadPixels};
 use crate::terrain::grid::Grid;
 use crate::terrain::picture::Picture;
 use crate::{Error, Result};
 
-/// Reads a PNG or a JPEG, and says how many channels the file has.
+const PICTURE: Limit = Limit { mib: 1024, kind: "a picture" };
+
+/// Reads a PNG, a JPEG or a WebP, and says how many channels the file has.
 pub fn read_picture(path: &Path) -> Result<(Picture, usize)> {
-    let read = || decode_picture(&std::fs::read(path)?);
+    let read = || decode_picture(&PICTURE.read(path)?);
     read().map_err(|fault| fault.in_file(path))
 }
 
+impl From<ImageError> for Fault {
+    fn from(error: ImageError) -> Self {
+        match error {
+            ImageError::IoError(error) => error.into(),
+            ImageError::Unsupported(cause) => Self::new(format_args!(
+                "is not a PNG or a JPEG image of a kind that Orogen reads ({cause}); save it as one"
+            )),
+            _ => Self::damaged(error),
+        }
+    }
+}
+
 pub(super) fn decode_picture(bytes: &[u8]) -> Decoded<(Picture, usize)> {
-    match bytes {
-        [0x89, b'P', b'N', b'G', ..] => decode_png(bytes),
-        [0xff, 0xd8, ..] => decode_jpeg(bytes),
-        _ => Err(Fault("is not a PNG or a JPEG image; save it as one".into())),
+    let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
+    // The decoder paints the rest of a cut JPEG grey. A whole one has an end after its last scan.
+    let last_marker = || bytes.windows(2).rfind(|it| matches!(it, [0xff, 0xd9 | 0xda]));
+    if reader.format() == Some(ImageFormat::Jpeg) && last_marker() != Some(&[0xff, 0xd9]) {
+        return Err(Fault::truncated("its last scan has no end"));
     }
-}
-
-fn check_size([width, height]: [u32; 2]) -> Decoded<()> {
-    if 4 * u64::from(width) * u64::from(height) > MAX_BLOCK_BYTES || width.min(height) == 0 {
+    let mut limits = image::Limits::default();
+    limits.max_alloc = Some(2 * MAX_BLOCK_BYTES);
+    reader.limits(limits);
+    let decoder = reader.into_decoder()?;
+    let size @ [width, height]: [u32; 2] = decoder.dimensions().into();
+    if !(1..=MAX_BLOCK_BYTES / 4).contains(&(u64::from(width) * u64::from(height))) {
         let remedy = "shrink it, or for a drape, save it as a tiled TIFF";
-        return Err(Fault(format!("claims {width} × {height} pixels, too many to hold; {remedy}")));
+        let cause = format!("claims {width} × {height} pixels, too many to hold; {remedy}");
+        return Err(Fault::new(cause).with_limit((MAX_BLOCK_BYTES / 4) as f64));
     }
-    Ok(())
-}
-
-fn decode_png(bytes: &[u8]) -> Decoded<(Picture, usize)> {
-    let mut decoder = png::Decoder::new(Cursor::new(bytes));
-    decoder.set_transformations(png::Transformations::normalize_to_color8());
-    let mut reader = decoder.read_info()?;
-    let size = reader.info().size().into();
-    check_size(size)?;
-    let mut values = vec![0; reader.output_buffer_size().unwrap_or(0)];
-    let channels = reader.next_frame(&mut values)?.color_type.samples();
-    Ok((expand(size, &values, channels), channels))
-}
-
-fn decode_jpeg(bytes: &[u8]) -> Decoded<(Picture, usize)> {
-    use zune_jpeg::zune_core::bytestream::ZCursor;
-    use zune_jpeg::zune_core::options::DecoderOptions;
-    let options = DecoderOptions::default().set_max_width(65_535).set_max_height(65_535);
-    let mut decoder = zune_jpeg::JpegDecoder::new_with_options(
-        ZCursor::new(bytes),
-        options.set_strict_mode(true),
-    );
-    decoder.decode_headers().map_err(Fault::damaged)?;
-    let size = decoder.info().map_or([0; 2], |info| [info.width.into(), info.height.into()]);
-    check_size(size)?;
-    let values = decoder.decode().map_err(Fault::damaged)?;
-    let channels = values.len() / (size[0] as usize * size[1] as usize);
-    Ok((expand(size, &values, channels), channels))
-}
-
-fn expand(size: [u32; 2], values: &[u8], channels: usize) -> Picture {
-    let pixel = |pixel: &[u8]| match *pixel {
-        [red, green, blue, alpha] => [red, green, blue, alpha],
-        [red, green, blue] => [red, green, blue, u8::MAX],
-        [grey, alpha] => [grey, grey, grey, alpha],
-        _ => [pixel[0], pixel[0], pixel[0], u8::MAX],
-    };
-    Picture { size, pixels: values.chunks_exact(channels.max(1)).map(pixel).collect() }
+    let channels = decoder.color_type().channel_count().into();
+    let values = DynamicImage::from_decoder(decoder)?.into_rgba8().into_raw();
+    Ok((Picture { size, pixels: values.as_chunks().0.to_vec() }, channels))
 }
 
 /// Opens an image to lay over `grid`. Returns it, and what was assumed.
@@ -127,11 +114,7 @@ fn whole_rows(path: &Path) -> Result<Rows> {
 }
 
 fn tiff_rows(path: &Path) -> Result<Rows> {
-    // The reader's advice keeps one band, as heights want.
-    let in_file = |Fault(cause)| {
-        let bands = if cause.contains("palette") { "-expand rgb -co" } else { "-co" };
-        Error::file(path, cause.replace("-b 1 -co", bands))
-    };
+    let in_file = |fault: Fault| fault.in_file(path);
     let mut raster = super::tiff::open(path).map_err(in_file)?;
     sidecar::apply(&mut raster).map_err(in_file)?;
     if raster.pixels.sample != Sample::U8 {

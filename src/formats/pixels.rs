@@ -36,7 +36,7 @@ impl Sample {
         matches!(self, Self::F16 | Self::F32 | Self::F64)
     }
 
-    /// The value that `--height-range` gives its second height.
+    /// The value that a height range gives its second height.
     pub fn full_scale(self) -> f64 {
         if self.is_float() { 1.0 } else { 256_f64.powi(self.bytes() as i32) - 1.0 }
     }

@@ -1,4 +1,6 @@
 //! PNG heightmaps. Stored values are used as they are: gamma and colour profiles are ignored.
+//!
+//! `image` decodes a picture whole, 512 MiB for 16,385² samples, where `png` gives a row at a time.
 
 use std::fs::File;
 use std::io::{BufReader, Cursor, Read, Write};
@@ -6,13 +8,13 @@ use std::path::{Path, PathBuf};
 
 use png::{BitDepth, ColorType, DecodingError, Transformations};
 
+use super::fault::{Decoded, Fault};
 use super::geo::Placement;
 use super::options::ByteOrder;
 use super::pixels::{Pixels, Sample};
-use super::raster::{
-    Decoded, Decoder, Fault, MAX_BLOCK_BYTES, Meaning, Raster, Seekable, checked_size,
-};
+use super::raster::{Decoder, MAX_BLOCK_BYTES, Meaning, Raster, Seekable, checked_size};
 use super::raw::PlainRows;
+use crate::advice::Setting;
 use crate::terrain::grid::Quantisation;
 
 /// Text chunks in which Orogen's own files keep their scale, as two numbers each.
@@ -57,7 +59,10 @@ pub fn open(path: &Path) -> Decoded<Raster> {
     let mut raster = Raster::new(path, size, pixels, rows);
     raster.meaning = if pixels.channels >= 3 { Meaning::Colour } else { Meaning::Relative };
     if info.color_type == ColorType::GrayscaleAlpha {
-        raster.notes.push("The alpha channel is ignored; --nodata marks missing ground.".into());
+        raster.notes.push(format!(
+            "The alpha channel is ignored; {} marks missing ground.",
+            Setting::NoData
+        ));
     }
     let pair = |keyword: &str| {
         let chunk = info.uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == keyword)?;
@@ -118,7 +123,7 @@ fn unpack(path: &Path) -> Decoded<Box<dyn Seekable>> {
     }
     let length = reader.output_buffer_size().filter(|&length| length as u64 <= MAX_BLOCK_BYTES);
     let too_large =
-        || Fault("is interlaced and expands past 1 GiB; save it without interlacing".into());
+        || Fault::new("is interlaced and expands past 1 GiB; save it without interlacing");
     let mut image = vec![0; length.ok_or_else(too_large)?];
     reader.next_frame(&mut image)?;
     Ok(Box::new(Cursor::new(image)))
@@ -146,7 +151,9 @@ impl Decoder for PngRows {
         for row in values.chunks_mut(self.width as usize) {
             let bytes = next_row(&mut reader)?;
             if pixels.sample == Sample::U16 && pixels.channels >= 3 && !is_grey(bytes, pixels) {
-                return Err(Fault("has 16-bit colours, which no --encoding reads; export the heights as greyscale".into()));
+                return Err(Fault::new(
+                    "has 16-bit colours, which hold no known packing; export the heights as greyscale",
+                ));
             }
             pixels.convert(bytes, row);
         }

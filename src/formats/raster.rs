@@ -1,50 +1,17 @@
 //! One file's grid of stored values, whatever its format.
 
-use std::fmt::Display;
-use std::io::{ErrorKind, Read, Seek};
+use std::io::{Read, Seek};
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 
+use super::fault::{Decoded, Fault};
 use super::geo::Placement;
 use super::pixels::Pixels;
+use crate::Result;
 use crate::terrain::grid::{MAX_SIDE, Quantisation};
-use crate::{Error, Result};
 
 /// The most bytes that one indivisible piece of a file may expand to.
 pub const MAX_BLOCK_BYTES: u64 = 1 << 30;
-
-/// Why a file cannot be read, and what to do about it. The file's name is added later.
-#[derive(Debug)]
-pub struct Fault(pub String);
-
-pub type Decoded<T> = std::result::Result<T, Fault>;
-
-impl Fault {
-    pub fn damaged(cause: impl Display) -> Self {
-        Self(format!("is damaged ({cause}); download or export it again"))
-    }
-
-    pub fn truncated(cause: impl Display) -> Self {
-        Self(format!("is truncated ({cause}); download or export it again"))
-    }
-
-    pub fn in_file(self, path: &Path) -> Error {
-        Error::file(path, self.0)
-    }
-}
-
-impl From<std::io::Error> for Fault {
-    fn from(error: std::io::Error) -> Self {
-        match error.kind() {
-            ErrorKind::UnexpectedEof => Self::truncated("it ends before its data does"),
-            ErrorKind::InvalidData | ErrorKind::InvalidInput | ErrorKind::Other => {
-                Self::damaged(error)
-            }
-            ErrorKind::NotFound => Self("no such file; check the path".into()),
-            _ => Self(format!("cannot read: {error}; check the path and its permissions")),
-        }
-    }
-}
 
 pub trait Seekable: Read + Seek + Send {}
 
@@ -100,10 +67,11 @@ pub fn checked_size(width: u64, height: u64) -> Decoded<[u32; 2]> {
     if [width, height].iter().all(|side| (2..=u64::from(MAX_SIDE)).contains(side)) {
         return Ok([width as u32, height as u32]);
     }
-    Err(Fault(format!(
+    Err(Fault::new(format!(
         "claims {width} × {height} samples, and each side must be 2 to {MAX_SIDE}; \
          if the header is right, crop or resample the file"
-    )))
+    ))
+    .with_limit(MAX_SIDE))
 }
 
 impl Raster {

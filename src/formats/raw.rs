@@ -1,4 +1,4 @@
-//! Bare samples with no header. What the flags leave out is guessed from the name and contents.
+//! Bare samples with no header. What the options leave out is guessed from the name and contents.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -6,10 +6,12 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::detect::extension;
+use super::fault::{Decoded, Fault};
+use super::names::extension;
 use super::options::{ByteOrder, RawType, ReadOptions};
 use super::pixels::{Pixels, Sample};
-use super::raster::{Decoded, Decoder, Fault, Meaning, Raster, Seekable, checked_size};
+use super::raster::{Decoder, Meaning, Raster, Seekable, checked_size};
+use crate::advice::Setting;
 
 type Opener = Box<dyn Fn() -> Decoded<Box<dyn Seekable>> + Send>;
 
@@ -82,22 +84,33 @@ pub fn open(path: &Path, options: &ReadOptions, alone: bool) -> Decoded<Raster> 
 
     let mut notes = Vec::new();
     if known_type.is_none() {
-        notes.push(format!("RAW samples are taken as {type_name}; --raw-type overrides."));
+        notes
+            .push(format!("RAW samples are taken as {type_name}; {} overrides.", Setting::RawType));
     }
     if options.raw_size.is_none() {
-        notes.push(format!("RAW size is taken as {}x{}; --raw-size overrides.", size[0], size[1]));
+        notes.push(format!(
+            "RAW size is taken as {}x{}; {} overrides.",
+            size[0],
+            size[1],
+            Setting::RawSize
+        ));
     }
     let mut order = options.byte_order.unwrap_or(ByteOrder::Little);
     if options.byte_order.is_none() && sample.bytes() > 1 {
         let looks_big = looks_big_endian(&excerpt, sample);
-        notes.push(String::from(if looks_big && alone && named_type.is_none() {
+        let setting = Setting::ByteOrder;
+        notes.push(if looks_big && alone && named_type.is_none() {
             order = ByteOrder::Big;
-            "RAW samples are taken as big-endian, which is far smoother; --byte-order overrides."
+            format!(
+                "RAW samples are taken as big-endian, which is far smoother; {setting} overrides."
+            )
         } else if looks_big {
-            "RAW samples are taken as little-endian, but look like noise; try --byte-order big."
+            format!(
+                "RAW samples are taken as little-endian, but look like noise; try {setting} = big."
+            )
         } else {
-            "RAW samples are taken as little-endian; --byte-order overrides."
-        }));
+            format!("RAW samples are taken as little-endian; {setting} overrides.")
+        });
     }
     let rows = PlainRows::of_file(path, size[0]);
     let mut raster = Raster::new(path, size, Pixels::single(sample, order), rows);
@@ -132,10 +145,11 @@ fn find_layout(
     layouts.find(fits).ok_or_else(|| {
         let shape = known_size.map_or("a square".into(), |[w, h]| format!("{w}x{h}"));
         let kind = known_type.map_or("u8, u16 or f32", |known| known.sample_and_name().1);
-        Fault(format!(
-            "its length, {length} bytes, does not fit {shape} of {kind} samples; unless it is \
-             truncated, give the right --raw-size WxH and --raw-type"
-        ))
+        Fault::new(format!("its length, {length} bytes, does not fit {shape} of {kind} samples"))
+            .advising(
+                "unless it is truncated, give the right {} and {}",
+                [Setting::RawSize.to("WxH"), Setting::RawType.into()],
+            )
     })
 }
 

@@ -6,6 +6,7 @@ use super::geo::tile_placement;
 use super::options::{Encoding, ReadOptions, ZUnit};
 use super::pixels::Sample;
 use super::raster::{Meaning, Raster};
+use crate::advice::Setting;
 use crate::terrain::grid::Quantisation;
 use crate::{Error, Result};
 
@@ -33,7 +34,8 @@ pub fn unpack_colours(
     if options.encoding.is_some()
         && let Some(other) = rasters.iter().find(|raster| !is_packable(raster))
     {
-        return Err(Error::file(&other.path, "is not an 8-bit RGB image; leave out --encoding"));
+        return Err(Error::file(&other.path, "is not an 8-bit RGB image")
+            .advising("leave out {}", [Setting::Encoding]));
     }
     let mut packable: Vec<_> = rasters.iter_mut().filter(|raster| is_packable(raster)).collect();
     let encoding = match options.encoding {
@@ -96,12 +98,16 @@ fn guess_encoding(
     let Some(&(encoding, name, _)) = plausible else {
         return Err(Error::file(
             &path,
-            "is in colour, and no known packing gives heights found on Earth; give \
-             --encoding mapbox or --encoding terrarium, or export the heights as greyscale",
+            "is in colour, and no known packing gives heights found on Earth",
+        )
+        .advising(
+            "give {}, {} or {}, or export the heights as greyscale",
+            ["mapbox", "terrarium", "gsi"].map(|name| Setting::Encoding.to(name)),
         ));
     };
     notes.push(format!(
-        "Colours are read as {name} heights, the only plausible reading; --encoding overrides."
+        "Colours are read as {name} heights, the only plausible reading; {} overrides.",
+        Setting::Encoding
     ));
     Ok(Some(encoding))
 }
@@ -127,10 +133,10 @@ pub fn choose(
             offset_m: low_m,
         };
         match (options.height_range_m, raster.meaning) {
-            (Some(_), _) if raster.pixels.packed => Err(Error::file(
-                &raster.path,
-                "holds packed heights in metres; leave out --height-range",
-            )),
+            (Some(_), _) if raster.pixels.packed => {
+                Err(Error::file(&raster.path, "holds packed heights in metres")
+                    .advising("leave out {}", [Setting::HeightRange]))
+            }
             (Some(range_m), _) => Ok(spanning(range_m)),
             (None, Meaning::Scaled(scale)) => Ok(in_metres(scale, raster, options, notes)),
             (None, meaning)
@@ -142,7 +148,8 @@ pub fn choose(
                 let relief_m = default_relief_m(extent_m);
                 notes.push(format!(
                     "The file has no vertical scale, so stored 0 to {full_scale} is taken as 0 to \
-                     {relief_m} m; --height-range overrides."
+                     {relief_m} m; {} overrides.",
+                    Setting::HeightRange
                 ));
                 Ok(spanning([0.0, relief_m]))
             }
@@ -174,10 +181,9 @@ fn survey(rasters: &mut [Raster], undecided: bool) -> Result<bool> {
     }
     if !any_valid {
         let others = if rasters.len() > 1 { ", as in the other tiles" } else { "" };
-        let cause = format!(
-            "every sample is no-data{others}; check the export, or give the right --nodata"
-        );
-        return Err(Error::file(&rasters[0].path, cause));
+        let cause = format!("every sample is no-data{others}");
+        return Err(Error::file(&rasters[0].path, cause)
+            .advising("check the export, or give the right {}", [Setting::NoData]));
     }
     Ok(any_relief)
 }
@@ -193,7 +199,8 @@ fn in_metres(
         let feet = raster.placement.as_ref().and_then(|placement| placement.crs.foot_m());
         let unit = if feet.is_some() { "feet, like the coordinates" } else { "metres" };
         notes.push(format!(
-            "No vertical unit is stated, so heights are taken as {unit}; --z-unit overrides."
+            "No vertical unit is stated, so heights are taken as {unit}; {} overrides.",
+            Setting::ZUnit
         ));
         feet.unwrap_or(1.0)
     });

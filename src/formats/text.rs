@@ -1,47 +1,49 @@
-//! Small text files, as editors on any system save them.
+//! Text, as editors on any system save it.
 
-use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use super::raster::{Decoded, Fault};
+use super::fault::{Decoded, Fault};
+use super::whole::Limit;
 
-const MAX_BYTES: u64 = 1 << 20;
+/// Scenes, and the files beside a raster.
+pub const SETTINGS: Limit = Limit { mib: 1, kind: "a settings file" };
 
-/// Reads UTF-8, UTF-16 or Latin-1 text of up to 1 MiB, with every line ending as `\n`.
-pub fn read_text(path: &Path) -> crate::Result<String> {
-    read(path).map_err(|fault| fault.in_file(path))
-}
-
-pub(super) fn read(path: &Path) -> Decoded<String> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > MAX_BYTES {
-        return Err(Fault(
-            "is over 1 MiB, too large for a settings file; check its extension".into(),
-        ));
-    }
-    Ok(decode(&bytes).replace("\r\n", "\n").replace('\r', "\n"))
-}
-
-/// How to read the code units, if the text is UTF-16. Text with no mark must start in ASCII.
-pub(super) fn utf16_order(start: &[u8]) -> Option<fn([u8; 2]) -> u16> {
-    match start {
-        [0xff, 0xfe, ..] | [1..=127, 0, 1..=127, 0, ..] => Some(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=127, 0, 1..=127, ..] => Some(u16::from_be_bytes),
-        _ => None,
-    }
+/// UTF-8, or UTF-16 that starts with its mark, as UTF-8. Other bytes become U+FFFD.
+pub(super) fn decoder<R: Read>(bytes: R) -> encoding_rs_io::DecodeReaderBytes<R, Vec<u8>> {
+    encoding_rs_io::DecodeReaderBytesBuilder::new()
+        .encoding(Some(encoding_rs::UTF_8))
+        .bom_override(true)
+        .build(bytes)
 }
 
 pub(super) fn decode(bytes: &[u8]) -> String {
-    let text = if let Some(unit) = utf16_order(bytes) {
-        let units: Vec<_> = bytes.as_chunks().0.iter().map(|&pair| unit(pair)).collect();
-        String::from_utf16_lossy(&units)
-    } else {
-        let latin1 = |_| bytes.iter().map(|&byte| char::from(byte)).collect();
-        std::str::from_utf8(bytes).map_or_else(latin1, String::from)
-    };
-    text.trim_start_matches('\u{feff}').to_owned()
+    let mut text = String::new();
+    // Memory cannot fail to be read.
+    let _ = decoder(bytes).read_to_string(&mut text);
+    text
+}
+
+/// Reads a whole file, with every line ending as `\n`.
+pub fn read_text(path: &Path, limit: Limit) -> crate::Result<String> {
+    read(path, limit).map_err(|fault| fault.in_file(path))
+}
+
+pub(super) fn read(path: &Path, limit: Limit) -> Decoded<String> {
+    let mut file = limit.open(path)?;
+    let mut stream = decoder(&mut file);
+    let mut bytes = Vec::new();
+    stream.by_ref().take(16).read_to_end(&mut bytes)?;
+    if bytes.starts_with(b"PK\x03\x04") || bytes.contains(&0) {
+        let remedy = "save it as plain UTF-8 text, or a workbook's sheet as CSV";
+        return Err(Fault::new(format_args!("is not text, as {} is; {remedy}", limit.kind)));
+    }
+    stream.read_to_end(&mut bytes)?;
+    limit.check(if file.limit() == 0 { u64::MAX } else { 0 })?;
+    let mut text = String::from_utf8(bytes).map_err(Fault::damaged)?;
+    // Editors on DOS end a file with Ctrl-Z, and some programs pad it with zeros.
+    text.truncate(text.trim_end_matches(['\u{1a}', '\0']).len());
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text })
 }
 
 /// A finite number, with a decimal point or a decimal comma.

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::Material;
+use super::mesh::{Material, NONE};
 use crate::store::Flaw;
 use crate::store::container::Kind;
 use crate::store::fields::{Field, struct_field};
@@ -11,10 +11,10 @@ pub const HLOD_FILE: Kind = Kind { magic: *b"OROHLOD\n", version: 1, name: ".hlo
 pub const DIRECTORY: [u8; 4] = *b"TREE";
 pub const PARTS: [u8; 4] = *b"PART";
 
-/// Stands for no part and no image.
-pub const NONE: u32 = u32::MAX;
 /// The most levels that a tree has.
 pub const MAX_LEVELS: u32 = 24;
+/// The originals that one page of GPU memory holds.
+pub const PAGE_INSTANCES: u32 = 48;
 pub const MAX_TEXTURE_SIDE: u32 = 4096;
 /// No coordinate is larger, so that squared distances stay finite.
 pub const MAX_COORDINATE_M: f32 = 1e9;
@@ -154,7 +154,7 @@ impl Directory {
         let slots_fit = match part.role {
             Role::Image => part.slots == 1,
             Role::Piece => part.slots == 0,
-            Role::Originals => part.slots == part.count.div_ceil(super::pages::PAGE_INSTANCES),
+            Role::Originals => part.slots == part.count.div_ceil(PAGE_INSTANCES),
             Role::Model | Role::Proxy => true,
         };
         let is_shared =

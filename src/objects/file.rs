@@ -18,7 +18,7 @@ const MAX_CHUNK_BYTES: usize = 1 << 30;
 /// The most vertices that the cache of pieces holds.
 const MAX_CACHED_VERTICES: usize = 1 << 20;
 
-/// The objects that stand on a terrain, as `orogen bake` wrote them. Meshes and textures are read
+/// The objects that stand on a terrain, as an `.hlod` file holds them. Meshes and textures are read
 /// when they are needed. Clones are cheap and share everything; any thread may use one.
 #[derive(Clone)]
 pub struct Objects(Arc<Shared>);
@@ -40,9 +40,7 @@ impl Objects {
     /// Opens an `.hlod` file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let file = std::fs::File::open(path).map_err(|cause| {
-            Error::file(path, format_args!("cannot open: {cause}; `orogen bake` makes .hlod files"))
-        })?;
+        let file = std::fs::File::open(path).map_err(|cause| Error::io(path, "open", cause))?;
         Self::from_source(file, &path.display().to_string())
     }
 

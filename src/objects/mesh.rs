@@ -2,9 +2,11 @@
 
 use glam::{Affine3A, Vec3};
 
-use super::NONE;
 use crate::store::Flaw;
 use crate::store::fields::{Field, struct_field};
+
+/// Stands for no part and no image.
+pub const NONE: u32 = u32::MAX;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Vertex {

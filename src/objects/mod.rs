@@ -12,15 +12,15 @@ pub mod pages;
 mod plan;
 mod residency;
 #[cfg(feature = "codecs")]
-mod scatter;
+pub mod scatter;
 mod select;
 #[cfg(feature = "codecs")]
 pub mod source;
 mod streamer;
 
-pub use directory::{Directory, NONE, Node, Part, Role};
+pub use directory::{Directory, Node, Part, Role};
 pub use file::Objects;
-pub use mesh::{Group, Material, Mesh, Vertex, Wrap};
+pub use mesh::{Group, Material, Mesh, NONE, Vertex, Wrap};
 pub use residency::{Capacity, state};
 #[cfg(test)]
 pub use select::HYSTERESIS;

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use glam::{Affine3A, UVec3, UVec4, Vec2, Vec3, Vec3A};
 
+pub use super::directory::PAGE_INSTANCES;
 use super::mesh::Placement;
 use super::{Material, Mesh, NONE, Objects, Part, Role, Vertex};
 use crate::Result;
@@ -15,7 +16,6 @@ use crate::terrain::color::Encoding;
 
 pub const CLUSTER_TRIANGLES: u32 = 64;
 pub const CLUSTER_CORNERS: usize = 3 * CLUSTER_TRIANGLES as usize;
-pub const PAGE_INSTANCES: u32 = 48;
 pub const PAGE_TEXELS: usize = FIRST_INDEX_TEXEL + CLUSTER_CORNERS / 16;
 pub const PAGE_BYTES: u64 = size_of::<Page>() as u64;
 const HEADER_TEXELS: usize = 3;

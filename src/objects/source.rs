@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use glam::{DAffine3, DQuat, DVec3};
 
-pub use super::scatter::{Random, Scatter, tile_order};
 use super::{Material, Mesh};
 pub use crate::terrain::color::srgb;
 use crate::terrain::picture::Picture;

@@ -1,9 +1,7 @@
 //! The envelope of a file: a header, checksummed chunks, and a directory of named sections.
 
 use std::fmt::Display;
-use std::io::{
-    Seek, SeekFrom, Write, {self},
-};
+use std::io::{self, Seek, SeekFrom, Write};
 
 use super::ByteSource;
 use super::fields::{Field, struct_field, to_bytes};

@@ -7,4 +7,7 @@ mod output;
 
 pub use bytes::ByteSource;
 pub use fields::Flaw;
-pub use output::{cannot_write, refuse_overwriting, write_bytes, write_whole};
+pub use output::{
+    abandon_outputs, cannot_write, check_output, refuse_overwriting, scratch_for, write_bytes,
+    write_whole,
+};

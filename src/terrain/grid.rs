@@ -5,6 +5,10 @@ use crate::{Error, Result};
 /// The most samples along either side of a terrain.
 pub const MAX_SIDE: u32 = crate::geom::Layout::MAX_SIDE;
 
+/// The NaN for ground that no file covers, such as a mosaic's missing tile. `Voids::Auto` leaves
+/// it a hole even where data surrounds it.
+pub const UNCOVERED: f32 = f32::from_bits(0x7fc0_0001);
+
 /// What a grid of heights is, without the heights.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grid {
@@ -17,7 +21,7 @@ pub struct Grid {
     /// Set when heights come from integers, so that they can be stored as integers again.
     pub quantisation: Option<Quantisation>,
     pub georeference: Option<Georeference>,
-    /// Every guess made while reading, as a sentence with the flag that overrides it.
+    /// Every guess made while reading, as a sentence with the setting that overrides it.
     pub assumptions: Vec<String>,
 }
 
@@ -73,6 +77,18 @@ pub trait RowSource: Send {
     /// Fills `heights_m`, a whole number of rows, from `first_row` (0 is north) on. No-data is
     /// NaN; every other height is finite. Any order works; north to south is the fast one.
     fn read_rows(&mut self, first_row: u32, heights_m: &mut [f32]) -> Result<()>;
+
+    /// A stored value among those read so far that looks like an undeclared mark for no data.
+    fn suspected_nodata(&self) -> Option<f32> {
+        None
+    }
+}
+
+/// Whichever of the lowest and the highest value is one that programs write for no data.
+pub fn nodata_mark([lowest, highest]: [f32; 2]) -> Option<f32> {
+    const LOW: [f32; 6] = [-9999.0, -32767.0, -32768.0, -99999.0, -999_999.0, i32::MIN as f32];
+    const HIGH: [f32; 3] = [32767.0, 65535.0, 99999.0];
+    LOW.contains(&lowest).then_some(lowest).or(HIGH.contains(&highest).then_some(highest))
 }
 
 /// What the source had at a sample.

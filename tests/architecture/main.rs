@@ -3,3 +3,4 @@
 mod api;
 mod imports;
 mod modules;
+mod wording;

@@ -10,10 +10,10 @@ use crate::app::view_args::Names;
 use crate::app::{console, load};
 use crate::formats::objects::Reader;
 use crate::objects::bake::{Batcher, Options, bake};
-use crate::objects::source::Scatter;
+use crate::objects::scatter::Scatter;
 use crate::objects::{Directory, Node};
-use crate::store::{cannot_write, refuse_overwriting, write_whole};
-use crate::{Error, Objects, Result, Terrain};
+use crate::store::{cannot_write, check_output, refuse_overwriting, write_whole};
+use crate::{Error, Result, Terrain};
 
 const TREE: &str = "Tree";
 const SCATTER: &str = "Scatter";
@@ -116,6 +116,7 @@ pub fn run(args: &Args) -> Result<()> {
         let name = output.display();
         return Err(Error::setting(format!("{name}: the output's name must end in .hlod")));
     }
+    check_output(output)?;
     let has_terrain = !args.terrain.inputs.is_empty() || !args.scatter.is_empty();
     let terrain = has_terrain.then(|| load::terrain(&args.terrain, None)).transpose()?;
     let reader = gather(args, terrain.as_ref())?;
@@ -139,11 +140,11 @@ pub fn run(args: &Args) -> Result<()> {
     let baked = bake(&reader.source, &options, &progress)?;
     bar.set_prefix("writing");
     bar.reset();
-    let bytes = write_whole(output, |file| {
+    let (directory, bytes) = write_whole(output, |file| {
         baked.write(file, &progress).map_err(|it| cannot_write(output, it))
     })?;
     bar.finish_and_clear();
-    report(Objects::open(output)?.directory(), output, bytes, args.json);
+    report(&directory, output, bytes, args.json);
     Ok(())
 }
 

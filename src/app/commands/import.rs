@@ -6,6 +6,7 @@ use serde_json::json;
 
 use crate::app::input::InputArgs;
 use crate::app::{console, load, surface_args, view_args};
+use crate::formats::with_sidecars;
 use crate::open::is_terrain_file;
 use crate::store::refuse_overwriting;
 use crate::terrain::grid::Grid;
@@ -36,9 +37,11 @@ pub fn run(Args { output, patch_size, drape, json, input }: &Args) -> Result<()>
             output.display()
         )));
     }
-    refuse_overwriting(output, &[input.files(), Vec::from_iter(drape.clone())].concat())?;
+    refuse_overwriting(
+        output,
+        &[input.files(), with_sidecars(Vec::from_iter(drape.clone()))].concat(),
+    )?;
     let source = load::rows(input)?;
-    load::note_assumptions(&source.grid().assumptions);
     if input.exaggeration() != 1.0 {
         console::note(
             "note: exaggeration is not stored; give --exaggeration when you open the file",

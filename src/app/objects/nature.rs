@@ -5,7 +5,8 @@ use std::io::Cursor;
 use super::shapes;
 use crate::objects::Material;
 use crate::objects::bake::{Batcher, Options, bake};
-use crate::objects::source::{Scatter, Source};
+use crate::objects::scatter::Scatter;
+use crate::objects::source::Source;
 use crate::{Error, Objects, Result, Terrain};
 
 /// Beyond this many of a kind, a scene would be slow to open.

@@ -5,7 +5,8 @@ use std::f32::consts::TAU;
 
 use glam::{Vec3, vec3};
 
-use crate::objects::source::{Random, srgb};
+use crate::objects::scatter::Random;
+use crate::objects::source::srgb;
 use crate::objects::{Group, Mesh, Vertex};
 
 const BARK: Vec3 = vec3(0.06, 0.042, 0.028);

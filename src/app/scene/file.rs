@@ -5,10 +5,17 @@ use std::path::{Path, PathBuf};
 
 use toml::de::{DeTable, DeValue};
 
-use crate::formats::read_text;
+use crate::formats::{SETTINGS, read_text};
 use crate::{Error, Result};
 
 const BUILT_IN: &str = include_str!("../../../assets/built-in.toml");
+
+/// The id of the positional argument of `InputArgs`, and the key for it in a scene.
+pub const INPUTS: &str = "inputs";
+
+pub fn is_scene(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+}
 
 pub enum Value {
     Switch(bool),
@@ -41,7 +48,7 @@ impl Scene {
     }
 
     pub fn read(path: &Path) -> Result<Self> {
-        let scene = Self::parse(path, &read_text(path)?)?;
+        let scene = Self::parse(path, &read_text(path, SETTINGS)?)?;
         if scene.entries.is_empty() {
             return Err(Error::file(
                 path,
@@ -49,6 +56,19 @@ impl Scene {
             ));
         }
         Ok(scene)
+    }
+
+    /// The files that any of its keys names, whichever command the key is for.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let values = self.entries.iter().flat_map(|entry| match &entry.value {
+            Value::List(items) => &items[..],
+            value => std::slice::from_ref(value),
+        });
+        let paths = values.filter_map(|value| match value {
+            Value::Text(text) => Some(self.folder.join(text.replace('\\', "/"))),
+            _ => None,
+        });
+        paths.filter(|path| path.is_file()).collect()
     }
 
     pub fn error(&self, entry: &Entry, cause: impl Display) -> Error {
@@ -62,8 +82,6 @@ impl Scene {
     fn parse(path: &Path, text: &str) -> Result<Self> {
         let folder = path.parent().unwrap_or(Path::new("")).to_owned();
         let mut scene = Self { path: path.to_owned(), folder, entries: Vec::new() };
-        // Editors on DOS end a file with Ctrl-Z.
-        let text = text.trim_end_matches('\u{1a}');
         let table = DeTable::parse(text).map_err(|error| {
             let line = line_at(text, error.span().map_or(0, |span| span.start));
             let source = text.lines().nth(line - 1).unwrap_or("");
@@ -83,7 +101,7 @@ impl Scene {
             }
             let line = line_at(text, key.span().start);
             let key = key.get_ref().trim().to_lowercase().replace('_', "-");
-            let key = if key == "input" { super::INPUTS.to_owned() } else { key };
+            let key = if key == "input" { INPUTS.to_owned() } else { key };
             if let Some(twin) = self.entries.iter().find(|entry| entry.key == key) {
                 return Err(self.error_at(
                     line,

@@ -7,32 +7,19 @@ mod file;
 mod setting;
 
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::parser::ValueSource;
 use clap::{Arg, ArgMatches, Command, Parser};
 
-use self::file::Scene;
+use self::file::INPUTS;
+pub use self::file::{Scene, is_scene};
 use crate::{Error, Result};
-
-/// The id of the positional argument of `InputArgs`, and the key for it in a scene.
-const INPUTS: &str = "inputs";
-
-pub fn is_scene(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
-}
 
 /// Parses a command line and the scene that it names.
 pub fn try_parse<Cli: Parser>(arguments: Vec<OsString>) -> Result<Cli> {
     Cli::try_parse_from(with_scene(Cli::command(), arguments)?)
-        .map_err(|error| Error::setting(gist(&error)))
-}
-
-/// A clap error in one line, without its label and its advice on usage.
-fn gist(error: &clap::Error) -> String {
-    let text = error.to_string();
-    let lines: Vec<_> = text.lines().take_while(|line| !line.is_empty()).map(str::trim).collect();
-    lines.join(" ").trim_start_matches("error: ").to_owned()
+        .map_err(|error| Error::setting(setting::gist(&error)))
 }
 
 fn takes_input(command: &Command) -> bool {

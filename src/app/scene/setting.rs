@@ -5,8 +5,7 @@ use std::path::Path;
 
 use clap::{Arg, ArgAction, Command, ValueHint};
 
-use super::file::Value;
-use super::{INPUTS, gist, is_scene};
+use super::file::{INPUTS, Value, is_scene};
 
 /// Opening a scene must not decide which files are written or what is printed.
 const COMMAND_LINE_ONLY: &[&str] = &[
@@ -120,4 +119,11 @@ fn check(flag: &Arg, text: String) -> Result<String, String> {
         .arg(alone)
         .try_get_matches_from(["scene", &format!("--value={text}")]);
     parsed.map(|_| text).map_err(|error| gist(&error).replace(" for '--value <value>'", ""))
+}
+
+/// A clap error in one line, without its label and its advice on usage.
+pub fn gist(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let lines: Vec<_> = text.lines().take_while(|line| !line.is_empty()).map(str::trim).collect();
+    lines.join(" ").trim_start_matches("error: ").to_owned()
 }

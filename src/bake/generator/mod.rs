@@ -9,17 +9,16 @@ mod network;
 mod noise;
 mod recipe;
 mod surface;
+mod world;
 
 use std::ops::Range;
 
 use rayon::prelude::*;
 
 pub use self::recipe::{Preset, Recipe};
+use self::world::{Area, TILE, World};
 use crate::terrain::grid::{Grid, MAX_SIDE, Quantisation, RowSource};
 use crate::{Error, Result};
-
-/// Columns and rows made at once: enough to pay for the rivers around them, and still in cache.
-const TILE: [usize; 2] = [512, 256];
 
 /// A generated terrain with 16-bit heights.
 pub struct Generator {
@@ -28,19 +27,6 @@ pub struct Generator {
     world: World,
     band_rows: Range<usize>,
     band_m: Vec<f32>,
-}
-
-/// Everything that a sample depends on, besides its position.
-struct World {
-    recipe: Recipe,
-    seed: u64,
-}
-
-/// A rectangle of samples.
-#[derive(Clone, Copy)]
-struct Area {
-    min: [i32; 2],
-    size: [usize; 2],
 }
 
 impl Generator {

@@ -10,7 +10,7 @@ use glam::Vec2;
 
 use super::noise::{Noise, floor, mix, smoothstep};
 use super::recipe::Landform;
-use super::{Area, World};
+use super::world::{Area, World};
 
 /// Along each axis, no point is farther from the network than this many cells of its last
 /// generation: a cell's far side from its spring, plus the clearance.
@@ -53,7 +53,8 @@ struct Spring {
     steepness: f32,
     bed: f32,
     clearance: f32,
-    mouth: (Vec2, f32),
+    mouth: Vec2,
+    mouth_bed: f32,
 }
 
 impl World {
@@ -149,7 +150,15 @@ impl Network {
             let steepness = world.steepness(position, form);
             let gradient = new.gradient * steepness * (1.0 + 0.2 * new.noise.random(x, y)[2]);
             let (bed, clearance) = (f32::INFINITY, f32::INFINITY);
-            Spring { position, gradient, steepness, bed, clearance, mouth: (position, 0.0) }
+            Spring {
+                position,
+                gradient,
+                steepness,
+                bed,
+                clearance,
+                mouth: position,
+                mouth_bed: 0.0,
+            }
         };
         let mut springs: Vec<_> = cells.map(spring).collect();
         for reach in &self.reaches {
@@ -165,8 +174,8 @@ impl Network {
         let flows =
             |spring: &&Spring| spring.bed.is_finite() && spring.clearance > CLEARANCE * new.cell;
         self.reaches.extend(springs.iter().filter(flows).map(|spring| Reach {
-            ends: [spring.position, spring.mouth.0],
-            beds: [spring.bed, spring.mouth.1],
+            ends: [spring.position, spring.mouth],
+            beds: [spring.bed, spring.mouth_bed],
             floor: 0.0,
             slope: form.slope * spring.steepness,
         }));
@@ -259,7 +268,8 @@ impl Spring {
         let bed = mouth_bed + self.gradient * run;
         if bed < self.bed && run > 0.0 {
             self.bed = bed;
-            self.mouth = (self.position - to_spring * (run / (run + reach.floor)), mouth_bed);
+            self.mouth = self.position - to_spring * (run / (run + reach.floor));
+            self.mouth_bed = mouth_bed;
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::Area;
+use super::world::Area;
 
 /// A seed for one purpose, so that no two uses are correlated.
 #[derive(Clone, Copy)]

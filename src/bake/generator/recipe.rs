@@ -1,5 +1,6 @@
 //! The settings of a generated terrain, and the landforms behind its presets.
 
+use crate::advice::Setting;
 use crate::{Error, Result};
 
 /// A kind of landscape.
@@ -130,18 +131,18 @@ impl Recipe {
 
     pub(super) fn check(&self) -> Result<()> {
         let limits = [
-            ("--feature-size", self.feature_size, 16.0, 16384.0),
-            ("--octaves", f64::from(self.octaves), 1.0, 16.0),
-            ("--persistence", self.persistence, 0.1, 1.5),
-            ("--lacunarity", self.lacunarity, 1.3, 4.0),
-            ("--spacing", self.spacing_m[0], 1e-6, 1e7),
-            ("--spacing", self.spacing_m[1], 1e-6, 1e7),
+            (Setting::FeatureSize, self.feature_size, 16.0, 16384.0),
+            (Setting::Octaves, f64::from(self.octaves), 1.0, 16.0),
+            (Setting::Persistence, self.persistence, 0.1, 1.5),
+            (Setting::Lacunarity, self.lacunarity, 1.3, 4.0),
+            (Setting::Spacing, self.spacing_m[0], 1e-6, 1e7),
+            (Setting::Spacing, self.spacing_m[1], 1e-6, 1e7),
         ];
-        for (flag, value, low, high) in limits {
+        for (setting, value, low, high) in limits {
             if !(low..=high).contains(&value) {
-                return Err(Error::setting(format_args!(
-                    "{flag} is {value}; it must be from {low} to {high}"
-                )));
+                return Err(Error::setting(format_args!("{value} is not from {low} to {high}"))
+                    .with_limit(value.clamp(low, high))
+                    .advising("change {}", [setting]));
             }
         }
         Ok(())

@@ -5,7 +5,7 @@ use glam::Vec2;
 use super::network::{Network, Reach};
 use super::noise::{Noise, floor, mix, smoothstep};
 use super::recipe::Preset;
-use super::{Area, TILE, World};
+use super::world::{Area, TILE, World};
 
 /// The uplift is smooth enough to be interpolated between samples this far apart.
 const UPLIFT_STEP: i32 = 8;

@@ -14,12 +14,9 @@ use rayon::prelude::*;
 use self::coarse::{CoarseSums, CoarseSurface};
 use self::membrane::Membrane;
 use self::regions::{HoleMarker, RegionSurvey};
+use crate::advice::Setting;
 use crate::terrain::grid::{Grid, Mask, RowSource};
 use crate::{Error, Result};
-
-/// The NaN for ground that no file covers, such as a mosaic's missing tile. [`Voids::Auto`] leaves
-/// it a hole even where data surrounds it.
-pub const UNCOVERED: f32 = f32::from_bits(0x7fc0_0001);
 
 /// Voids are filled in squares of this many samples a side.
 const BLOCK: usize = 256;
@@ -53,6 +50,8 @@ pub struct Filled<'a> {
     band_m: Vec<f32>,
     band_rows: Range<usize>,
     next_row: usize,
+    /// The samples given so far that are filled and no hole.
+    pub count: u64,
 }
 
 impl<'a> Filled<'a> {
@@ -71,7 +70,8 @@ impl<'a> Filled<'a> {
                 || rows().filter(|_| mode == Voids::Auto).for_each(|row| regions.add_row(row)),
             );
         }
-        let empty = || Error::data("every sample is no-data; check --nodata");
+        let empty =
+            || Error::data("every sample is no-data").advising("check {}", [Setting::NoData]);
         Ok(Self {
             source,
             mode,
@@ -82,6 +82,7 @@ impl<'a> Filled<'a> {
             band_m: Vec::new(),
             band_rows: 0..0,
             next_row: 0,
+            count: 0,
         })
     }
 
@@ -111,6 +112,7 @@ impl<'a> Filled<'a> {
             if self.mode == Voids::Auto {
                 self.marker.mark_row(stored, mask);
             }
+            self.count += mask.iter().filter(|&&mask| mask == Mask::Filled).count() as u64;
             self.next_row += 1;
         }
         Ok(())

@@ -6,8 +6,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::UNCOVERED;
-use crate::terrain::grid::Mask;
+use crate::terrain::grid::{Mask, UNCOVERED};
 
 /// A void that merely grazes the border is no collar: it may take this share of the shorter side…
 const GRAZING_CONTACT: f64 = 0.04;
@@ -135,13 +134,13 @@ pub struct HoleMarker {
 }
 
 impl HoleMarker {
-    pub fn mark_row(&mut self, heights_m: &[f32], cover: &mut [Mask]) {
+    pub fn mark_row(&mut self, heights_m: &[f32], mask: &mut [Mask]) {
         let above = std::mem::take(&mut self.above);
         for columns in void_runs(heights_m) {
             let inherited = touching(&above, &columns).first().map(|&(_, is_hole)| is_hole);
             let is_hole = inherited.or_else(|| self.verdicts.next()).unwrap_or(false);
             if is_hole {
-                cover[columns.clone()].fill(Mask::Hole);
+                mask[columns.clone()].fill(Mask::Hole);
             }
             self.above.push((columns, is_hole));
         }

@@ -1,13 +1,13 @@
 //! The samples of an ASCII grid: words in reading order, however they are broken into lines.
 
-use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
-use std::path::Path;
+use std::io::{BufRead, BufReader, Read};
 
 use rayon::prelude::*;
 
+use super::replay::Replay;
+use crate::formats::fault::{Decoded, Fault};
 use crate::formats::pixels::{Pixels, screen};
-use crate::formats::raster::{Decoded, Decoder, Fault};
+use crate::formats::raster::Decoder;
 
 /// No number needs more bytes than this, padding included.
 const MAX_BYTES_PER_SAMPLE: u64 = 512;
@@ -42,12 +42,15 @@ pub struct Index {
 }
 
 impl Index {
-    pub fn build(path: &Path, start: u64, size: [u32; 2], comma: Comma) -> Decoded<Self> {
-        let mut file = BufReader::with_capacity(1 << 18, File::open(path)?);
-        file.seek(SeekFrom::Start(start))?;
+    pub fn build(text: &Replay, start: u64, size: [u32; 2], comma: Comma) -> Decoded<Self> {
+        let mut file = BufReader::with_capacity(1 << 18, text.whole()?);
+        std::io::copy(&mut file.by_ref().take(start), &mut std::io::sink())?;
         let mut row_starts = Vec::new();
         let mut seen = [false; 256];
-        let (mut position, mut words, mut next_row_word, mut in_word) = (start, 0, 0, false);
+        let mut position = start;
+        let mut words = 0;
+        let mut next_row_word = 0;
+        let mut in_word = false;
         while let buffer @ [_, ..] = file.fill_buf()? {
             for &byte in buffer {
                 let is_part = !comma.separates(byte);
@@ -57,7 +60,9 @@ impl Index {
                     next_row_word += u64::from(size[0]);
                 }
                 seen[usize::from(byte)] = true;
-                (words, in_word, position) = (words + u64::from(begins), is_part, position + 1);
+                words += u64::from(begins);
+                in_word = is_part;
+                position += 1;
             }
             let length = buffer.len();
             file.consume(length);
@@ -76,8 +81,7 @@ impl Index {
 }
 
 pub struct Body {
-    /// The text, which for UTF-16 is a narrowed copy that lives as long as this does.
-    pub path: Box<dyn AsRef<Path> + Send + Sync>,
+    pub file: Replay,
     pub width: usize,
     pub index: Index,
     pub null_word: Option<String>,
@@ -107,7 +111,7 @@ impl Body {
     }
 
     fn line_at(&self, position: u64) -> Decoded<usize> {
-        let bytes = BufReader::new(File::open((*self.path).as_ref())?.take(position)).bytes();
+        let bytes = BufReader::new(self.file.whole()?.take(position)).bytes();
         let (mut feeds, mut returns) = (0, 0);
         for byte in bytes {
             let byte = byte?;
@@ -119,12 +123,14 @@ impl Body {
 }
 
 impl Decoder for Body {
+    fn rest(&mut self) {
+        self.file = Replay::new(&self.file.path);
+    }
+
     fn decode(&mut self, first_row: u32, pixels: &Pixels, values: &mut [f32]) -> Decoded<()> {
         let starts = &self.index.row_starts[first_row as usize..][..=values.len() / self.width];
         let mut text = vec![0; (starts[starts.len() - 1] - starts[0]) as usize];
-        let mut file = File::open((*self.path).as_ref())?;
-        file.seek(SeekFrom::Start(starts[0]))?;
-        file.read_exact(&mut text)?;
+        self.file.read_at(starts[0], &mut text)?;
         let nodata = pixels.nodata.map_or(f32::NAN, |value| value as f32);
         let rows = values.par_chunks_mut(self.width).zip(starts.par_windows(2));
         let bad_word = rows.find_map_first(|(values, span)| {
@@ -137,7 +143,7 @@ impl Decoder for Body {
         let line =
             self.line_at(starts[0] + (word.as_ptr().addr() - text.as_ptr().addr()) as u64)?;
         let word = String::from_utf8_lossy(&word[..word.len().min(24)]);
-        Err(Fault(format!(
+        Err(Fault::new(format!(
             "line {line}: '{}' is not a number; write heights as plain numbers such as 1234.5",
             word.escape_debug()
         )))

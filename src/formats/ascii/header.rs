@@ -2,7 +2,8 @@
 
 use std::collections::HashMap;
 
-use crate::formats::raster::{Decoded, Fault, checked_size};
+use crate::formats::fault::{Decoded, Fault};
+use crate::formats::raster::checked_size;
 use crate::formats::text;
 
 #[rustfmt::skip]
@@ -25,7 +26,17 @@ fn split_key(line: &str) -> Option<(&'static str, &str)> {
     let end = line.find(|c: char| !c.is_ascii_alphabetic() && c != '_').unwrap_or(line.len());
     let word = line[..end].to_lowercase().replace("centre", "center");
     let key = KEYS.into_iter().find(|key| *key == word)?;
-    Some((key, line[end..].trim_matches(|c: char| c.is_whitespace() || ":=;,\"".contains(c))))
+    let rest = &line[end..];
+    let is_padding = |c: char| c.is_whitespace() || ":=;,\"".contains(c);
+    let value = rest.trim_start_matches(is_padding);
+    let padding = &rest[..rest.len() - value.len()];
+    // In "cellsize ,5" and "cellsize;,5" something else separates, so the comma is a decimal mark.
+    let starts_with_comma = padding
+        .strip_suffix(',')
+        .is_some_and(|before| !before.is_empty() && !before.ends_with(','))
+        && value.starts_with(|c: char| c.is_ascii_digit())
+        && !value.trim_end_matches(is_padding).contains(['.', ',']);
+    Some((key, rest[padding.len() - usize::from(starts_with_comma)..].trim_end_matches(is_padding)))
 }
 
 /// Whether a file that starts with these bytes is an ASCII grid.
@@ -39,7 +50,7 @@ impl Header {
         let mut header = Self { entries: HashMap::new(), length: 0 };
         let mut line_number = 1;
         for bytes in start.split_inclusive(|&byte| byte == b'\n' || byte == b'\r') {
-            let line = text::decode(bytes);
+            let line = String::from_utf8_lossy(bytes);
             let word = line
                 .split([' ', '\t', ',', ';'])
                 .find(|word| !word.is_empty())
@@ -47,7 +58,7 @@ impl Header {
                 .trim();
             if let Some((key, value)) = split_key(&line) {
                 if header.entries.insert(key, (value.to_owned(), line_number)).is_some() {
-                    return Err(Fault(format!(
+                    return Err(Fault::new(format!(
                         "line {line_number}: {key} is given twice; remove one"
                     )));
                 }
@@ -58,7 +69,7 @@ impl Header {
                 {
                     break;
                 }
-                return Err(Fault(format!(
+                return Err(Fault::new(format!(
                     "line {line_number}: '{word}' is not a key of an ASCII grid's header; correct or remove it"
                 )));
             }
@@ -74,14 +85,14 @@ impl Header {
         };
         let number = text::number(value).or_else(|| sexagesimal(value));
         number.map(Some).ok_or_else(|| {
-            Fault(format!("line {line}: {key} is '{value}', not a number; correct it"))
+            Fault::new(format!("line {line}: {key} is '{value}', not a number; correct it"))
         })
     }
 
     fn required(&self, keys: &[&str]) -> Decoded<f64> {
         let key = keys.iter().find(|key| self.entries.contains_key(**key)).unwrap_or(&keys[0]);
         self.optional(key)?.ok_or_else(|| {
-            Fault(format!("its header has no {key} line; add one, or check that it is an ESRI or GRASS ASCII grid"))
+            Fault::new(format!("its header has no {key} line; add one, or check that it is an ESRI or GRASS ASCII grid"))
         })
     }
 
@@ -89,7 +100,7 @@ impl Header {
         let (width, height) =
             (self.required(&["ncols", "cols"])?, self.required(&["nrows", "rows"])?);
         if [width, height].iter().any(|side| side.fract() != 0.0 || *side < 0.0) {
-            return Err(Fault(format!(
+            return Err(Fault::new(format!(
                 "its header gives {width} × {height} samples; both must be positive whole numbers"
             )));
         }
@@ -117,7 +128,7 @@ impl Header {
             first = [centre("xllcorner", "xllcenter", cell[0])?, south + cell[1] * (rows - 1.0)];
         }
         if cell[0] <= 0.0 || cell[1] <= 0.0 {
-            return Err(Fault(format!(
+            return Err(Fault::new(format!(
                 "its header gives a cell size of {} × {}; it must be above zero",
                 cell[0], cell[1]
             )));
@@ -134,7 +145,7 @@ impl Header {
     pub fn multiplier(&self) -> Decoded<Option<f64>> {
         match self.optional("multiplier")? {
             Some(factor) if !(1e-12..1e12).contains(&factor.abs()) => {
-                Err(Fault(format!("its multiplier is {factor}; correct or remove it")))
+                Err(Fault::new(format!("its multiplier is {factor}; correct or remove it")))
             }
             factor => Ok(factor),
         }

@@ -8,8 +8,10 @@ mod wkt;
 use std::f64::consts::PI;
 
 use self::keys::GeoKeys;
+use super::fault::{Decoded, Fault};
 use super::options::ReadOptions;
-use super::raster::{Decoded, Fault, Raster};
+use super::raster::Raster;
+use crate::advice::Setting;
 use crate::terrain::grid::Georeference;
 
 const WGS84_RADIUS_M: f64 = 6_378_137.0;
@@ -94,9 +96,8 @@ pub fn place(
         || per_column[0] < 0.0
     {
         if !matches!(placement.crs.unit, MapUnit::Length(_) | MapUnit::Unknown) {
-            return Err(Fault(
-                "is rotated or mirrored on the map; straighten it with `gdalwarp FILE out.tif`"
-                    .into(),
+            return Err(Fault::new(
+                "is rotated or mirrored on the map; straighten it with `gdalwarp FILE out.tif`",
             ));
         }
         raster.notes.push("The grid is rotated or mirrored on the map, and is shown as stored; `gdalwarp` turns it north-up.".into());
@@ -119,11 +120,17 @@ pub fn tile_placement(
     let path = path.to_string_lossy();
     let words = path.trim_end_matches("@2x").rsplit(['/', '\\', '-', '_', '.']);
     let numbers: Vec<u32> = words.map_while(|word| word.parse().ok()).take(3).collect();
-    let mut note =
-        |sentence: &str| notes.extend(options.spacing_m.is_none().then(|| sentence.into()));
+    let mut note = |sentence: &str| {
+        notes.extend(
+            options
+                .spacing_m
+                .is_none()
+                .then(|| format!("{sentence}; {} overrides.", Setting::Spacing)),
+        )
+    };
     match numbers[..] {
         [y, x, zoom @ 0..=24] if x.max(y) < 1 << zoom && raster.size[0] == raster.size[1] => {
-            note("The name is read as a web map tile's zoom, x and y; --spacing overrides.");
+            note("The name is read as a web map tile's zoom, x and y");
             let half_world = PI * WGS84_RADIUS_M;
             let side = 2.0 * half_world / f64::from(1 << zoom);
             // Some services add a border of one or two pixels from the neighbouring tiles.
@@ -143,9 +150,7 @@ pub fn tile_placement(
             )
         }
         _ => {
-            note(
-                "The name gives no zoom, x and y, so samples are taken as 30 m apart; --spacing overrides.",
-            );
+            note("The name gives no zoom, x and y, so samples are taken as 30 m apart");
             Placement::unlocated([30.0; 2])
         }
     }
@@ -160,7 +165,10 @@ pub fn ground(
 ) -> ([f64; 2], Option<Georeference>) {
     let mut note = |sentence: &str| {
         notes.extend(
-            options.spacing_m.is_none().then(|| format!("{sentence}; --spacing overrides.")),
+            options
+                .spacing_m
+                .is_none()
+                .then(|| format!("{sentence}; {} overrides.", Setting::Spacing)),
         );
     };
     let Some(Placement { origin, step, crs }) = placement else {

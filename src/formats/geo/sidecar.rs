@@ -3,14 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::{Crs, MapUnit, place, wkt};
-use crate::formats::detect::extension;
-use crate::formats::raster::{Decoded, Fault, Raster};
+use crate::formats::fault::{Decoded, Fault};
+use crate::formats::names::{beside, extension};
+use crate::formats::raster::Raster;
 use crate::formats::text;
-
-fn beside(path: &Path, endings: &[&str]) -> Option<PathBuf> {
-    let spellings = endings.iter().flat_map(|ending| [ending.to_string(), ending.to_uppercase()]);
-    spellings.map(|ending| path.with_extension(ending)).find(|path| path.is_file())
-}
 
 fn world_file(path: &Path) -> Option<PathBuf> {
     match extension(path).as_str() {
@@ -27,7 +23,8 @@ pub fn files(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 fn read(path: &Path) -> Decoded<String> {
-    text::read(path).map_err(|Fault(cause)| Fault(format!("{} beside it {cause}", path.display())))
+    text::read(path, text::SETTINGS)
+        .map_err(|fault| fault.within(format_args!("{} beside it", path.display())))
 }
 
 /// Fills in what the raster's own file does not say about its place.
@@ -37,7 +34,7 @@ pub fn apply(raster: &mut Raster) -> Decoded<()> {
     {
         let numbers: Option<Vec<_>> = read(&path)?.split_whitespace().map(text::number).collect();
         let Some(&[a, d, b, e, x, y]) = numbers.as_deref() else {
-            return Err(Fault(format!(
+            return Err(Fault::new(format!(
                 "{} beside it is not six numbers; mend or remove it",
                 path.display()
             )));

@@ -9,8 +9,7 @@ use super::geo::Placement;
 use super::options::ReadOptions;
 use super::raster::Raster;
 use super::scale::IDENTITY;
-use crate::bake::voids::UNCOVERED;
-use crate::terrain::grid::{Grid, MAX_SIDE, Quantisation, RowSource};
+use crate::terrain::grid::{Grid, MAX_SIDE, Quantisation, RowSource, UNCOVERED};
 use crate::{Error, Result};
 
 /// Where the rasters lie in the terrain.

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use self::gltf::Document;
-use super::raster::Decoded;
+use super::fault::Decoded;
 use crate::objects::source::Source;
 use crate::terrain::Terrain;
 use crate::{Error, Result};
@@ -30,7 +30,7 @@ impl Reader {
     /// set on `terrain`; a scene's stay where they are, and must lie over it.
     pub fn add(&mut self, path: &Path, terrain: Option<&Terrain>) -> Result<()> {
         let before = self.source.objects.len();
-        let read = match super::detect::extension(path).as_str() {
+        let read = match super::names::extension(path).as_str() {
             "gltf" | "glb" => Document::open(path, self).and_then(|it| it.add_objects(terrain)),
             _ => table::read(path, self, terrain),
         };

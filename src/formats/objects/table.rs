@@ -6,11 +6,15 @@ use csv::StringRecord;
 use glam::{DVec3, Vec3Swizzles};
 
 use super::{Reader, off_terrain};
-use crate::formats::raster::{Decoded, Fault};
+use crate::advice::Setting;
+use crate::formats::fault::{Decoded, Fault};
 use crate::formats::text;
-use crate::objects::source::{Object, Source, tile_order};
+use crate::formats::whole::Limit;
+use crate::objects::scatter::tile_order;
+use crate::objects::source::{Object, Source};
 use crate::terrain::Terrain;
 
+const TABLE: Limit = Limit { mib: 1024, kind: "a table" };
 const COLUMNS: [&str; 6] = ["model", "x", "z", "y", "yaw", "scale"];
 const REQUIRED: usize = 3;
 const DELIMITERS: [u8; 4] = *b",;\t|";
@@ -31,13 +35,8 @@ struct Row {
 }
 
 pub fn read(path: &Path, reader: &mut Reader, terrain: Option<&Terrain>) -> Decoded<()> {
-    let bytes = std::fs::read(path).map_err(|cause| Fault(format!("cannot open: {cause}")))?;
+    let text = &text::read(path, TABLE)?;
     reader.files.push(path.to_owned());
-    if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-        return Err(Fault("is a workbook or an archive; save the sheet as CSV".into()));
-    }
-    let text = text::decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
-    let text = text.trim_end_matches(['\u{1a}', '\0']);
     let header = Header::find(text)?;
     header.note_unused(path, reader);
     let mut marks = Marks::default();
@@ -45,16 +44,17 @@ pub fn read(path: &Path, reader: &mut Reader, terrain: Option<&Terrain>) -> Deco
     let mut without_y = Vec::new();
     for row in header.rows(text) {
         let placed = place(&header, &row, marks, (path, reader), terrain);
-        if !placed.map_err(|cause| Fault(format!("row {}: {cause}", row.line)))? {
+        if !placed.map_err(|cause| Fault::new(format!("row {}: {cause}", row.line)))? {
             without_y.push((row.line, reader.source.objects.len() - 1));
         }
     }
     match terrain {
         _ if without_y.is_empty() => {}
         Some(terrain) => set_on_ground(&mut reader.source, terrain, without_y)?,
-        None => {
-            reader.note("objects with no y stand at 0; --terrain sets them on the ground.".into())
-        }
+        None => reader.note(format!(
+            "objects with no y stand at 0; {} sets them on the ground.",
+            Setting::Terrain
+        )),
     }
     Ok(())
 }
@@ -68,9 +68,10 @@ fn set_on_ground(
     rows.sort_by_key(|&(_, it)| tile_order(terrain, source.objects[it].transform.translation.xz()));
     for (line, object) in rows {
         let DVec3 { x, y, z } = &mut source.objects[object].transform.translation;
-        let ground_m = terrain.height_at(*x, *z).map_err(|error| Fault(error.to_string()))?;
-        let in_hole =
-            || Fault(format!("row {line}: x {x}, z {z} is off the terrain, in a hole; give a y"));
+        let ground_m = terrain.height_at(*x, *z).map_err(|error| Fault::new(error.to_string()))?;
+        let in_hole = || {
+            Fault::new(format!("row {line}: x {x}, z {z} is off the terrain, in a hole; give a y"))
+        };
         *y = ground_m.ok_or_else(in_hole)?;
     }
     source.exaggeration = Some(terrain.exaggeration());
@@ -103,10 +104,10 @@ impl Header {
         });
         let found = |header: &Self| header.places[..REQUIRED].iter().flatten().count();
         let best = candidates.min_by_key(|header| REQUIRED - found(header));
-        let header = best.ok_or_else(|| Fault("is an empty scene: it has no rows".into()))?;
+        let header = best.ok_or_else(|| Fault::new("is an empty scene: it has no rows"))?;
         let form = "a table starts with the header model,x,z and may add y,yaw,scale";
         if let Some(missing) = (0..REQUIRED).find(|&column| header.places[column].is_none()) {
-            return Err(Fault(match found(&header) {
+            return Err(Fault::new(match found(&header) {
                 0 => format!("has no header; {form}, and a scene's name ends in .gltf or .glb"),
                 _ => format!(
                     "row {}: there is no column '{}'; {form}",
@@ -119,7 +120,9 @@ impl Header {
         };
         if let Some(column) = (0..COLUMNS.len()).find(is_twice) {
             let (line, name) = (header.line, COLUMNS[column]);
-            return Err(Fault(format!("row {line}: two columns are called '{name}'; remove one")));
+            return Err(Fault::new(format!(
+                "row {line}: two columns are called '{name}'; remove one"
+            )));
         }
         Ok(header)
     }

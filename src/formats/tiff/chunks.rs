@@ -10,8 +10,9 @@ use tiff::tags::Tag;
 
 use super::codec::{Compression, Predictor};
 use super::{CONVERT, Tiff, short, unsupported};
+use crate::formats::fault::{Decoded, Fault};
 use crate::formats::pixels::Pixels;
-use crate::formats::raster::{Decoded, Decoder, Fault, MAX_BLOCK_BYTES, split_into_pieces};
+use crate::formats::raster::{Decoder, MAX_BLOCK_BYTES, split_into_pieces};
 
 pub struct Chunks {
     path: PathBuf,
@@ -90,13 +91,13 @@ impl Chunks {
             }
         }
         if self.lengths.iter().all(|&length| length == 0) {
-            return Err(Fault(
-                "every sample is no-data, as all its tiles are empty; check the export".into(),
+            return Err(Fault::new(
+                "every sample is no-data, as all its tiles are empty; check the export",
             ));
         }
         let block_row_bytes = row_bytes.max(4 * self.width as u64);
         if block_row_bytes.saturating_mul(self.block_rows().into()) > MAX_BLOCK_BYTES {
-            return Err(Fault(format!(
+            return Err(Fault::new(format!(
                 "has strips or rows of tiles that expand past 1 GiB; {CONVERT}"
             )));
         }

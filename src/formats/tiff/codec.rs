@@ -5,10 +5,10 @@ use std::io::Read;
 use weezl::{BitOrder, LzwStatus};
 
 use super::CONVERT;
+use crate::formats::fault::{Decoded, Fault};
 use crate::formats::options::ByteOrder;
 use crate::formats::pixels::Pixels;
 use crate::formats::png::DEFLATE_RATIO;
-use crate::formats::raster::{Decoded, Fault};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Compression {
@@ -34,7 +34,9 @@ impl Compression {
             50002 | 52546 => "JPEG XL".into(),
             other => format!("method {other}"),
         };
-        Err(Fault(format!("is compressed with {name}, which Orogen does not decode; {CONVERT}")))
+        Err(Fault::new(format!(
+            "is compressed with {name}, which Orogen does not decode; {CONVERT}"
+        )))
     }
 
     /// The most that the method can expand its data.

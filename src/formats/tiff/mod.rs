@@ -16,9 +16,10 @@ use tiff::tags::Tag;
 
 use self::chunks::Chunks;
 pub use self::tags::GDAL_METADATA;
+use super::fault::{Decoded, Fault};
 use super::options::ByteOrder;
 use super::pixels::{Pixels, Sample};
-use super::raster::{Decoded, Fault, Meaning, Raster, checked_size};
+use super::raster::{Meaning, Raster, checked_size};
 
 type Tiff = tiff::decoder::Decoder<BufReader<File>>;
 
@@ -40,7 +41,7 @@ impl From<TiffError> for Fault {
 }
 
 fn unsupported(cause: impl std::fmt::Display) -> Fault {
-    Fault(format!("is a kind of TIFF that Orogen does not read ({cause}); {CONVERT}"))
+    Fault::new(format!("is a kind of TIFF that Orogen does not read ({cause}); {CONVERT}"))
 }
 
 fn short(tiff: &mut Tiff, tag: Tag, default: u16) -> Decoded<u16> {
@@ -80,7 +81,9 @@ pub fn open(path: &Path) -> Decoded<Raster> {
     }
     let is_colour = photometric == PHOTOMETRIC_RGB && bands >= 3 && sample == Sample::U8;
     if is_colour && is_planar {
-        return Err(Fault("keeps its colours in separate planes; convert it with `gdal_translate -co INTERLEAVE=PIXEL FILE out.tif`".into()));
+        return Err(Fault::new(
+            "keeps its colours in separate planes; convert it with `gdal_translate -co INTERLEAVE=PIXEL FILE out.tif`",
+        ));
     }
     let channels = if is_planar { 1 } else { bands.into() };
     let order = match tiff.byte_order() {

@@ -5,13 +5,12 @@
 use tiff::tags::Tag;
 
 use super::Tiff;
+use crate::formats::fault::{Decoded, Fault};
 use crate::formats::geo::keys::GeoKeys;
-use crate::formats::geo::{
-    Placement, {self},
-};
+use crate::formats::geo::{self, Placement};
 use crate::formats::options::ZUnit;
 use crate::formats::pixels::Sample;
-use crate::formats::raster::{Decoded, Fault, Meaning, Raster};
+use crate::formats::raster::{Meaning, Raster};
 use crate::formats::scale::IDENTITY;
 use crate::formats::text;
 use crate::terrain::grid::Quantisation;

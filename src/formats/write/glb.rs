@@ -1,18 +1,25 @@
 //! The binary glTF container. Its JSON comes first, so the buffer waits in a scratch file.
 
 use std::fs::File;
-use std::io::{
-    BufWriter, Seek, Write, {self},
-};
+use std::io::{self, BufWriter, Seek, Write};
 use std::path::Path;
 
 use serde_json::{Value, json};
+
+use crate::Error;
+use crate::advice::Setting;
+use crate::store::scratch_for;
 
 const FLOAT: u32 = 5126;
 const UNSIGNED_SHORT: u32 = 5123;
 const CLAMP_TO_EDGE: u32 = 33071;
 const ARRAY_BUFFER: u32 = 34962;
 const ELEMENT_ARRAY_BUFFER: u32 = 34963;
+
+pub fn all_holes(target: &Path) -> Error {
+    Error::file(target, "would be empty, as every cell touches a hole")
+        .advising("give {}", [Setting::Voids.to("fill")])
+}
 
 pub struct Vertices {
     pub positions: Vec<[f32; 3]>,
@@ -37,8 +44,7 @@ impl Glb {
     pub const PLAIN: usize = 0;
 
     pub fn beside(target: &Path) -> io::Result<Self> {
-        let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty());
-        let buffer = BufWriter::new(tempfile::tempfile_in(folder.unwrap_or(Path::new(".")))?);
+        let buffer = BufWriter::new(scratch_for(target)?);
         let (views, accessors, images, meshes, nodes, roots) = Default::default();
         let materials =
             vec![json!({"name": "ground", "pbrMetallicRoughness": {"metallicFactor": 0}})];

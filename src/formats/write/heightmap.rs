@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::geotiff;
 use crate::Result;
-use crate::formats::detect::extension;
+use crate::formats::names::extension;
 use crate::formats::png::{RANGE_KEYWORD, SPACING_KEYWORD};
 use crate::formats::summary::for_each_strip;
 use crate::store::{cannot_write, write_whole};

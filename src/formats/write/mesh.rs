@@ -7,7 +7,8 @@ use std::path::Path;
 use glam::DVec3;
 use serde_json::json;
 
-use super::glb::{Glb, Vertices};
+use super::glb::{Glb, Vertices, all_holes};
+use crate::advice::Setting;
 use crate::bake::voids::{Filled, Voids};
 use crate::store::{cannot_write, write_whole};
 use crate::terrain::grid::{Grid, Mask, RowSource};
@@ -27,6 +28,7 @@ pub struct ChunkLayout {
 pub struct MeshCounts {
     pub chunks: usize,
     pub meshes: usize,
+    pub filled: u64,
 }
 
 impl ChunkLayout {
@@ -38,17 +40,17 @@ impl ChunkLayout {
         if let Some(&stride) = strides.iter().find(|&&stride| !divides(stride) || !fits(stride)) {
             let usable = (1..=cells).filter(|&stride| divides(stride) && fits(stride));
             let usable = usable.map(|stride| stride.to_string()).collect::<Vec<_>>().join(",");
-            let cause = if divides(stride) {
-                format!(
-                    "at stride {stride} a chunk has {} vertices, past the 65,535 of 16-bit indices; \
-                     use a --chunk-size of at most {}, or",
-                    u64::from(cells / stride + 1).pow(2),
-                    (MAX_VERTICES_A_SIDE - 1) * stride + 1
-                )
-            } else {
-                format!("stride {stride} does not divide {cells}, the chunk size less one; use")
-            };
-            return Err(Error::setting(format_args!("{cause} --strides from {usable}")));
+            let strides = Setting::Strides.to(format!("from {usable}"));
+            if !divides(stride) {
+                let cause =
+                    format!("stride {stride} does not divide {cells}, the chunk size less one");
+                return Err(Error::setting(cause).advising("use {}", [strides]));
+            }
+            let vertices = u64::from(cells / stride + 1).pow(2);
+            let size = Setting::ChunkSize.to((MAX_VERTICES_A_SIDE - 1) * stride + 1);
+            return Err(Error::setting(format_args!(
+                "at stride {stride} a chunk has {vertices} vertices, past the 65,535 of 16-bit indices"
+            )).with_limit(u16::MAX).advising("use {} or less, or {}", [size, strides]));
         }
         let mut strides = strides.to_vec();
         strides.sort_unstable();
@@ -64,9 +66,11 @@ impl ChunkLayout {
             * self.strides.iter().map(mesh_bytes).sum::<f64>();
         if bytes > 4.2e9 {
             return Err(Error::setting(format_args!(
-                "these meshes need {:.1} GB, and a .glb file holds 4; use larger --strides or a smaller terrain",
+                "these meshes need {:.1} GB, and a .glb file holds 4",
                 bytes / 1e9
-            )));
+            ))
+            .with_limit(4)
+            .advising("use larger {} or a smaller terrain", [Setting::Strides]));
         }
         Ok(())
     }
@@ -78,7 +82,7 @@ struct Band {
     exaggeration: f64,
     first_row: u32,
     heights_m: Vec<f32>,
-    cover: Vec<Mask>,
+    mask: Vec<Mask>,
 }
 
 impl Band {
@@ -87,12 +91,12 @@ impl Band {
         let (first_row, end_row) = (top.saturating_sub(1), self.grid.height.min(top + cells + 2));
         let dropped = (first_row - self.first_row) as usize * width;
         self.heights_m.drain(..dropped);
-        self.cover.drain(..dropped);
-        let (kept, length) = (self.cover.len(), (end_row - first_row) as usize * width);
+        self.mask.drain(..dropped);
+        let (kept, length) = (self.mask.len(), (end_row - first_row) as usize * width);
         self.heights_m.resize(length, 0.0);
-        self.cover.resize(length, Mask::Data);
+        self.mask.resize(length, Mask::Data);
         self.first_row = first_row;
-        filled.next_rows(&mut self.heights_m[kept..], &mut self.cover[kept..])
+        filled.next_rows(&mut self.heights_m[kept..], &mut self.mask[kept..])
     }
 
     /// A chunk that overhangs the terrain keeps its count of vertices, and piles the spare ones
@@ -141,7 +145,7 @@ impl Band {
             has_area
                 && corners
                     .iter()
-                    .all(|&corner| self.cover[self.index(samples[corner])] != Mask::Hole)
+                    .all(|&corner| self.mask[self.index(samples[corner])] != Mask::Hole)
         };
         let cells = (0..side - 1).flat_map(|row| row * side..(row + 1) * side - 1);
         let cells =
@@ -215,18 +219,15 @@ pub fn write_meshes(
             Builder { glb, layout, shared_indices: HashMap::new(), counts: MeshCounts::default() };
         let mut filled = Filled::new(source, voids)?;
         let mut band =
-            Band { grid, exaggeration, first_row: 0, heights_m: Vec::new(), cover: Vec::new() };
+            Band { grid, exaggeration, first_row: 0, heights_m: Vec::new(), mask: Vec::new() };
         for y in 0..down {
             band.advance(&mut filled, y * layout.cells, layout.cells)?;
             (0..across).try_for_each(|x| builder.add_chunk(&band, [x, y])).map_err(failed)?;
         }
         if builder.counts.meshes == 0 {
-            return Err(Error::file(
-                target,
-                "would be empty, as every cell touches a hole; give --voids fill",
-            ));
+            return Err(all_holes(target));
         }
         builder.glb.finish(file).map_err(failed)?;
-        Ok(builder.counts)
+        Ok(MeshCounts { filled: filled.count, ..builder.counts })
     })
 }

@@ -36,8 +36,8 @@ impl Cell {
             (*sum, *count) = (*sum + color.unwrap_or_default(), *count + 1.0);
         }
         let colors = spread(size, sums.iter().map(|&(sum, _)| (sum.w > 0.0).then(|| sum / sum.w)));
-        let cover = |&(sum, count): &(Vec4, f32)| (count > 0.0).then(|| sum.w / count);
-        let alphas = spread(size, sums.iter().map(cover));
+        let coverage = |&(sum, count): &(Vec4, f32)| (count > 0.0).then(|| sum.w / count);
+        let alphas = spread(size, sums.iter().map(coverage));
         let texel =
             |(color, alpha): (Vec4, f32)| srgb(color.with_w(if is_cut { alpha } else { 1.0 }));
         let texels: Vec<_> = colors.into_iter().zip(alphas).map(texel).collect();

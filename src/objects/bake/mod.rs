@@ -5,7 +5,9 @@
 //! the number of models, and only the lists grow with the number of objects.
 
 mod atlas;
+mod baked;
 mod nodes;
+mod options;
 mod paint;
 mod proxy;
 mod ray_caster;
@@ -16,81 +18,25 @@ mod tree;
 mod write;
 
 use std::collections::BTreeSet;
-use std::io::{
-    Seek, Write, {self},
-};
+use std::io::{self, Seek, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use rayon::prelude::*;
 
-use self::paint::Facet;
-use self::proxy::{Member, PieceKey};
+pub use self::baked::Baked;
+pub use self::options::{Batcher, Options, Progress};
+use self::proxy::{PieceKey, Proxy};
 use self::surface::{Mipped, Surface};
 use self::tree::Tree;
-use super::NONE;
 use super::directory::MAX_TEXTURE_SIDE;
 use super::source::Source;
+use super::{Directory, NONE};
 use crate::terrain::color::Encoding;
 use crate::{Error, Result};
 
 /// By default, textures shrink until they fit in this much GPU memory.
 const TEXTURE_BYTES: u64 = 128 << 20;
 const TEXTURE_SIDES: [u32; 2] = [256, 2048];
-
-/// How a proxy gets its colours.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Batcher {
-    /// From an atlas that is painted for its triangles.
-    #[default]
-    Atlas,
-    /// From the originals' own materials.
-    Material,
-}
-
-#[derive(Clone, Debug)]
-pub struct Options {
-    /// A node splits if it is wider than this, or holds more objects than `max_objects`.
-    pub chunk_size_m: f64,
-    pub max_objects: u32,
-    /// Smaller objects are left out of all proxies.
-    pub min_object_size_m: f64,
-    /// Only this many of the lowest levels get proxies.
-    pub merge_levels: u32,
-    /// The error of a leaf's proxy, as a share of its objects' mean size. It doubles each level.
-    pub proxy_error: f64,
-    pub batcher: Batcher,
-    /// The side of every texture, a power of two. `None` suits the source.
-    pub texture_side: Option<u32>,
-}
-
-impl Default for Options {
-    fn default() -> Self {
-        Self {
-            chunk_size_m: 256.0,
-            max_objects: 128,
-            min_object_size_m: 0.0,
-            merge_levels: u32::MAX,
-            proxy_error: 1.0 / 16.0,
-            batcher: Batcher::Atlas,
-            texture_side: None,
-        }
-    }
-}
-
-/// Hears how many of how many steps are done.
-pub type Progress<'a> = dyn Fn(usize, usize) + Sync + 'a;
-
-/// A baked tree, ready to be written.
-pub struct Baked<'a> {
-    source: &'a Source,
-    tree: Tree,
-    /// For each node, its proxy's members and error.
-    proxies: Vec<(Vec<Member>, f32)>,
-    /// In the order of their keys.
-    pieces: Vec<(PieceKey, Vec<Facet>)>,
-    textures: Vec<Mipped>,
-    texture_side: u32,
-}
 
 /// Bakes on all cores.
 pub fn bake<'a>(
@@ -101,8 +47,8 @@ pub fn bake<'a>(
     let texture_side = texture_side(source, options)?;
     let tree = Tree::new(source, options)?;
     let proxies = proxy::choose_all(&tree, options);
-    let keys_of = |(members, _): &(Vec<Member>, f32)| -> BTreeSet<PieceKey> {
-        members.iter().map(|member| member.piece).collect()
+    let keys_of = |proxy: &Proxy| -> BTreeSet<PieceKey> {
+        proxy.members.iter().map(|member| member.piece).collect()
     };
     let keys: BTreeSet<_> = proxies.par_iter().flat_map_iter(keys_of).collect();
     let keys = Vec::from_iter(keys);
@@ -127,8 +73,12 @@ pub fn bake<'a>(
 }
 
 impl Baked<'_> {
-    /// Returns the file's length.
-    pub fn write(self, out: impl Write + Seek, progress: &Progress<'_>) -> io::Result<u64> {
+    /// Returns the file's directory and its length.
+    pub fn write(
+        self,
+        out: impl Write + Seek,
+        progress: &Progress<'_>,
+    ) -> io::Result<(Directory, u64)> {
         write::write(self, out, progress)
     }
 }

@@ -78,7 +78,7 @@ impl Lists<'_> {
         let node = |(index, [min, max]): (usize, [Vec3; 2])| Node {
             min: min.into(),
             max: max.into(),
-            error_m: self.baked.proxies[index].1,
+            error_m: self.baked.proxies[index].error_m,
             level: cells[index].level,
             first_child: cells[index].children.start as u32,
             child_count: cells[index].children.len() as u32,
@@ -114,7 +114,7 @@ impl Lists<'_> {
 
     /// Growth is about the middle of a piece's foot, which keeps it on the ground.
     fn members(&self, index: usize) -> impl Iterator<Item = Placed> {
-        self.baked.proxies[index].0.iter().filter_map(|&Member { object, piece, growth }| {
+        self.baked.proxies[index].members.iter().filter_map(|&Member { object, piece, growth }| {
             let (piece, growth) = (*self.meshes.pieces.get(&piece)?, f64::from(growth));
             let Part { min, max, .. } = self.directory.parts[piece as usize];
             let foot = Vec3::from(min).midpoint(max.into()).with_y(min[1]).as_dvec3();

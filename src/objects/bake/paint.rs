@@ -108,7 +108,7 @@ impl Canvas {
         let least_rays: u32 = if shape.is_stand_in { 16 } else { 4 };
         let per_texel = self.texels.map(|texels| least_rays.div_ceil(texels).max(2));
         let [across, up] = [0, 1].map(|axis| self.texels[axis] * per_texel[axis]);
-        let reach = if shape.is_stand_in { 2.0 * surface.size } else { 1.5 * shape.error };
+        let depth = if shape.is_stand_in { 2.0 * surface.size } else { 1.5 * shape.error };
         let width = self.corners[0].distance(self.corners[1]) / across as f32;
         let sample = |index: u32| {
             let (column, row) = (index % across, index / across);
@@ -116,9 +116,9 @@ impl Canvas {
             let along = x - self.apex * y;
             let weights = [1.0 - along - y, along, y];
             weights.iter().all(|&weight| weight >= 0.0).then(|| {
-                let origin = weighted(self.corners, weights) + self.normal * reach;
+                let origin = weighted(self.corners, weights) + self.normal * depth;
                 let hit =
-                    surface.cast(Ray { origin, direction: -self.normal, length: 2.0 * reach });
+                    surface.cast(Ray { origin, direction: -self.normal, length: 2.0 * depth });
                 let seen = hit.map(|hit| (hit, surface.color(&hit, width).with_w(1.0)));
                 Sample { weights, texel: [column / per_texel[0], row / per_texel[1]], seen }
             })

@@ -23,8 +23,13 @@ pub struct Member {
     pub growth: f32,
 }
 
-/// Each node's members and error. No error is less than that of a child.
-pub fn choose_all(tree: &Tree, options: &Options) -> Vec<(Vec<Member>, f32)> {
+pub struct Proxy {
+    pub members: Vec<Member>,
+    pub error_m: f32,
+}
+
+/// One for each node. No error is less than that of a child.
+pub fn choose_all(tree: &Tree, options: &Options) -> Vec<Proxy> {
     let is_kept = |item: &&Item| item.size_m >= options.min_object_size_m;
     let mut allowed_m = vec![0.0_f64; tree.cells.len()];
     for (index, cell) in tree.cells.iter().enumerate().rev() {
@@ -46,21 +51,21 @@ pub fn choose_all(tree: &Tree, options: &Options) -> Vec<(Vec<Member>, f32)> {
     let mut proxies: Vec<_> = (tree.cells.par_iter().zip(allowed_m))
         .map(|(cell, allowed_m)| {
             if cell.level >= options.merge_levels {
-                return (Vec::new(), f32::INFINITY);
+                return Proxy { members: Vec::new(), error_m: f32::INFINITY };
             }
             choose(tree.items[cell.subtree.clone()].iter().filter(is_kept), allowed_m)
         })
         .collect();
     for (index, cell) in tree.cells.iter().enumerate().rev() {
-        let errors_m = cell.children.clone().chain([index]).map(|node| proxies[node].1);
-        proxies[index].1 = errors_m.fold(0.0, f32::max);
+        let errors_m = cell.children.clone().chain([index]).map(|node| proxies[node].error_m);
+        proxies[index].error_m = errors_m.fold(0.0, f32::max);
     }
     proxies
 }
 
 /// Objects smaller than the error are thinned out, and those that stay grow to its size. That
 /// keeps the area that they cover, so a distant forest keeps its colour.
-fn choose<'a>(items: impl Iterator<Item = &'a Item>, allowed_m: f64) -> (Vec<Member>, f32) {
+fn choose<'a>(items: impl Iterator<Item = &'a Item>, allowed_m: f64) -> Proxy {
     let (mut members, mut error_m) = (Vec::new(), 0.0_f64);
     // Carrying the remainder from each object to its neighbour spreads the survivors evenly. The
     // start differs from node to node, so that sparse nodes are not all rounded the same way.
@@ -81,5 +86,5 @@ fn choose<'a>(items: impl Iterator<Item = &'a Item>, allowed_m: f64) -> (Vec<Mem
         members.push(Member { object: item.object, piece, growth: share.recip().max(1.0) as f32 });
     }
     // A proxy with nothing to show must still give way to its originals.
-    (members, if error_m > 0.0 { error_m } else { allowed_m } as f32)
+    Proxy { members, error_m: if error_m > 0.0 { error_m } else { allowed_m } as f32 }
 }

@@ -1,4 +1,4 @@
-//! RayCaster against triangles, through a hierarchy of boxes.
+//! Rays against triangles, through a hierarchy of boxes.
 
 use glam::Vec3A;
 
@@ -39,9 +39,9 @@ pub struct RayCaster {
 
 impl RayCaster {
     pub fn new(triangles: impl Iterator<Item = Triangle>) -> Self {
-        let mut rays = Self { triangles: triangles.zip(0..).collect(), branches: Vec::new() };
-        rays.build(0..rays.triangles.len());
-        rays
+        let mut caster = Self { triangles: triangles.zip(0..).collect(), branches: Vec::new() };
+        caster.build(0..caster.triangles.len());
+        caster
     }
 
     fn build(&mut self, span: std::ops::Range<usize>) {

@@ -27,7 +27,7 @@ pub struct Surface<'a> {
     pub is_two_sided: bool,
     /// With cut-outs taken as solid.
     pub solid_outline: Outline,
-    rays: RayCaster,
+    caster: RayCaster,
     textures: &'a [Mipped],
 }
 
@@ -62,11 +62,11 @@ impl<'a> Surface<'a> {
             has_cutouts: triangles.iter().any(|(material, _)| material.cutoff > 0),
             is_two_sided: triangles.iter().any(|(material, _)| material.two_sided),
             solid_outline: Outline::default(),
-            rays: RayCaster::new(triangles.iter().map(|&(_, corners)| positions(corners))),
+            caster: RayCaster::new(triangles.iter().map(|&(_, corners)| positions(corners))),
             triangles,
             textures,
         };
-        surface.solid_outline = surface.outline_of(&surface.rays);
+        surface.solid_outline = surface.outline_of(&surface.caster);
         let Outline { areas, back_area, .. } = surface.solid_outline;
         surface.is_two_sided &= back_area > 0.01 * areas.element_sum();
         surface
@@ -78,8 +78,8 @@ impl<'a> Surface<'a> {
             let cutoff = self.triangles[hit.triangle].0.cutoff;
             cutoff == 0 || 255.0 * self.color(hit, 0.0).w >= f32::from(cutoff)
         };
-        let front = self.rays.cast(ray, |hit| !hit.from_behind && shows(hit));
-        front.or_else(|| self.rays.cast(ray, shows))
+        let front = self.caster.cast(ray, |hit| !hit.from_behind && shows(hit));
+        front.or_else(|| self.caster.cast(ray, shows))
     }
 
     pub fn outline(&self) -> Outline {
@@ -87,8 +87,8 @@ impl<'a> Surface<'a> {
     }
 
     /// The outline of other triangles within this model's box.
-    pub fn outline_of(&self, rays: &RayCaster) -> Outline {
-        self.measure(|ray| rays.cast(ray, |_| true))
+    pub fn outline_of(&self, caster: &RayCaster) -> Outline {
+        self.measure(|ray| caster.cast(ray, |_| true))
     }
 
     fn measure(&self, cast: impl Fn(Ray) -> Option<Hit>) -> Outline {

@@ -1,9 +1,7 @@
 //! Writes a baked tree as the parts and the directory of an `.hlod` file.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::io::{
-    Seek, Write, {self},
-};
+use std::io::{self, Seek, Write};
 
 use glam::Vec2;
 use rayon::prelude::*;
@@ -31,7 +29,7 @@ pub fn write(
     mut baked: Baked<'_>,
     out: impl Write + Seek,
     progress: &Progress<'_>,
-) -> io::Result<u64> {
+) -> io::Result<(Directory, u64)> {
     let (source, texture_side) = (baked.source, baked.texture_side);
     let (object_count, exaggeration) =
         (source.objects.len() as u64, source.exaggeration.unwrap_or(0.0));
@@ -52,7 +50,7 @@ pub fn write(
     directory.check().map_err(io::Error::other)?;
     file.section(DIRECTORY, &to_bytes(&directory))?;
     file.indexes(&[(PARTS, &chunks)])?;
-    file.finish(&HLOD_FILE)
+    Ok((directory, file.finish(&HLOD_FILE)?))
 }
 
 /// Puts every cell on a sheet. Pieces of one fineness are drawn together, so they share sheets.

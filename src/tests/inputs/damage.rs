@@ -3,12 +3,8 @@
 use exr::prelude::{Encoding, FlatSamples};
 use fastrand::Rng;
 
-use crate::formats::{
-    ReadOptions, {self},
-};
-use crate::tests::inputs::support::files::{
-    asc, pack, png16, {self},
-};
+use crate::formats::{self, ReadOptions};
+use crate::tests::inputs::support::files::{self, asc, pack, png16};
 use crate::tests::inputs::support::tiff::{Field, Tiff};
 use crate::tests::inputs::support::{Folder, hills_m};
 

@@ -2,9 +2,7 @@ use exr::prelude::{FlatSamples, f16};
 use png::ColorType;
 
 use crate::formats::{Encoding, ReadOptions};
-use crate::tests::inputs::support::files::{
-    pack, png, png16, {self},
-};
+use crate::tests::inputs::support::files::{self, pack, png, png16};
 use crate::tests::inputs::support::{
     Folder, assert_refused, grid_of, hill_m, hills_m, read, read_with, stored,
 };
@@ -41,7 +39,7 @@ fn sixteen_bits_survive_and_can_be_flipped() {
     let flipped = read_with(&path, &ReadOptions { flip_y: true, ..stored(65535.0) });
     flipped.assert_heights(&grid_of(SIZE, |x, y| hill_m(x, 149 - y)));
     let unscaled = read(&path);
-    assert!(unscaled.assumes("--height-range") && unscaled.assumes("--spacing"));
+    assert!(unscaled.assumes("`height_range_m`") && unscaled.assumes("`spacing_m`"));
 }
 
 #[test]
@@ -72,7 +70,7 @@ fn other_colours_need_an_encoding() {
     let folder = Folder::new();
     let path =
         folder.write("photo.png", png([2, 2], ColorType::Rgb, &[250, 0, 0].repeat(4), |_| {}));
-    assert_refused(&path, &["--encoding"]);
+    assert_refused(&path, &["`encoding`"]);
     let options = ReadOptions { encoding: Some(Encoding::Terrarium), ..Default::default() };
     read_with(&path, &options).assert_heights(&[31232.0; 4]);
 }

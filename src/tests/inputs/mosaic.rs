@@ -1,7 +1,5 @@
 use crate::bake::voids::Voids;
-use crate::formats::{
-    ReadOptions, {self},
-};
+use crate::formats::{self, ReadOptions};
 use crate::terrain::grid::Mask;
 use crate::tests::inputs::support::files::{asc, hgt, pack, png16};
 use crate::tests::inputs::support::tiff::Tiff;

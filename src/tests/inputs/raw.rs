@@ -21,7 +21,7 @@ fn a_raw_layout_is_guessed_and_stated() {
     for (file, full_scale, expected_m, guess) in cases {
         let terrain = read_with(&folder.write("map.RAW", file), &stored(full_scale));
         terrain.assert_heights(expected_m);
-        assert!(terrain.assumes(guess) && terrain.assumes("--raw-size"), "{guess}");
+        assert!(terrain.assumes(guess) && terrain.assumes("`raw_size`"), "{guess}");
     }
 }
 
@@ -37,13 +37,13 @@ fn flags_override_every_guess() {
     };
     let terrain = read_with(&Folder::new().write("map.bin", hgt(&heights_m)), &options);
     terrain.assert_heights(&heights_m);
-    assert!(!terrain.assumes("RAW") && !terrain.assumes("--spacing"));
+    assert!(!terrain.assumes("RAW") && !terrain.assumes("`spacing_m`"));
 }
 
 #[test]
 fn a_length_that_does_not_fit_is_refused_unless_the_name_explains_it() {
     let folder = Folder::new();
-    assert_refused(&folder.write("map.r16", [1; 30]), &["30 bytes", "--raw-size"]);
+    assert_refused(&folder.write("map.r16", [1; 30]), &["30 bytes", "`raw_size`"]);
     assert_eq!(read(&folder.write("map_5x3.r16", [1; 30])).size(), [5, 3]);
 }
 
@@ -52,7 +52,7 @@ fn only_floats_within_zero_to_one_are_stretched() {
     let folder = Folder::new();
     let mut values = grid_of(SIZE, |x, y| hill_m(x, y) / 2000.0);
     let shares = read(&folder.write("map.r32", pack(&values, f32::to_le_bytes)));
-    assert!(shares.assumes("--height-range") && shares.heights_m[0] > 5.0 * values[0]);
+    assert!(shares.assumes("`height_range_m`") && shares.heights_m[0] > 5.0 * values[0]);
     values[4095] = 2.0;
     read(&folder.write("map.r32", pack(&values, f32::to_le_bytes))).assert_heights(&values);
 }

@@ -6,7 +6,8 @@ use glam::{DVec3, Vec2, Vec3};
 
 use crate::Objects;
 use crate::objects::bake::{Batcher, Options};
-use crate::objects::source::{Object, Scatter};
+use crate::objects::scatter::Scatter;
+use crate::objects::source::Object;
 use crate::objects::{NONE, Node, Role};
 use crate::tests::objects::scenes::*;
 

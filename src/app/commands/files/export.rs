@@ -5,13 +5,11 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::unreal;
-use crate::app::console;
 use crate::app::input::{InputArgs, value};
+use crate::app::{console, load};
 use crate::bake::voids::Voids;
 use crate::formats::Summary;
-use crate::formats::write::{
-    Adjustments, ChunkLayout, Format, HlodOptions, {self},
-};
+use crate::formats::write::{self, Adjustments, ChunkLayout, Format, HlodOptions};
 use crate::store::refuse_overwriting;
 use crate::terrain::grid::{Grid, MAX_SIDE, RowSource};
 use crate::{Error, Result};
@@ -75,10 +73,11 @@ fn export_meshes(arguments: &ExportArgs) -> Result<()> {
         ));
     }
     let layout = ChunkLayout::new(arguments.chunk_size, &arguments.strides)?;
-    let mut source = super::open(input)?;
+    let mut source = load::rows(input)?;
     let voids = input.voids.unwrap_or_default();
     let counts =
         write::write_meshes(source.as_mut(), output, &layout, voids, input.exaggeration())?;
+    load::note_filled(counts.filled);
     if arguments.json {
         console::print(
             json!({"output": output.to_string_lossy(), "chunks": counts.chunks, "meshes": counts.meshes}),
@@ -104,14 +103,15 @@ fn export_hlod(arguments: &ExportArgs) -> Result<()> {
         voids: input.voids.unwrap_or_default(),
         exaggeration: input.exaggeration(),
     };
-    let (mut source, bar) = (super::open(input)?, console::progress_bar("Simplifying", 1));
+    let (mut source, bar) = (load::rows(input)?, console::progress_bar("Simplifying", 1));
     let progress = |done: usize, total: usize| {
         bar.set_length(total as u64);
         bar.set_position(done as u64);
     };
-    let write::HlodCounts { nodes, levels, triangles } =
+    let write::HlodCounts { nodes, levels, triangles, filled } =
         write::write_hlod(source.as_mut(), output, &options, &progress)?;
     bar.finish_and_clear();
+    load::note_filled(filled);
     let output = output.to_string_lossy();
     if arguments.json {
         console::print(
@@ -128,17 +128,12 @@ fn export_hlod(arguments: &ExportArgs) -> Result<()> {
 fn export_heightmap(arguments: &ExportArgs, format: Format) -> Result<()> {
     let ExportArgs { output, input, landscape, .. } = arguments;
     landscape.map_or(Ok(()), unreal::check_size)?;
-    let mut source = super::open(input)?;
+    let mut source = load::rows(input)?;
     let summary = Summary::of(source.as_mut(), |_, _| {})?;
     let keeps_nodata =
         format == Format::GeoTiff && input.voids != Some(Voids::Fill) && landscape.is_none();
     let fill = summary.nodata_count > 0 && !keeps_nodata;
-    if fill {
-        console::note(format_args!(
-            "note: {} samples with no data are filled from their surroundings.",
-            summary.nodata_count
-        ));
-    }
+    load::note_filled(if fill { summary.nodata_count } else { 0 });
     let exaggeration = input.exaggeration();
     let mut rows =
         write::prepared(source.as_mut(), Adjustments { fill, exaggeration, size: *landscape })?;

@@ -39,6 +39,7 @@ pub struct GenerateArgs {
 
 pub fn run(arguments: &GenerateArgs) -> Result<()> {
     let GenerateArgs { output, size, spacing, height_range, json, .. } = arguments;
+    crate::store::check_output(output)?;
     let recipe = arguments.recipe.recipe(*spacing, *height_range);
     let mut generator = Generator::new(&recipe, *size, arguments.recipe.seed)?;
     if is_terrain_file(output) {

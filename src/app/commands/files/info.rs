@@ -4,10 +4,10 @@ use rayon::prelude::*;
 use serde_json::json;
 
 use crate::app::input::InputArgs;
-use crate::app::{console, load};
+use crate::app::{console, load, wording};
 use crate::formats::{MAX_LEVELS, Summary};
 use crate::terrain::Description;
-use crate::terrain::grid::Grid;
+use crate::terrain::grid::{Grid, nodata_mark};
 use crate::{Error, Result, Terrain};
 
 /// A larger .orogen file is described from its header alone.
@@ -41,6 +41,7 @@ struct Report {
     /// Whether the levels and the clipped share are known.
     is_scanned: bool,
     exaggeration: f64,
+    suspected_nodata: Option<f32>,
     probes: Vec<([u32; 2], f32)>,
 }
 
@@ -49,7 +50,7 @@ pub fn run(arguments: &InfoArgs) -> Result<()> {
     if let Some(terrain) = baked.as_ref().filter(|_| arguments.verify) {
         verify(terrain)?;
     }
-    let mut source = super::open(&arguments.input)?;
+    let mut source = load::rows(&arguments.input)?;
     let grid = source.grid().clone();
     let Grid { width, height, .. } = grid;
     if let Some([column, row]) = arguments.probe.iter().find(|[x, y]| *x >= width || *y >= height) {
@@ -88,10 +89,11 @@ pub fn run(arguments: &InfoArgs) -> Result<()> {
         summary,
         is_scanned: unscanned.is_none(),
         exaggeration: arguments.input.exaggeration(),
+        suspected_nodata: source.suspected_nodata().or(nodata_mark([summary.min_m, summary.max_m])),
         probes,
     };
     for warning in report.warnings() {
-        console::note(format_args!("warning: {warning}"));
+        console::warn_once(&warning);
     }
     if arguments.json {
         console::print(report.json())
@@ -164,14 +166,7 @@ impl Report {
                 100.0 * ceiling
             ));
         }
-        for mark in [min_m, max_m]
-            .iter()
-            .filter(|&h| [-9999.0, -32767.0, -32768.0, -99999.0, 32767.0].contains(h))
-        {
-            warnings.push(format!(
-                "{mark} often marks missing data; if it does here, give --nodata {mark}."
-            ));
-        }
+        warnings.extend(self.suspected_nodata.map(load::nodata_warning));
         warnings
     }
 
@@ -191,7 +186,7 @@ impl Report {
             "clipped_share": self.is_scanned.then(|| self.clipped_shares().iter().sum::<f64>()),
             "will_terrace": self.will_terrace(),
             "georeference": georeference,
-            "assumptions": self.grid.assumptions,
+            "assumptions": self.grid.assumptions.iter().map(|it| wording::reword(it)).collect::<Vec<_>>(),
             "warnings": self.warnings(),
             "probes": self.probes.iter().map(probe).collect::<Vec<_>>(),
         })

@@ -7,9 +7,6 @@ mod landscape;
 mod unreal;
 
 use crate::Result;
-use crate::app::console;
-use crate::app::input::InputArgs;
-use crate::terrain::grid::RowSource;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -32,13 +29,4 @@ impl Command {
             Self::Landscape(arguments) => landscape::run(&arguments),
         }
     }
-}
-
-/// Opens the input, and prints what was assumed.
-fn open(input: &InputArgs) -> Result<Box<dyn RowSource>> {
-    let source = crate::app::load::rows(input)?;
-    for sentence in &source.grid().assumptions {
-        console::note(format_args!("note: {sentence}"));
-    }
-    Ok(source)
 }

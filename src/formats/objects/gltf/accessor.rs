@@ -6,7 +6,7 @@ use gltf_json::validation::{Checked, USize64};
 use gltf_json::{Accessor, Index};
 
 use super::{Contents, broken};
-use crate::formats::raster::Decoded;
+use crate::formats::fault::Decoded;
 
 /// The most elements of an accessor that no buffer backs.
 const MAX_UNBACKED: u64 = 1 << 24;

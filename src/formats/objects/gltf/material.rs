@@ -10,8 +10,8 @@ use gltf_json::validation::Checked;
 use gltf_json::{Image, Index};
 
 use super::{Document, broken, fetch};
+use crate::formats::fault::{Decoded, Fault};
 use crate::formats::picture::decode_picture;
-use crate::formats::raster::{Decoded, Fault};
 use crate::objects::{Material, Wrap};
 
 /// A material, and what it asks of the vertices that use it.
@@ -83,7 +83,7 @@ impl Document<'_> {
         if let Entry::Vacant(entry) = self.reader.textures.entry(key) {
             let file = image.uri.clone().filter(|uri| !uri.starts_with("data:"));
             let name = file.unwrap_or_else(|| index.to_string());
-            let named = |Fault(cause)| Fault(format!("its texture {name} {cause}"));
+            let named = |fault: Fault| fault.within(format_args!("its texture {name}"));
             textures.push(decode_picture(&bytes).map_err(named)?.0);
             entry.insert(textures.len() as u32 - 1);
         }

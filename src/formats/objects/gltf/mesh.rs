@@ -8,7 +8,7 @@ use gltf_json::mesh::{Mode, Primitive, Semantic};
 use gltf_json::validation::Checked;
 
 use super::{Document, broken};
-use crate::formats::raster::Decoded;
+use crate::formats::fault::Decoded;
 use crate::objects::source::srgb;
 use crate::objects::{Group, Mesh, Vertex};
 

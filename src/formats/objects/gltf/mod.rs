@@ -14,7 +14,7 @@ use gltf_json::root::Get;
 use gltf_json::{Index, Root};
 
 use super::Reader;
-use crate::formats::raster::{Decoded, Fault};
+use crate::formats::fault::{Decoded, Fault};
 use crate::formats::text;
 
 /// An extension that only changes what is not drawn here can be required too.
@@ -41,12 +41,13 @@ pub struct Document<'a> {
 }
 
 fn broken(cause: impl Display) -> Fault {
-    Fault(format!("is not a sound glTF file: {cause}; export it again"))
+    Fault::new(format!("is not a sound glTF file: {cause}; export it again"))
 }
 
 impl<'a> Document<'a> {
     pub fn open(path: &'a Path, reader: &'a mut Reader) -> Decoded<Self> {
-        let bytes = std::fs::read(path).map_err(|cause| Fault(format!("cannot open: {cause}")))?;
+        let bytes =
+            std::fs::read(path).map_err(|cause| Fault::new(format!("cannot open: {cause}")))?;
         reader.files.push(path.to_owned());
         let (json, binary) =
             if bytes.starts_with(b"glTF") { chunks(&bytes)? } else { (&bytes[..], None) };
@@ -89,11 +90,11 @@ fn check_support(json: &serde_json::Value) -> Decoded<()> {
     let version =
         json["asset"]["version"].as_str().ok_or_else(|| broken("it states no version"))?;
     if !version.starts_with("2.") {
-        return Err(Fault(format!("is glTF {version}; export it as glTF 2.0")));
+        return Err(Fault::new(format!("is glTF {version}; export it as glTF 2.0")));
     }
     let required = json["extensionsRequired"].as_array().into_iter().flatten();
     match required.filter_map(|name| name.as_str()).find(|name| !EXTENSIONS.contains(name)) {
-        Some(name) => Err(Fault(format!(
+        Some(name) => Err(Fault::new(format!(
             "requires the extension {name}, which is not supported; export it again without it"
         ))),
         None => Ok(()),
@@ -107,7 +108,7 @@ fn chunks(bytes: &[u8]) -> Decoded<(&[u8], Option<&[u8]>)> {
         bytes.get(start + 8..)?.get(..length)
     };
     if bytes.get(4).is_some_and(|&version| version != 2) {
-        return Err(Fault("is not binary glTF 2.0; export it again".into()));
+        return Err(Fault::new("is not binary glTF 2.0; export it again"));
     }
     let truncated = || broken("it is truncated");
     let json = chunk(12).ok_or_else(truncated)?;
@@ -123,7 +124,7 @@ fn fetch(document: &Path, reader: &mut Reader, uri: &str, what: &str) -> Decoded
         return base64::prelude::BASE64_STANDARD.decode(encoded).map_err(broken);
     }
     if uri.contains("://") {
-        return Err(Fault(format!(
+        return Err(Fault::new(format!(
             "its {what} {uri} is not a relative path; put it beside the model"
         )));
     }
@@ -134,7 +135,7 @@ fn fetch(document: &Path, reader: &mut Reader, uri: &str, what: &str) -> Decoded
         Ok(found) if !found.is_file() => Err(std::io::Error::other("it is not a file")),
         _ => std::fs::read(&path),
     };
-    let missing = |cause| Fault(format!("cannot open its {what} {}: {cause}", path.display()));
+    let missing = |cause| Fault::new(format!("cannot open its {what} {}: {cause}", path.display()));
     let bytes = read.map_err(missing)?;
     reader.files.push(path);
     Ok(bytes)

@@ -12,8 +12,8 @@ use gltf_json::{Index, Node};
 
 use super::mesh::append;
 use super::{Contents, Document, broken};
+use crate::formats::fault::{Decoded, Fault};
 use crate::formats::objects::off_terrain;
-use crate::formats::raster::{Decoded, Fault};
 use crate::objects::Mesh;
 use crate::objects::source::Object;
 use crate::terrain::Terrain;
@@ -51,7 +51,7 @@ impl Document<'_> {
         let (walk, mut whole) = (self.walk()?, Mesh::default());
         walk.uses.iter().for_each(|it| append(&mut whole, &walk.meshes[&it.mesh].0, it.to_world));
         if whole.groups.is_empty() {
-            return Err(Fault("is an empty scene: it has no triangles".into()));
+            return Err(Fault::new("is an empty scene: it has no triangles"));
         }
         Ok(self.reader.source.add_model(whole))
     }
@@ -62,7 +62,10 @@ impl Document<'_> {
             let [min, max] = unit[0].bounds;
             let centre = min.midpoint(max);
             if let Some(cause) = terrain.and_then(|it| off_terrain(it, centre.x, centre.z)) {
-                return Err(Fault(format!("{}: {cause}", label(&self.contents, unit[0].node))));
+                return Err(Fault::new(format!(
+                    "{}: {cause}",
+                    label(&self.contents, unit[0].node)
+                )));
             }
             let (transform, from_world) = (unit[0].to_world, unit[0].to_world.inverse());
             let parts = || unit.iter().map(|it| (it.mesh, from_world * it.to_world));
@@ -121,7 +124,8 @@ impl Document<'_> {
             }
             for instance in instances(&contents, node)? {
                 let added = walk.add(index, mesh.value(), to_world * instance);
-                added.map_err(|cause| Fault(format!("{} {cause}", label(&contents, index))))?;
+                added
+                    .map_err(|cause| Fault::new(format!("{} {cause}", label(&contents, index))))?;
             }
         }
         for &child in node.children.iter().flatten() {

@@ -30,11 +30,7 @@ fn ground(field: &Field, sample: [u32; 2], relief_m: f32) -> Vec3 {
 }
 
 /// The outermost texels lie on the first and last samples of `span`.
-pub fn png(
-    field: &Field,
-    [first, last]: [[u32; 2]; 2],
-    side: u32,
-) -> Result<Vec<u8>, png::EncodingError> {
+pub fn png(field: &Field, [first, last]: [[u32; 2]; 2], side: u32) -> image::ImageResult<Vec<u8>> {
     let extent_m = field.position(field.last()).with_y(0.0).max_element();
     let relief_m =
         (field.range_m[1] - field.range_m[0]).max(ALPINE_RELIEF_M.min(extent_m / 8.0) as f32);
@@ -52,11 +48,8 @@ pub fn png(
         let [red, green, blue, _] = srgb((colors.iter().sum::<Vec3>() / 4.0).extend(1.0));
         [red, green, blue]
     };
-    let mut bytes = Vec::new();
-    let mut encoder = png::Encoder::new(&mut bytes, side, side);
-    encoder.set_color(png::ColorType::Rgb);
-    let mut writer = encoder.write_header()?;
-    writer.write_image_data(&(0..side * side).flat_map(texel).collect::<Vec<_>>())?;
-    writer.finish()?;
-    Ok(bytes)
+    let image = image::RgbImage::from_fn(side, side, |x, y| texel(y * side + x).into());
+    let mut bytes = std::io::Cursor::new(Vec::new());
+    image.write_to(&mut bytes, image::ImageFormat::Png)?;
+    Ok(bytes.into_inner())
 }

@@ -34,8 +34,7 @@ impl Shape {
         });
         let samples: Vec<_> =
             rows.iter().flat_map(|&row| columns.iter().map(move |&it| [it, row])).collect();
-        let is_ground =
-            |index: u32| field.cover[field.index(samples[index as usize])] != Mask::Hole;
+        let is_ground = |index: u32| field.mask[field.index(samples[index as usize])] != Mask::Hole;
         let mut grid = grid([columns.len() as u32, rows.len() as u32], options.border_vertices);
         grid.retain(|triangle| triangle.iter().all(|&index| is_ground(index)));
 
@@ -103,7 +102,7 @@ fn error_m(field: &Field, corners: [[u32; 2]; 3]) -> f64 {
         let weights =
             [(b, c), (c, a), (a, b)].map(|(from, to)| (to - from).perp_dot(point - from) / area);
         let is_under = area != 0.0 && weights.iter().all(|&weight| weight >= 0.0);
-        if is_under && field.cover[field.index(sample)] != Mask::Hole {
+        if is_under && field.mask[field.index(sample)] != Mask::Hole {
             let height_m: f64 = weights.iter().zip(heights_m).map(|(weight, it)| weight * it).sum();
             worst_m = worst_m.max((height_m - field.position(sample).y).abs());
         }

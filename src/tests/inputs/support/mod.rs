@@ -5,9 +5,7 @@ pub mod tiff;
 
 use std::path::Path;
 
-use crate::formats::{
-    ReadOptions, {self},
-};
+use crate::formats::{self, ReadOptions};
 use crate::terrain::grid::{Grid, RowSource};
 pub use crate::tests::folder::Folder;
 

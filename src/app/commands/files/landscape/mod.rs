@@ -5,12 +5,10 @@ mod culling;
 use serde_json::{Value, json};
 
 use self::culling::{ComponentBoxes, Frustum};
-use super::unreal::{
-    Layout, {self},
-};
+use super::unreal::{self, Layout};
 use crate::Result;
-use crate::app::console;
 use crate::app::input::{InputArgs, value};
+use crate::app::{console, load};
 use crate::formats::Summary;
 
 #[derive(clap::Args)]
@@ -68,7 +66,7 @@ fn measure(arguments: &LandscapeArgs) -> Result<Report> {
     let (source, samples, spacing_m) = match flat_size {
         Some(size) => (None, size, input.read_options().spacing_m.unwrap_or([1.0; 2])),
         None => {
-            let source = super::open(input)?;
+            let source = load::rows(input)?;
             let grid = source.grid().clone();
             (Some(source), [grid.width, grid.height], grid.spacing_m)
         }
