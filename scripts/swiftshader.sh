@@ -17,18 +17,18 @@ driver=${SWIFTSHADER_ICD:-/usr/lib/chromium/vk_swiftshader_icd.json}
 export VK_ICD_FILENAMES=$driver VK_DRIVER_FILES=$driver OROGEN_DEVICE=swiftshader
 unset OROGEN_BLESS
 
-# run SUITE TEST. Cargo alone would pass when no test has that name.
+# run TEST. Cargo alone would pass when no test has that name.
 run() {
   local output
-  if ! output=$(cargo test --locked --workspace --test "$1" -- --exact "$2") ||
+  if ! output=$(cargo test --locked --workspace --tests -- --exact "$1") ||
     [[ $output != *" 1 passed"* ]]; then
-    printf '%s\n' "$output" "orogen: $2 did not pass on SwiftShader" >&2
+    printf '%s\n' "$output" "orogen: $1 did not pass on SwiftShader" >&2
     return 1
   fi
-  echo "$2 passes on SwiftShader"
+  echo "$1 passes on SwiftShader"
 }
 
-run render geometry::the_mesh_is_closed_under_every_rule_and_patch_size_and_both_paths_agree
-run render geometry::the_error_stays_within_the_bound_at_any_size_and_exaggeration
-run render culling::near_the_ground_most_patches_are_culled_and_none_is_missed
-run program golden::the_pictures_match_the_golden_ones
+run tests::render::geometry::the_mesh_is_closed_under_every_rule_and_patch_size_and_both_paths_agree
+run tests::render::geometry::the_error_stays_within_the_bound_at_any_size_and_exaggeration
+run tests::render::culling::near_the_ground_most_patches_are_culled_and_none_is_missed
+run golden::the_pictures_match_the_golden_ones

@@ -7,8 +7,8 @@
 
 layout(local_size_x = 64) in;
 
-layout(set = 1, binding = 1, std430) readonly buffer Drawn { uvec4 drawn[]; };
-layout(set = 1, binding = 2, std430) writeonly buffer Vertices { vec4 vertices[]; };
+layout(binding = 19, std430) readonly buffer DrawnPatches { PackedPatch drawn[]; };
+layout(binding = 20, std430) writeonly buffer Captured { vec4 vertices[]; };
 
 layout(push_constant) uniform Batch {
     uint first_patch;

@@ -7,30 +7,14 @@
 #include "work.glsl"
 #include "horizon.glsl"
 
-layout(set = 1, binding = 3, std430) writeonly buffer Drawn { uvec4 drawn[]; };
+layout(binding = 19, std430) writeonly buffer DrawnPatches { PackedPatch drawn[]; };
 
 layout(push_constant) uniform Options { uint use_horizon; };
 
 bool under_horizon(Patch it, ivec2 first, int count, vec2 heights_m) {
     vec3 low, high;
     blocks_box(it, first, count, heights_m, low, high);
-    Footprint footprint = footprint_of(low.xz, high.xz);
-    if (footprint.ahead_m.x <= occlusion.clearance_m) {
-        return false;
-    }
-    int ring = min(int(floor(ring_of(footprint.ahead_m.x) - 1e-3)), RINGS - 1);
-    if (ring < 0) {
-        return false;
-    }
-    float slope = max(high.y / footprint.ahead_m.x, high.y / footprint.ahead_m.y);
-    uint key = slope_key(slope + occlusion.slope_slack * (1.0 + slope * slope));
-    int last = min(int(footprint.bins.y + 0.01), BINS - 1);
-    for (int bin = max(int(footprint.bins.x - 0.01), 0); bin <= last; bin++) {
-        if (horizon[ring * BINS + bin] <= key) {
-            return false;
-        }
-    }
-    return true;
+    return under_horizon(low, high);
 }
 
 bool hidden(Patch it) {
@@ -52,7 +36,7 @@ void main() {
     if (gl_GlobalInvocationID.x >= count) {
         return;
     }
-    uvec4 words = lists[SELECTED + count - 1 - gl_GlobalInvocationID.x];
+    PackedPatch words = lists[SELECTED + count - 1 - gl_GlobalInvocationID.x];
     if (use_horizon == 0 || counters.totals.eye_exposed != 0) {
         drawn[gl_GlobalInvocationID.x] = words;
         if (gl_GlobalInvocationID.x == 0) {

@@ -4,6 +4,9 @@
 // This is a running maximum over the rings. A workgroup takes a few bins side by side and cuts them
 // into runs of rings. Each thread scans one run, and then raises it to the highest of those before.
 
+#include "atlas.glsl"
+#include "view.glsl"
+#include "patch.glsl"
 #include "work.glsl"
 
 // As in src/render/passes/occlusion.rs.

@@ -9,7 +9,7 @@
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
-layout(set = 0, binding = 7, rgba8) writeonly uniform image2D light_image;
+layout(binding = 7, rgba8) writeonly uniform image2D light_image;
 
 layout(push_constant) uniform LightJob {
     ivec2 last;

@@ -15,7 +15,7 @@ struct Placed {
 
 ivec2 page_at(uint slot) {
     uint page = slot_of(slot);
-    return ivec2(page / frame.page_rows * PAGE_TEXELS, page % frame.page_rows);
+    return slot_place(int(page), int(frame.page_columns_log2)) * ivec2(PAGE_TEXELS, 1);
 }
 
 uint cull(Placed it, uint places, vec3 low, vec3 high, bool use_horizon) {

@@ -5,6 +5,8 @@
 
 #include "object_work.glsl"
 
+layout(binding = 35, std430) writeonly buffer ObjectIndices { uvec4 indices[]; };
+
 // The words of a `VkDrawIndexedIndirectCommand`.
 const uint INDEX_COUNT = 0;
 const uint INSTANCE_COUNT = 1;
@@ -41,9 +43,9 @@ void write_indices(uint draw, uint index, uint four) {
     }
     uint start = ((frame.indexed_starts[draw] + index) * CLUSTER_THREADS + four) * 3;
     uint base = index << CORNER_BITS;
-    lists[start] = base + uvec4(a.x, b.x, c.x, a.y);
-    lists[start + 1] = base + uvec4(b.y, c.y, a.z, b.z);
-    lists[start + 2] = base + uvec4(c.z, a.w, b.w, c.w);
+    indices[start] = base + uvec4(a.x, b.x, c.x, a.y);
+    indices[start + 1] = base + uvec4(b.y, c.y, a.z, b.z);
+    indices[start + 2] = base + uvec4(c.z, a.w, b.w, c.w);
 }
 
 void main() {

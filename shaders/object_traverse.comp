@@ -26,7 +26,7 @@ vec2 measure(ObjectNode node) {
     return vec2(dot(way, way), by_height ? max(max(size_m.x, size_m.y), size_m.z) : node.error_m);
 }
 
-float reach_m2(float measure_m, float split_scale, bool held) {
+float split_distance_m2(float measure_m, float split_scale, bool held) {
     float reach_m = measure_m * split_scale * (held ? HYSTERESIS : 1.0);
     return reach_m * reach_m;
 }
@@ -37,10 +37,10 @@ bool opens(uint index, ObjectNode node, uint state, uint places) {
     bool was_shown = mark >> 1 == frame.number - 1;
     vec2 measured = measure(node);
     bool can_hide = (state & TOPMOST) != 0 && frame.params.rule == BY_SCREEN_HEIGHT;
-    if (can_hide && measured.x > reach_m2(measured.y, frame.params.hiding_scale, was_shown)) {
+    if (can_hide && measured.x > split_distance_m2(measured.y, frame.params.hiding_scale, was_shown)) {
         return false;
     }
-    bool is_near = measured.x < reach_m2(measured.y, frame.params.split_scale, was_shown && (mark & 1) == 1);
+    bool is_near = measured.x < split_distance_m2(measured.y, frame.params.split_scale, was_shown && (mark & 1) == 1);
     bool is_ready = (state & (ORIGINALS | CHILDREN)) == (ORIGINALS | CHILDREN);
     bool is_open = is_ready && (is_near || (state & PROXY) == 0);
     words[marks_start() + index] = frame.number << 1 | uint(is_open);

@@ -1,9 +1,9 @@
 #version 450
 // egui's colours are sRGB, multiplied by their alpha.
 
-layout(constant_id = 0) const bool TARGET_ENCODES = false;
+layout(constant_id = 18) const bool TARGET_ENCODES = false;
 
-layout(set = 0, binding = 0) uniform sampler2D font;
+layout(binding = 36) uniform sampler2D font;
 
 layout(location = 0) in vec2 texture_place;
 layout(location = 1) in vec4 tint;

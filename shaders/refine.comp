@@ -22,8 +22,8 @@ bool exists(int level, ivec2 node) {
 
 // `Layout::margin`: every `PATCH_LOG2`-th bit from `level` down to 1.
 int margin_of(int level) {
-    int every = (1 << (15 / PATCH_LOG2 + 1) * PATCH_LOG2) / (PATCH_CELLS - 1);
-    return (every << level % PATCH_LOG2) & ((2 << level) - 2);
+    const uint EVERY = (1u << (26 / PATCH_LOG2 + 1) * PATCH_LOG2) / uint(PATCH_CELLS - 1);
+    return int(EVERY << level % PATCH_LOG2) & ((2 << level) - 2);
 }
 
 // `relative` for the LOD eye. A node's weight is computed by its own thread and by those of its four

@@ -5,7 +5,8 @@
 #include "view.glsl"
 #include "patch.glsl"
 
-layout(location = 0) in uvec4 packed_patch;
+layout(location = 0) in uvec2 node;
+layout(location = 1) in uvec3 pairs;
 
 layout(location = 0) out vec3 from_eye_m;
 // The point of the patch's grid; then where plain shading reads the slope atlas, or for other
@@ -41,7 +42,7 @@ vec2 place_in_slopes(Patch it, vec2 from_anchor, out vec4 bounds) {
 }
 
 void main() {
-    Patch it = unpack_patch(packed_patch);
+    Patch it = unpack_patch(node, pairs);
     ivec2 point = point_of_vertex(gl_VertexIndex);
     vec3 moved = morphed(it, point);
     vec2 plan_m = moved.xz * params.spacing_m - projection.eye.offset_m;

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
+use crate::formats;
 use crate::formats::objects::Reader;
-use crate::formats::{self};
 use crate::objects::{Role, pages};
 use crate::tooling::{LodParams, Resident, Selector, Viewpoint};
 use crate::{LodRule, Objects, Result, Terrain};

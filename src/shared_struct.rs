@@ -1,7 +1,7 @@
 //! Structs that shaders read too.
 
-/// Declares a plain-data struct with public fields. Under test it also lists their offsets, to be
-/// compared with the struct of the same name in the SPIR-V.
+/// Declares a plain-data struct with public fields, and a test that compares their offsets with
+/// those of the struct of the same name in the SPIR-V.
 macro_rules! shared_struct {
     (
         $(#[$attribute:meta])*
@@ -13,11 +13,11 @@ macro_rules! shared_struct {
         pub struct $name { $($(#[$field_attribute])* pub $field: $kind,)* }
 
         #[cfg(test)]
-        impl $name {
-            pub const OFFSETS: (&str, &[(&str, usize)]) = (
-                stringify!($name),
-                &[$((stringify!($field), std::mem::offset_of!($name, $field)),)*],
-            );
+        #[test]
+        #[allow(non_snake_case, reason = "the test takes the struct's name")]
+        fn $name() {
+            let fields = [$((stringify!($field), std::mem::offset_of!($name, $field)),)*];
+            crate::render::shaders::assert_same_layout((stringify!($name), &fields));
         }
     };
 }

@@ -1,6 +1,6 @@
 // The sky, and the air between the eye and the ground. See src/render/atmosphere.rs.
 
-layout(set = 0, binding = 8) uniform sampler2D sky_table;
+layout(binding = 8) uniform sampler2D sky_table;
 
 const vec3 RAYLEIGH_PER_M = vec3(5.8e-6, 13.6e-6, 33.1e-6);
 const float MIE_PER_M = 1.2e-5;

@@ -21,16 +21,27 @@ struct NodeRecord {
     uint drawn;
 };
 
-layout(set = 0, binding = 0) uniform usampler2D page_table;
-layout(set = 0, binding = 1, std430) readonly buffer Nodes { NodeRecord nodes[]; };
-layout(set = 0, binding = 2) uniform sampler2D height_atlas;
-layout(set = 0, binding = 3) uniform sampler2D slope_atlas;
-layout(set = 0, binding = 4) uniform sampler2D mask_atlas;
-layout(set = 0, binding = 5) uniform sampler2D block_atlas;
-layout(set = 0, binding = 6) uniform sampler2D light_atlas;
+layout(binding = 0) uniform usampler2D page_table;
+layout(binding = 1, std430) readonly buffer Nodes { NodeRecord nodes[]; };
+layout(binding = 2) uniform sampler2D height_atlas;
+layout(binding = 3) uniform sampler2D slope_atlas;
+layout(binding = 4) uniform sampler2D mask_atlas;
+layout(binding = 5) uniform sampler2D block_atlas;
+layout(binding = 6) uniform sampler2D light_atlas;
 
+// A large terrain's table is sparse, and has a span of 0. See src/terrain/page_table.rs.
 uint page_in(usampler2D table, int span, int level, ivec2 tile) {
-    return texelFetch(table, tile + ivec2(span - (span >> level) + level, 0), 0).x;
+    if (span > 0) {
+        return texelFetch(table, tile + ivec2(span - (span >> level) + level, 0), 0).x;
+    }
+    uvec3 key = uvec3(tile, level);
+    uvec3 mixed = key * uvec3(0x9e3779b1u, 0x85ebca6bu, 0xc2b2ae35u);
+    for (int index = int((mixed.x + mixed.y + mixed.z) >> 12); ; index++) {
+        uvec4 entry = texelFetch(table, ivec2(index, index >> 8) & (textureSize(table, 0) - 1), 0);
+        if (entry.x == 0 || entry.yzw == key) {
+            return entry.x;
+        }
+    }
 }
 
 uint page_of(int level, ivec2 tile) { return page_in(page_table, PAGE_SPAN, level, tile); }

@@ -3,11 +3,12 @@
 layout(constant_id = 11) const bool HAS_BANDS = false;
 layout(constant_id = 12) const int LAYER_COUNT = 0;
 layout(constant_id = 13) const bool HAS_DRAPE = false;
+layout(constant_id = 19) const int DRAPE_PAGE_SPAN = 2;
 
-layout(set = 0, binding = 9) uniform sampler2DArray layer_textures;
-layout(set = 0, binding = 10) uniform sampler2DArray splat_map;
-layout(set = 0, binding = 11) uniform usampler2D drape_pages;
-layout(set = 0, binding = 12) uniform sampler2D drape_atlas;
+layout(binding = 9) uniform sampler2DArray layer_textures;
+layout(binding = 10) uniform sampler2DArray splat_map;
+layout(binding = 11) uniform usampler2D drape_pages;
+layout(binding = 12) uniform sampler2D drape_atlas;
 
 // Pictures are exposed so that ground is mid-grey, and real ground is darker than that.
 const float ALBEDO_OF_WHITE = 0.7;
@@ -79,7 +80,7 @@ vec4 drape_texel(vec2 from_anchor_px, inout int level, out float fade) {
         ivec2 whole = environment.drape.anchor >> level;
         vec2 rest = (vec2(environment.drape.anchor - (whole << level)) + from_anchor_px) * exp2(float(-level));
         ivec2 tile = clamp(whole + ivec2(floor(rest)), ivec2(0), (environment.drape.size_px - 1) >> level) >> DRAPE_TILE_LOG2;
-        uint page = page_in(drape_pages, environment.drape.page_span, level, tile);
+        uint page = page_in(drape_pages, DRAPE_PAGE_SPAN, level, tile);
         if (page_fade(page) > 0 || level >= environment.drape.root_level) {
             vec2 within = clamp(vec2(whole - tile * SIDE) + rest, 0.0, float(SIDE));
             vec2 texel = vec2(slot_place(page_slot(page), environment.drape.columns_log2) * (SIDE + 2) + 1) + within;

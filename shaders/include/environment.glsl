@@ -9,9 +9,9 @@ struct DrapeMap {
     vec2 pixels_per_m;
     ivec2 size_px;
     int root_level;
-    int page_span;
     int columns_log2;
     float texel_distance_m;
+    int unused;
 };
 
 struct EnvironmentParams {
@@ -30,6 +30,6 @@ struct EnvironmentParams {
     DrapeMap drape;
 };
 
-layout(set = 1, binding = 4, std140) uniform EnvironmentBlock { EnvironmentParams environment; };
+layout(binding = 16, std140) uniform EnvironmentBlock { EnvironmentParams environment; };
 
 float eye_height_m() { return projection.eye.height_m.x; }

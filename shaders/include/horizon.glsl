@@ -30,6 +30,27 @@ uint slope_key(float slope) {
     return bits ^ (uint(int(bits) >> 31) | 0x80000000u);
 }
 
+// Whether the ground hides all of a box, whose corners are less the culling eye.
+bool under_horizon(vec3 low, vec3 high) {
+    Footprint footprint = footprint_of(low.xz, high.xz);
+    if (counters.totals.eye_exposed != 0 || footprint.ahead_m.x <= occlusion.clearance_m) {
+        return false;
+    }
+    int ring = min(int(floor(ring_of(footprint.ahead_m.x) - 1e-3)), RINGS - 1);
+    if (ring < 0) {
+        return false;
+    }
+    float slope = max(high.y / footprint.ahead_m.x, high.y / footprint.ahead_m.y);
+    uint key = slope_key(slope + occlusion.slope_slack * (1.0 + slope * slope));
+    int last = min(int(footprint.bins.y + 0.01), BINS - 1);
+    for (int bin = max(int(footprint.bins.x - 0.01), 0); bin <= last; bin++) {
+        if (horizon[ring * BINS + bin] <= key) {
+            return false;
+        }
+    }
+    return true;
+}
+
 // The corners of the box over some blocks of a patch, less the culling eye.
 void blocks_box(Patch it, ivec2 first, int count, vec2 heights_m, out vec3 low, out vec3 high) {
     low = relative(params.cull_eye, sample_of(it, first << BLOCK_LOG2), heights_m.x);

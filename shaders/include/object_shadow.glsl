@@ -1,4 +1,4 @@
-// The shadows that objects cast near the camera. See src/render/objects/shadow.rs.
+// The shadows that objects cast near the camera. See src/render/shadow_map.rs.
 
 struct ObjectShadow {
     vec4 rows[3];
@@ -7,8 +7,8 @@ struct ObjectShadow {
     vec2 unused;
 };
 
-layout(set = 1, binding = 5) uniform sampler2D object_shadow_map;
-layout(set = 1, binding = 6, std140) uniform ObjectShadowBlock { ObjectShadow shadow; };
+layout(binding = 21) uniform sampler2D object_shadow_map;
+layout(binding = 22, std140) uniform ObjectShadowBlock { ObjectShadow shadow; };
 
 // From -1 to 1 across the map, and from the sun's side to the far one.
 vec3 shadow_place(vec3 from_eye_m) {

@@ -1,9 +1,9 @@
 // An object's colour at a pixel. The style's bits are those of `Material::style`.
 
-layout(constant_id = 11) const bool CUT_OUT = false;
-layout(constant_id = 12) const bool TEXTURED = true;
+layout(constant_id = 16) const bool CUT_OUT = false;
+layout(constant_id = 17) const bool TEXTURED = true;
 
-layout(set = 2, binding = 1) uniform sampler2DArray object_images;
+layout(binding = 34) uniform sampler2DArray object_images;
 
 const uint TWO_SIDED = 1 << 8;
 const uint ATLAS = 1 << 9;

@@ -2,8 +2,8 @@
 
 #include "object_pages.glsl"
 
-layout(set = 2, binding = 0) uniform usampler2D object_pages;
-layout(set = 3, binding = 0) uniform usampler2D object_records;
+layout(binding = 31) uniform usampler2D object_pages;
+layout(binding = 33) uniform usampler2D object_record_texels;
 
 layout(push_constant) uniform List { uint first_record; };
 
@@ -20,11 +20,11 @@ uint corner;
 // Sets all of the above too.
 uvec4 read_vertex() {
     ivec2 record = record_at(first_record + gl_InstanceIndex + (gl_VertexIndex >> CORNER_BITS));
-    row_x = uintBitsToFloat(texelFetch(object_records, record, 0));
-    row_y = uintBitsToFloat(texelFetch(object_records, record + ivec2(1, 0), 0));
-    row_z = uintBitsToFloat(texelFetch(object_records, record + ivec2(2, 0), 0));
-    uv_map = uintBitsToFloat(texelFetch(object_records, record + ivec2(3, 0), 0));
-    cluster = texelFetch(object_records, record + ivec2(4, 0), 0);
+    row_x = uintBitsToFloat(texelFetch(object_record_texels, record, 0));
+    row_y = uintBitsToFloat(texelFetch(object_record_texels, record + ivec2(1, 0), 0));
+    row_z = uintBitsToFloat(texelFetch(object_record_texels, record + ivec2(2, 0), 0));
+    uv_map = uintBitsToFloat(texelFetch(object_record_texels, record + ivec2(3, 0), 0));
+    cluster = texelFetch(object_record_texels, record + ivec2(4, 0), 0);
     uint index = gl_VertexIndex & ((1 << CORNER_BITS) - 1);
     // A mirrored triangle runs backward, to keep its front.
     corner = cluster.w != 0 ? 2 - index % 3 : index % 3;

@@ -48,7 +48,7 @@ struct ObjectFrame {
     uvec4 indexed_lengths;
     uint number;
     uint node_count;
-    uint page_rows;
+    uint page_columns_log2;
     uint use_horizon;
 };
 
@@ -85,18 +85,18 @@ struct ObjectCounters {
 };
 
 // After the counters come lists A and B, the marks and the batches, each with room for every node.
-layout(set = 1, binding = 3, std430) buffer ObjectWork {
+layout(binding = 27, std430) buffer ObjectWork {
     ObjectCounters counts;
     uint words[];
 };
 
 // One buffer holds the nodes, then their states, then the page or layer of each slot.
-layout(set = 1, binding = 4, std430) readonly buffer ObjectNodes { ObjectNode object_nodes[]; };
-layout(set = 1, binding = 4, std430) readonly buffer ObjectTables { uint tables[]; };
+layout(binding = 28, std430) readonly buffer ObjectNodes { ObjectNode object_nodes[]; };
+layout(binding = 29, std430) readonly buffer ObjectTables { uint tables[]; };
 
-layout(set = 1, binding = 5, std140) uniform ObjectFrameBlock { ObjectFrame frame; };
-layout(set = 1, binding = 6) uniform usampler2D object_pages;
-layout(set = 1, binding = 7, rgba32ui) uniform uimage2D object_records;
+layout(binding = 30, std140) uniform ObjectFrameBlock { ObjectFrame frame; };
+layout(binding = 31) uniform usampler2D object_pages;
+layout(binding = 32, rgba32ui) uniform uimage2D object_records;
 
 uvec4 read_page(ivec2 page, uint texel) { return texelFetch(object_pages, page + ivec2(texel, 0), 0); }
 
@@ -120,26 +120,6 @@ float farthest(vec3 axis, vec3 low, vec3 high) {
     return terms.x + terms.y + terms.z;
 }
 
-bool box_under_horizon(vec3 low, vec3 high) {
-    Footprint footprint = footprint_of(low.xz, high.xz);
-    if (counters.totals.eye_exposed != 0 || footprint.ahead_m.x <= occlusion.clearance_m) {
-        return false;
-    }
-    int ring = min(int(floor(ring_of(footprint.ahead_m.x) - 1e-3)), RINGS - 1);
-    if (ring < 0) {
-        return false;
-    }
-    float slope = max(high.y / footprint.ahead_m.x, high.y / footprint.ahead_m.y);
-    uint key = slope_key(slope + occlusion.slope_slack * (1.0 + slope * slope));
-    int last = min(int(footprint.bins.y + 0.01), BINS - 1);
-    for (int bin = max(int(footprint.bins.x - 0.01), 0); bin <= last; bin++) {
-        if (horizon[ring * BINS + bin] <= key) {
-            return false;
-        }
-    }
-    return true;
-}
-
 // Which of `places` a box is in. Its corners are less the culling eye.
 uint places_of(uint places, vec3 low, vec3 high, bool use_horizon) {
     bool seen = (places & IN_VIEW) != 0;
@@ -153,6 +133,6 @@ uint places_of(uint places, vec3 low, vec3 high, bool use_horizon) {
         vec2 ends = vec2(farthest(row.xyz, low, high) + row.w, farthest(-row.xyz, low, high) - row.w);
         casts = casts && min(ends.x, ends.y) >= -1.0;
     }
-    seen = seen && !(use_horizon && box_under_horizon(low, high));
+    seen = seen && !(use_horizon && under_horizon(low, high));
     return (seen ? IN_VIEW : 0) | (casts ? IN_SHADOW_BOX : 0);
 }

@@ -7,15 +7,24 @@ struct Patch {
     int slot;
 };
 
-Patch unpack_patch(uvec4 words) {
-    ivec4 low = ivec4(words & 0xffffu);
-    ivec4 high = ivec4(words >> 16);
-    return Patch(ivec2(low.x, high.x), ivec4(low.y, high.y, low.z, high.z), low.w, high.w);
+// The node, then pairs of 16 bits: the edges, and the coarseness and the slot.
+struct PackedPatch {
+    uint words[5];
+};
+
+Patch unpack_patch(uvec2 node, uvec3 pairs) {
+    ivec3 low = ivec3(pairs & 0xffffu);
+    ivec3 high = ivec3(pairs >> 16);
+    return Patch(ivec2(node), ivec4(low.x, high.x, low.y, high.y), low.z, high.z);
 }
 
-uvec4 pack_patch(Patch it) {
-    uvec4 low = uvec4(it.node.x, it.edges.x, it.edges.z, it.coarseness);
-    return low | uvec4(it.node.y, it.edges.y, it.edges.w, it.slot) << 16;
+Patch unpack_patch(PackedPatch it) {
+    return unpack_patch(uvec2(it.words[0], it.words[1]), uvec3(it.words[2], it.words[3], it.words[4]));
+}
+
+PackedPatch pack_patch(Patch it) {
+    uvec3 pairs = uvec3(it.edges.xz, it.coarseness) | uvec3(it.edges.yw, it.slot) << 16;
+    return PackedPatch(uint[](it.node.x, it.node.y, pairs.x, pairs.y, pairs.z));
 }
 
 int level_of(Patch it) { return it.coarseness >> FULL_LOG2; }

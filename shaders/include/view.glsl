@@ -1,4 +1,4 @@
-// What is known of one view in one frame. The structs mirror those of the same names in Rust.
+// What is known of one selection, and of a pass that draws it. The structs mirror those of the same names in Rust.
 
 struct Eye {
     ivec2 anchor;
@@ -41,11 +41,12 @@ struct Projection {
     float far_depth;
 };
 
-layout(set = 1, binding = 0, std140) uniform View {
+layout(binding = 14, std140) uniform SelectionBlock {
     LodParams params;
     Occlusion occlusion;
-    Projection projection;
 };
+
+layout(binding = 15, std140) uniform ProjectionBlock { Projection projection; };
 
 // The finest level that is worth shading from at a distance, given as its square. The exponent of
 // a float is its logarithm, rounded down.

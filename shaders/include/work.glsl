@@ -3,7 +3,7 @@
 layout(local_size_x = 64) in;
 const uint GROUP = 64;
 
-layout(constant_id = 6) const uint FAMILY_CAPACITY = 1;
+layout(constant_id = 15) const uint FAMILY_CAPACITY = 1;
 
 const int BINS = 512;
 const int RINGS = 128;
@@ -27,7 +27,7 @@ struct Counters {
     DrawCounters totals;
     uint patch_groups[3];
     uint block_groups[3];
-    LevelWork levels[16];
+    LevelWork levels[28];
 };
 
 // Only the refinement reads what its own dispatch wrote.
@@ -35,11 +35,11 @@ struct Counters {
 #define SHARED_IN_DISPATCH
 #endif
 
-layout(set = 1, binding = 1, std430) SHARED_IN_DISPATCH buffer Work {
+layout(binding = 17, std430) SHARED_IN_DISPATCH buffer Work {
     Counters counters;
     uint horizon[];
 };
 
 // Lists A and B of families, then the selected patches.
-layout(set = 1, binding = 2, std430) SHARED_IN_DISPATCH buffer Lists { uvec4 lists[]; };
+layout(binding = 18, std430) SHARED_IN_DISPATCH buffer PatchLists { PackedPatch lists[]; };
 const uint SELECTED = 2 * FAMILY_CAPACITY;

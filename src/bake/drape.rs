@@ -1,8 +1,6 @@
 //! An image's rows in, the tiles of its pyramid out, holding a strip of each level.
 
-use std::io::{
-    Seek, Write, {self},
-};
+use std::io::{self, Seek, Write};
 
 use rayon::prelude::*;
 

@@ -1,8 +1,6 @@
 //! Rows in, an `.orogen` file out, holding only a few strips of the terrain at a time.
 
-use std::io::{
-    Seek, SeekFrom, Write, {self},
-};
+use std::io::{self, Seek, SeekFrom, Write};
 use std::ops::ControlFlow;
 
 use rayon::prelude::*;
@@ -78,7 +76,7 @@ pub fn import(
     let mut drape = drape.or_else(|| Some(options.drape.clone()?.source()));
     let grid = source.grid().clone();
     grid.check_spacing()?;
-    let layout = Layout::new([grid.width, grid.height], options.patch_size)?;
+    let layout = Layout::of_stored([grid.width, grid.height], options.patch_size)?;
     let job = Job { grid, layout, options, progress };
     // Most sources have no voids, and one pass is enough for them.
     let mut outcome = job.run(out, drape.as_mut(), false, &mut |first_row, heights_m, _| {

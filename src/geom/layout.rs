@@ -42,18 +42,25 @@ pub struct Layout {
 }
 
 impl Layout {
-    /// The most samples along a side. Node columns then fit 16 bits, and levels 4.
-    pub const MAX_SIDE: u32 = (1 << 18) + 1;
+    /// The most samples along a side. Positions in half cells then fit an `i32`.
+    #[cfg(test)]
+    pub const MAX_SIDE: u32 = (1 << 29) + 1;
+    pub const MAX_STORED_SIDE: u32 = (1 << 18) + 1;
 
+    #[cfg(test)]
     pub fn new(size: [u32; 2], patch_size: u32) -> Result<Self> {
+        Self::within(size, patch_size, Self::MAX_SIDE)
+    }
+
+    fn within(size: [u32; 2], patch_size: u32, most: u32) -> Result<Self> {
         if !patch_size.is_power_of_two() || !(8..=128).contains(&patch_size) {
             let choices = "8, 16, 32, 64 or 128";
             return Err(Error::setting(format!("patch size {patch_size} is not {choices}")));
         }
-        if size.iter().any(|side| !(2..=Self::MAX_SIDE).contains(side)) {
-            let ([width, height], most) = (size, Self::MAX_SIDE);
+        if size.iter().any(|side| !(2..=most).contains(side)) {
+            let [width, height] = size;
             let cause = format!("{width} x {height} samples; each side must have 2 to {most}");
-            return Err(Error::data(cause));
+            return Err(Error::data(cause).with_limit(most));
         }
         let last = size.map(|side| side - 1);
         let patch_log2 = patch_size.ilog2();
@@ -84,7 +91,7 @@ impl Layout {
     }
 
     pub fn cells(&self, level: u32) -> [u32; 2] {
-        self.last.map(|last| ((last - 1) >> level) + 1)
+        self.last.map(|last| (last - 1).unbounded_shr(level) + 1)
     }
 
     pub fn nodes(&self, level: u32) -> [u32; 2] {
@@ -113,6 +120,21 @@ impl Layout {
         tile.level <= self.root_level && tile.x < columns && tile.y < rows
     }
 
+    /// The tiles one level up that touch a tile: its parent, and three of the parent's neighbours.
+    pub fn supports(self, tile: Address) -> impl Iterator<Item = Address> {
+        let beside = |line: u32, step: u32| (line / 2 + step * (line % 2) * 2).wrapping_sub(step);
+        (0..4)
+            .map(move |i| {
+                Address::new(tile.level + 1, beside(tile.x, i & 1), beside(tile.y, i >> 1))
+            })
+            .filter(move |&support| self.has_tile(support))
+    }
+
+    /// That of a terrain that is stored whole, whose indexes and records must fit in memory.
+    pub fn of_stored(size: [u32; 2], patch_size: u32) -> Result<Self> {
+        Self::within(size, patch_size, Self::MAX_STORED_SIDE)
+    }
+
     /// Every tile, from level 0 up and row by row.
     pub fn all_tiles(&self) -> impl Iterator<Item = Address> {
         (0..=self.root_level).flat_map(|level| {
@@ -124,7 +146,7 @@ impl Layout {
     /// A tile's position in [`Self::all_tiles`].
     pub fn tile_number(&self, tile: Address) -> u64 {
         let below: u64 = (0..tile.level).map(|level| area(self.tiles(level))).sum();
-        below + u64::from(tile.y * self.tiles(tile.level)[0] + tile.x)
+        below + u64::from(tile.y) * u64::from(self.tiles(tile.level)[0]) + u64::from(tile.x)
     }
 
     /// The tile that holds a node's heights and record, and the record's place in it.

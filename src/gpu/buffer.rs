@@ -13,6 +13,7 @@ pub struct Buffer {
     handle: Owned<vk::Buffer>,
     memory: Memory,
     pub size: u64,
+    pub(super) id: u64,
 }
 
 impl Buffer {
@@ -33,7 +34,7 @@ impl Buffer {
             let memory = gpu.allocate(name, requirements, location, true)?;
             let (block, offset) = (memory.allocation.memory(), memory.allocation.offset());
             gpu.device.bind_buffer_memory(*handle, block, offset).or_fail("bind a buffer")?;
-            Ok(Self { handle, memory, size })
+            Ok(Self { handle, memory, size, id: Gpu::new_id() })
         }
     }
 
@@ -45,6 +46,11 @@ impl Buffer {
         usage: vk::BufferUsageFlags,
     ) -> Result<Self> {
         Self::new(gpu, name, size, usage, MemoryLocation::GpuOnly)
+    }
+
+    /// Room for one `T` that shaders read as a uniform block.
+    pub fn uniform<T>(gpu: &Arc<Gpu>) -> Result<Self> {
+        Self::local(gpu, "uniforms", size_of::<T>() as u64, vk::BufferUsageFlags::UNIFORM_BUFFER)
     }
 
     /// A buffer that copies fill and the CPU reads.

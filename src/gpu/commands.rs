@@ -6,14 +6,12 @@
 use std::cell::Cell;
 use std::ops::BitOr;
 
-use ash::vk::{
-    AccessFlags as Access, PipelineStageFlags as Stage, {self},
-};
+use ash::vk::{self, AccessFlags as Access, PipelineStageFlags as Stage};
 use bytemuck::Pod;
 
 use super::image::{aspect, whole};
 use super::pipeline::PUSH_STAGES;
-use super::{Buffer, Gpu, Image, Pipeline};
+use super::{Bound, Buffer, Gpu, Image};
 
 /// One side of a barrier: some stages, and what they do to memory.
 #[derive(Clone, Copy)]
@@ -138,14 +136,14 @@ impl<'a> Commands<'a> {
 
     /// Readies a texture for copies and clears, once all earlier use of it has ended. A new one
     /// has no contents to keep.
-    pub fn open_texture(self, image: &Image, is_new: bool) {
+    pub(super) fn open_texture(self, texture: (vk::Image, vk::Format), is_new: bool) {
         let layout = if is_new { vk::ImageLayout::UNDEFINED } else { SHADED.1 };
-        self.transition((image.handle(), image.format), (SHADED.0, layout), FILLED);
+        self.transition(texture, (SHADED.0, layout), FILLED);
     }
 
     /// Hands a texture back to the shaders.
-    pub fn close_texture(self, image: &Image) {
-        self.transition((image.handle(), image.format), FILLED, SHADED);
+    pub(super) fn close_texture(self, texture: (vk::Image, vk::Format)) {
+        self.transition(texture, FILLED, SHADED);
     }
 
     pub fn clear_image(self, image: &Image) {
@@ -191,21 +189,14 @@ impl<'a> Commands<'a> {
         record!(self.cmd_copy_image_to_buffer(image.handle(), layout, to.handle(), &regions));
     }
 
-    /// Binds a pipeline and its descriptor sets.
-    pub fn bind(self, pipeline: &Pipeline) {
-        record!(self.cmd_bind_pipeline(pipeline.point, *pipeline.handle));
-        record!(self.cmd_bind_descriptor_sets(
-            pipeline.point,
-            *pipeline.layout,
-            0,
-            &pipeline.sets,
-            &[]
-        ));
+    pub fn bind(self, it: &Bound) {
+        record!(self.cmd_bind_pipeline(it.point, it.pipeline));
+        record!(self.cmd_bind_descriptor_sets(it.point, it.layout, 0, &[it.set], &[]));
     }
 
-    pub fn push<T: Pod>(self, pipeline: &Pipeline, value: &T) {
+    pub fn push<T: Pod>(self, pipeline: &Bound, value: &T) {
         record!(self.cmd_push_constants(
-            *pipeline.layout,
+            pipeline.layout,
             PUSH_STAGES,
             0,
             bytemuck::bytes_of(value)
@@ -222,6 +213,32 @@ impl<'a> Commands<'a> {
 
     pub fn begin_rendering(self, info: &vk::RenderingInfo<'_>) {
         record!(self.cmd_begin_rendering(info));
+    }
+
+    /// Clears a depth map, lets `draw` record into it, and hands it to the shaders. It changes the
+    /// viewport and the scissor.
+    pub fn draw_depth(self, image: &Image, far_depth: f32, draw: impl FnOnce()) {
+        let texture = (image.handle(), image.format);
+        let drawn = (Usage::ATTACHMENT, vk::ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL);
+        self.transition(texture, (Usage::DRAW, vk::ImageLayout::UNDEFINED), drawn);
+        let depth_stencil = vk::ClearDepthStencilValue { depth: far_depth, stencil: 0 };
+        let depth = vk::RenderingAttachmentInfo::default()
+            .image_view(image.view())
+            .image_layout(drawn.1)
+            .load_op(vk::AttachmentLoadOp::CLEAR)
+            .store_op(vk::AttachmentStoreOp::STORE)
+            .clear_value(vk::ClearValue { depth_stencil });
+        // Pipelines always name one colour attachment, so the scope has one with no image.
+        let colors = [vk::RenderingAttachmentInfo::default()];
+        let [width, height] = image.size;
+        let info = vk::RenderingInfo::default().render_area(vk::Extent2D { width, height }.into());
+        self.begin_rendering(
+            &info.layer_count(1).color_attachments(&colors).depth_attachment(&depth),
+        );
+        self.viewport([[0; 2], image.size]);
+        draw();
+        self.end_rendering();
+        self.transition(texture, drawn, (Usage::DRAW, vk::ImageLayout::GENERAL));
     }
 
     pub fn end_rendering(self) {

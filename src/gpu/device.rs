@@ -4,9 +4,7 @@ use std::ffi::{c_char, c_void};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use ash::vk::{
-    Handle, {self},
-};
+use ash::vk::{self, Handle};
 use gpu_allocator::vulkan::{
     Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc,
 };
@@ -59,17 +57,10 @@ impl HostDevice {
     }
 }
 
-/// A borrowed Vulkan device. Clones share one memory allocator.
-#[derive(Clone)]
-pub struct Device(pub(crate) Arc<Gpu>);
-
-impl Device {
-    /// Borrows the host's device.
-    ///
+impl Gpu {
     /// # Safety
     ///
-    /// The handles must be valid and belong together, the stated features must be enabled, and
-    /// the device must outlive this value, its clones and everything made from them.
+    /// As for [`Device::new`](super::Device::new).
     pub unsafe fn new(host: &HostDevice) -> Result<Self> {
         if !host.dynamic_rendering {
             return Err(Error::device("the device must have the feature dynamicRendering enabled"));
@@ -104,7 +95,7 @@ impl Device {
         let heaps = Heaps::new(properties.device_type, &memory);
         let software = properties.device_type == vk::PhysicalDeviceType::CPU;
         let limits = properties.limits;
-        Ok(Self(Arc::new(Gpu {
+        Ok(Self {
             device,
             limits,
             local_bytes: heaps.local_bytes,
@@ -113,11 +104,7 @@ impl Device {
             pipeline_cache: vk::PipelineCache::from_raw(host.pipeline_cache),
             allocator,
             until_failure: AtomicU64::new(u64::MAX),
-        })))
-    }
-
-    pub(crate) fn gpu(&self) -> &Arc<Gpu> {
-        &self.0
+        })
     }
 }
 
@@ -182,6 +169,12 @@ impl Gpu {
             (0..7).map(|bit| 1 << bit).filter(|count| count & offered != 0).collect();
         Err(Error::device(format!("this device has no {samples}x multisampling, only {counts:?}"))
             .advising("change {}", [Setting::Samples]))
+    }
+
+    /// A number that no other resource has had, as a handle may have.
+    pub(super) fn new_id() -> u64 {
+        static LAST: AtomicU64 = AtomicU64::new(0);
+        LAST.fetch_add(1, Ordering::Relaxed) + 1
     }
 
     /// For tests: lets this many allocations and creations succeed, and fails the next.

@@ -1,8 +1,6 @@
 //! How much memory a device has for resources, judged from its type and its heaps.
 
-use ash::vk::{
-    PhysicalDeviceType as Kind, {self},
-};
+use ash::vk::{self, PhysicalDeviceType as Kind};
 
 #[derive(Debug, PartialEq)]
 pub struct Heaps {

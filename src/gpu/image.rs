@@ -1,6 +1,7 @@
 //! A two-dimensional image with its memory and view.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use ash::vk;
 use gpu_allocator::MemoryLocation;
@@ -15,6 +16,9 @@ pub struct Image {
     _memory: Memory,
     pub format: vk::Format,
     pub size: [u32; 2],
+    pub(super) id: u64,
+    /// Whether it has yet to be given a layout.
+    pub(super) is_new: AtomicBool,
 }
 
 /// Everything about an image but its size and format.
@@ -69,11 +73,11 @@ impl Image {
     }
 
     /// A depth attachment that shaders sample.
-    pub fn shadow_map(gpu: &Arc<Gpu>, size: [u32; 2], format: vk::Format) -> Result<Self> {
+    pub fn depth_map(gpu: &Arc<Gpu>, size: [u32; 2], format: vk::Format) -> Result<Self> {
         let usage = vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT | vk::ImageUsageFlags::SAMPLED;
         Self::new(
             gpu,
-            "shadow map",
+            "depth map",
             size,
             format,
             Shape { usage, samples: 1, layers: None, mips: 1 },
@@ -91,7 +95,8 @@ impl Image {
         if width.max(height) > most {
             return Err(Error::device(format!(
                 "the {name} would be {width} x {height}, and this device's images end at {most}"
-            )));
+            ))
+            .with_limit(most));
         }
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
@@ -111,7 +116,15 @@ impl Image {
             let (block, offset) = (memory.allocation.memory(), memory.allocation.offset());
             gpu.device.bind_image_memory(*handle, block, offset).or_fail("bind an image")?;
             let view = image_view(gpu, *handle, format, kind)?;
-            Ok(Self { view, handle, _memory: memory, format, size })
+            Ok(Self {
+                view,
+                handle,
+                _memory: memory,
+                format,
+                size,
+                id: Gpu::new_id(),
+                is_new: true.into(),
+            })
         }
     }
 

@@ -3,22 +3,30 @@
 //! Whoever drops an object here must know that the GPU is done with it. The public types that
 //! own such objects pass that duty on in their safety contracts.
 
-mod bindings;
+mod atlas;
 mod buffer;
 mod commands;
 mod device;
 mod heaps;
 mod image;
+mod inputs;
+mod lent;
 mod owned;
 mod pipeline;
+mod pipelines;
+mod recorder;
 mod staging;
 
-pub use bindings::{Binding, Bindings};
+pub use atlas::{PagedAtlas, Slots};
 pub use buffer::Buffer;
 pub use commands::{Commands, Usage};
-pub use device::{Device, GetInstanceProcAddr, Gpu, HostDevice, VkResultExt};
+pub use device::{GetInstanceProcAddr, Gpu, HostDevice, VkResultExt};
 pub use gpu_allocator::MemoryLocation;
 pub use image::{Image, image_view, sampler};
+pub use inputs::{Constant, Inputs, SampledSlot, StorageSlot, UniformSlot, WrittenSlot};
+pub use lent::Device;
 pub use owned::Owned;
-pub use pipeline::{Depth, Graphics, Pipeline, Shader, Target};
+pub use pipeline::{Bound, Depth, Graphics, Shader, Target};
+pub use pipelines::Pipelines;
+pub use recorder::Recorder;
 pub use staging::{Frame, Staging};

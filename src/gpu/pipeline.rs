@@ -1,11 +1,12 @@
-//! Compute and graphics pipelines, each with the descriptor sets that it binds.
+//! Compute and graphics pipelines, each with a layout of just what its shaders use.
 
 use std::sync::Arc;
 
 use ash::vk;
 
-use super::{Bindings, Gpu, Owned, VkResultExt};
-use crate::Result;
+use super::inputs::{MAX_CONSTANTS, Resource};
+use super::{Gpu, Inputs, Owned, VkResultExt};
+use crate::{Error, Result};
 
 /// Every pipeline offers this many bytes of push constants to every stage.
 const PUSH_BYTES: u32 = 64;
@@ -15,9 +16,20 @@ pub const PUSH_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
         | vk::ShaderStageFlags::COMPUTE.as_raw(),
 );
 
-/// The bytes of a SPIR-V module.
+/// A SPIR-V module, and the numbers of what it takes.
 #[derive(Clone, Copy)]
-pub struct Shader(pub &'static [u8]);
+pub struct Shader {
+    pub name: &'static str,
+    pub code: &'static [u8],
+    pub bindings: &'static [u32],
+    pub constants: &'static [u32],
+}
+
+impl PartialEq for Shader {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
 
 /// The attachments of the rendering scope that a view draws in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,15 +53,15 @@ impl Target {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Depth {
     Ignore,
     Test { reversed: bool, write: bool },
 }
 
 /// The fixed state of a pipeline that draws triangle lists.
-#[derive(Clone, Copy)]
-pub struct Graphics<'a> {
+#[derive(Clone, Copy, PartialEq)]
+pub struct Graphics {
     pub vertex: Shader,
     pub fragment: Shader,
     pub target: Target,
@@ -57,44 +69,166 @@ pub struct Graphics<'a> {
     pub cull_back_faces: bool,
     /// Blends premultiplied colour over the target.
     pub blend: bool,
-    pub buffers: &'a [vk::VertexInputBindingDescription],
-    pub attributes: &'a [vk::VertexInputAttributeDescription],
+    /// The format and the bytes of each location. They follow each other in one buffer.
+    pub attributes: &'static [(vk::Format, u32)],
+    pub per_instance: bool,
+}
+
+impl Graphics {
+    /// Opaque, two-sided, and with no vertex buffer.
+    pub fn new([vertex, fragment]: [Shader; 2], target: Target, depth: Depth) -> Self {
+        Self {
+            vertex,
+            fragment,
+            target,
+            depth,
+            cull_back_faces: false,
+            blend: false,
+            attributes: &[],
+            per_instance: false,
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Program {
+    Compute(Shader),
+    Graphics(Graphics),
+}
+
+/// All that a pipeline is made from.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Recipe {
+    program: Program,
+    /// 0 where the shaders have no such constant.
+    constants: [u32; MAX_CONSTANTS],
+}
+
+impl Recipe {
+    pub fn new(program: Program, inputs: &Inputs) -> Result<Self> {
+        let mut recipe = Self { program, constants: [0; MAX_CONSTANTS] };
+        for shader in recipe.shaders() {
+            for id in shader.constants.iter().map(|&id| id as usize) {
+                recipe.constants[id] =
+                    inputs.constants[id].ok_or_else(|| shader.lacks("constant", id))?;
+            }
+            if let Some(&number) =
+                shader.bindings.iter().find(|&&it| inputs.resources[it as usize].is_none())
+            {
+                return Err(shader.lacks("binding", number as usize));
+            }
+        }
+        Ok(recipe)
+    }
+
+    fn shaders(&self) -> [Shader; 2] {
+        match self.program {
+            Program::Compute(shader) => [shader; 2],
+            Program::Graphics(state) => [state.vertex, state.fragment],
+        }
+    }
+
+    /// Those of `inputs` that the shaders use, each with its number.
+    pub(super) fn resources<'a>(
+        &self,
+        inputs: &'a Inputs,
+    ) -> impl Iterator<Item = (u32, Resource)> + use<'a> {
+        let [first, second] = self.shaders().map(|shader| shader.bindings);
+        let numbers = first.iter().chain(second.iter().filter(|number| !first.contains(number)));
+        numbers.filter_map(|&number| Some((number, inputs.resources[number as usize]?)))
+    }
+}
+
+/// A pipeline and a descriptor set for it, ready to bind.
+#[derive(Clone, Copy)]
+pub struct Bound {
+    pub(super) pipeline: vk::Pipeline,
+    pub(super) layout: vk::PipelineLayout,
+    pub(super) point: vk::PipelineBindPoint,
+    pub(super) set: vk::DescriptorSet,
 }
 
 pub struct Pipeline {
-    pub(super) handle: Owned<vk::Pipeline>,
-    pub(super) layout: Owned<vk::PipelineLayout>,
-    pub(super) point: vk::PipelineBindPoint,
-    pub(super) sets: Vec<vk::DescriptorSet>,
+    pub recipe: Recipe,
+    handle: Owned<vk::Pipeline>,
+    layout: Owned<vk::PipelineLayout>,
+    pub set_layout: Owned<vk::DescriptorSetLayout>,
 }
 
 impl Pipeline {
-    /// `constants` are the specialisation constants, numbered from 0.
-    pub fn compute(
-        gpu: &Arc<Gpu>,
-        shader: Shader,
-        sets: &[&Bindings],
-        constants: &[u32],
-    ) -> Result<Self> {
-        let module = shader.module(gpu)?;
-        Self::new(gpu, vk::PipelineBindPoint::COMPUTE, sets, constants, |layout, constants| {
-            let stage = stage(vk::ShaderStageFlags::COMPUTE, *module, constants);
-            let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(layout);
-            // SAFETY: all that `info` points to outlives the call.
-            unsafe { gpu.device.create_compute_pipelines(gpu.pipeline_cache, &[info], None) }
-        })
+    pub fn new(gpu: &Arc<Gpu>, recipe: Recipe, inputs: &Inputs) -> Result<Self> {
+        let slot = |(number, resource): (u32, Resource)| {
+            let slot =
+                vk::DescriptorSetLayoutBinding::default().binding(number).descriptor_count(1);
+            slot.descriptor_type(resource.kind).stage_flags(PUSH_STAGES)
+        };
+        let slots: Vec<_> = recipe.resources(inputs).map(slot).collect();
+        let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&slots);
+        // SAFETY: the bindings have numbers of their own.
+        let set_layout =
+            Owned::new(gpu, unsafe { gpu.device.create_descriptor_set_layout(&info, None) })?;
+        let push =
+            [vk::PushConstantRange { stage_flags: PUSH_STAGES, offset: 0, size: PUSH_BYTES }];
+        let info = vk::PipelineLayoutCreateInfo::default()
+            .set_layouts(std::slice::from_ref(&set_layout))
+            .push_constant_ranges(&push);
+        // SAFETY: the set layout is alive, and 64 bytes are within the guaranteed 128.
+        let layout = Owned::new(gpu, unsafe { gpu.device.create_pipeline_layout(&info, None) })?;
+        let entries: Vec<_> = (0..MAX_CONSTANTS as u32)
+            .map(|id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 })
+            .collect();
+        let constants = vk::SpecializationInfo::default()
+            .map_entries(&entries)
+            .data(bytemuck::cast_slice(&recipe.constants));
+        let created = match &recipe.program {
+            Program::Compute(shader) => {
+                let module = shader.module(gpu)?;
+                let stage = stage(vk::ShaderStageFlags::COMPUTE, *module, &constants);
+                let info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(*layout);
+                // SAFETY: all that `info` points to outlives the call.
+                unsafe { gpu.device.create_compute_pipelines(gpu.pipeline_cache, &[info], None) }
+            }
+            Program::Graphics(state) => Self::graphics(gpu, state, *layout, &constants)?,
+        };
+        let handle = Owned::new(gpu, created.map(|all| all[0]).map_err(|(_, error)| error))?;
+        Ok(Self { recipe, handle, layout, set_layout })
     }
 
-    pub fn graphics(
+    pub fn with(&self, set: vk::DescriptorSet) -> Bound {
+        let point = match self.recipe.program {
+            Program::Compute(_) => vk::PipelineBindPoint::COMPUTE,
+            Program::Graphics(_) => vk::PipelineBindPoint::GRAPHICS,
+        };
+        Bound { pipeline: *self.handle, layout: *self.layout, point, set }
+    }
+
+    fn graphics(
         gpu: &Arc<Gpu>,
-        state: &Graphics<'_>,
-        sets: &[&Bindings],
-        constants: &[u32],
-    ) -> Result<Self> {
-        let (vertex, fragment) = (state.vertex.module(gpu)?, state.fragment.module(gpu)?);
+        state: &Graphics,
+        layout: vk::PipelineLayout,
+        constants: &vk::SpecializationInfo<'_>,
+    ) -> Result<Created> {
+        let [vertex, fragment] = [state.vertex.module(gpu)?, state.fragment.module(gpu)?];
+        let rate = if state.per_instance {
+            vk::VertexInputRate::INSTANCE
+        } else {
+            vk::VertexInputRate::VERTEX
+        };
+        let mut buffer = [vk::VertexInputBindingDescription::default().input_rate(rate)];
+        let mut attributes = Vec::new();
+        for (location, &(format, bytes)) in (0..).zip(state.attributes) {
+            let offset = buffer[0].stride;
+            attributes.push(vk::VertexInputAttributeDescription {
+                location,
+                binding: 0,
+                format,
+                offset,
+            });
+            buffer[0].stride += bytes;
+        }
         let input = vk::PipelineVertexInputStateCreateInfo::default()
-            .vertex_binding_descriptions(state.buffers)
-            .vertex_attribute_descriptions(state.attributes);
+            .vertex_binding_descriptions(&buffer[..attributes.len().min(1)])
+            .vertex_attribute_descriptions(&attributes);
         let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
             .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
         let viewport =
@@ -113,60 +247,37 @@ impl Pipeline {
             .color_attachment_formats(&color_formats)
             .depth_attachment_format(vk::Format::from_raw(state.target.depth_format))
             .stencil_attachment_format(vk::Format::from_raw(state.target.stencil_format));
-        Self::new(gpu, vk::PipelineBindPoint::GRAPHICS, sets, constants, |layout, constants| {
-            let stages = [
-                stage(vk::ShaderStageFlags::VERTEX, *vertex, constants),
-                stage(vk::ShaderStageFlags::FRAGMENT, *fragment, constants),
-            ];
-            let info = vk::GraphicsPipelineCreateInfo::default()
-                .stages(&stages)
-                .vertex_input_state(&input)
-                .input_assembly_state(&assembly)
-                .viewport_state(&viewport)
-                .rasterization_state(&raster)
-                .multisample_state(&multisample)
-                .depth_stencil_state(&depth)
-                .color_blend_state(&blend)
-                .dynamic_state(&dynamic)
-                .layout(layout)
-                .push_next(&mut rendering);
-            // SAFETY: all that `info` points to outlives the call.
-            unsafe { gpu.device.create_graphics_pipelines(gpu.pipeline_cache, &[info], None) }
-        })
-    }
-
-    fn new(
-        gpu: &Arc<Gpu>,
-        point: vk::PipelineBindPoint,
-        sets: &[&Bindings],
-        constants: &[u32],
-        create: impl FnOnce(vk::PipelineLayout, &vk::SpecializationInfo<'_>) -> Created,
-    ) -> Result<Self> {
-        let layouts: Vec<_> = sets.iter().map(|set| set.layout()).collect();
-        let push =
-            [vk::PushConstantRange { stage_flags: PUSH_STAGES, offset: 0, size: PUSH_BYTES }];
-        let info = vk::PipelineLayoutCreateInfo::default()
-            .set_layouts(&layouts)
-            .push_constant_ranges(&push);
-        // SAFETY: the set layouts are alive, and 64 bytes are within the guaranteed 128.
-        let layout = Owned::new(gpu, unsafe { gpu.device.create_pipeline_layout(&info, None) })?;
-        let entries: Vec<_> = (0..constants.len() as u32)
-            .map(|id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 })
-            .collect();
-        let data = bytemuck::cast_slice(constants);
-        let created =
-            create(*layout, &vk::SpecializationInfo::default().map_entries(&entries).data(data));
-        let handle = Owned::new(gpu, created.map(|all| all[0]).map_err(|(_, error)| error))?;
-        Ok(Self { handle, layout, point, sets: sets.iter().map(|set| set.set).collect() })
+        let stages = [
+            stage(vk::ShaderStageFlags::VERTEX, *vertex, constants),
+            stage(vk::ShaderStageFlags::FRAGMENT, *fragment, constants),
+        ];
+        let info = vk::GraphicsPipelineCreateInfo::default()
+            .stages(&stages)
+            .vertex_input_state(&input)
+            .input_assembly_state(&assembly)
+            .viewport_state(&viewport)
+            .rasterization_state(&raster)
+            .multisample_state(&multisample)
+            .depth_stencil_state(&depth)
+            .color_blend_state(&blend)
+            .dynamic_state(&dynamic)
+            .layout(layout)
+            .push_next(&mut rendering);
+        // SAFETY: all that `info` points to outlives the call.
+        Ok(unsafe { gpu.device.create_graphics_pipelines(gpu.pipeline_cache, &[info], None) })
     }
 }
 
 type Created = Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;
 
 impl Shader {
+    fn lacks(self, what: &str, number: usize) -> Error {
+        Error::device(format!("{} was not given its {what} {number}", self.name))
+    }
+
     fn module(self, gpu: &Arc<Gpu>) -> Result<Owned<vk::ShaderModule>> {
         let words =
-            ash::util::read_spv(&mut std::io::Cursor::new(self.0)).or_fail("read SPIR-V")?;
+            ash::util::read_spv(&mut std::io::Cursor::new(self.code)).or_fail("read SPIR-V")?;
         let info = vk::ShaderModuleCreateInfo::default().code(&words);
         // SAFETY: the code is the project's own, which its tests validate.
         Owned::new(gpu, unsafe { gpu.device.create_shader_module(&info, None) })

@@ -41,16 +41,26 @@ struct Chunk {
 pub struct Staging {
     gpu: Arc<Gpu>,
     chunks: Vec<Chunk>,
+    /// Each with the last frame that may use it.
+    retired: Vec<(u64, Box<dyn Send + Sync>)>,
+    pub(super) open_textures: Vec<(vk::Image, vk::Format)>,
     frame: u64,
 }
 
 impl Staging {
     pub fn new(gpu: &Arc<Gpu>) -> Self {
-        Self { gpu: Arc::clone(gpu), chunks: Vec::new(), frame: 0 }
+        Self {
+            gpu: Arc::clone(gpu),
+            chunks: Vec::new(),
+            retired: Vec::new(),
+            open_textures: Vec::with_capacity(16),
+            frame: 0,
+        }
     }
 
     pub fn begin(&mut self, frame: &Frame) {
         self.frame = frame.number;
+        self.retired.retain(|(last_use, _)| *last_use >= frame.first_unfinished);
         let mut idle = 0;
         self.chunks.retain_mut(|chunk| {
             if chunk.frame < frame.first_unfinished {
@@ -59,6 +69,10 @@ impl Staging {
             }
             chunk.used > 0 || idle <= MAX_IDLE_CHUNKS
         });
+    }
+
+    pub(super) fn retire(&mut self, thing: Box<dyn Send + Sync>) {
+        self.retired.push((self.frame, thing));
     }
 
     /// Stores `values` for this frame, and returns the buffer and offset that hold them. They can

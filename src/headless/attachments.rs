@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use ash::vk::{
-    AttachmentStoreOp as StoreOp, ImageLayout, {self},
-};
+use ash::vk::{self, AttachmentStoreOp as StoreOp, ImageLayout};
 
 use crate::Result;
 use crate::gpu::{Commands, Gpu, Image, Target, Usage};

@@ -3,9 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use ash::vk::{
-    Handle, ImageLayout, {self},
-};
+use ash::vk::{self, Handle, ImageLayout};
 
 use super::{Attachments, DEFAULT_IN_FLIGHT, FrameLoop, FrameTimes, HeadlessDevice, Output};
 use crate::advice::Setting;
@@ -394,11 +392,11 @@ impl Headless {
         let terrain = self.renderer.terrain();
         let capture = match &mut self.capture {
             Some(capture) => capture,
-            none => none.insert(Capture::new(self.context.gpu(), terrain, &self.view)?),
+            none => none.insert(Capture::new(&self.context.device, terrain)?),
         };
         for batch in capture.batches(self.view.stats(self.frames.first_unfinished).patches) {
             self.frames.begin(0.0)?;
-            capture.record(self.frames.commands(), &batch);
+            capture.record(self.frames.commands(), &self.view, &batch)?;
             self.frames.submit(None)?;
             self.frames.finish()?;
             visit(terrain, &capture.read(terrain, &self.view, &batch))?;

@@ -4,6 +4,8 @@
 mod params;
 mod rule;
 mod selector;
+#[cfg(test)]
+mod tests;
 
 pub use params::{Eye, LodParams, Viewpoint};
 pub use rule::LodRule;

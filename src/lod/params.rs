@@ -6,11 +6,11 @@ use glam::{DVec3, Vec3, Vec4};
 use super::LodRule;
 use crate::geom::{Aabb, Address, Frustum, Layout};
 use crate::terrain::Terrain;
-use crate::terrain::resident::FULL;
+use crate::terrain::page_table::FULL;
 use crate::terrain::tile::{MORPH_BAND, NodeRecord};
 
 const RADIAL_MORPH_BAND: f32 = 1.0 / 32.0;
-/// A reach that no distance approaches, and that 15 doublings do not overflow.
+/// A split distance that no distance approaches, and that 26 doublings do not overflow.
 const ENDLESS_M: f64 = 1e30;
 
 shared_struct! {
@@ -34,10 +34,10 @@ shared_struct! {
         last: [i32; 2],
         spacing_m: [f32; 2],
         exaggeration: f32,
-        /// A node's reach is its error times the first, plus the second doubled for each level.
+        /// A node's split distance is its error times the first, plus the second doubled for each level.
         split_per_error: f32,
         leaf_split_m: f32,
-        /// The weight that the whole reach would give, were it not clamped.
+        /// The weight that the whole split distance would give, were it not clamped.
         weight_scale: f32,
         radial: u32,
         /// No selection has more patches than this.
@@ -94,7 +94,11 @@ impl LodParams {
             leaf_split_m: leaf_split_m.min(ENDLESS_M) as f32,
             weight_scale: FULL as f32 / if radial { RADIAL_MORPH_BAND } else { MORPH_BAND },
             radial: radial.into(),
-            patch_limit: if max_patches >= columns * rows { u32::MAX } else { max_patches },
+            patch_limit: if u64::from(max_patches) >= u64::from(columns) * u64::from(rows) {
+                u32::MAX
+            } else {
+                max_patches
+            },
             skip_holes: from.frustum.is_some().into(),
             unused: 0,
         }

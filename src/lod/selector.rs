@@ -5,7 +5,8 @@ use rayon::prelude::*;
 
 use super::LodParams;
 use crate::geom::{Address, Layout};
-use crate::terrain::resident::{FULL, Page, Resident};
+use crate::terrain::page_table::{FULL, Page};
+use crate::terrain::resident::Resident;
 
 /// Fewer families than this are refined sooner than they are handed to another thread.
 const FAMILIES_PER_TASK: usize = 64;
@@ -17,8 +18,8 @@ const TASKS_PER_THREAD: usize = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Pod, Zeroable)]
 #[repr(C)]
 pub struct Patch {
-    pub x: u16,
-    pub y: u16,
+    pub x: u32,
+    pub y: u32,
     /// The coarseness of the west and east, then the north and south edge.
     pub edges: [[u16; 2]; 2],
     pub coarseness: u16,
@@ -159,7 +160,7 @@ impl Level<'_> {
     fn refine(&self, family: &Family, next: &mut Vec<Family>, patches: &mut Vec<Patch>) -> bool {
         let block = family.block;
         let slot = u32::from(block.slot);
-        let parent = Address::new(self.level + 1, block.x.into(), block.y.into());
+        let parent = Address::new(self.level + 1, block.x, block.y);
         let mut splits = [(FULL, Page::default()); 4];
         let may_split = self.level > 0 && u32::from(block.coarseness) == self.level * FULL;
         for (quadrant, split) in (0..).zip(&mut splits) {
@@ -172,7 +173,7 @@ impl Level<'_> {
         for (quadrant, (weight, children)) in (0..4).zip(splits) {
             let node = parent.child(quadrant as u32);
             let Some(inside_frustum) = self.containment(family, node) else { continue };
-            let mut patch = Patch { x: node.x as u16, y: node.y as u16, ..block };
+            let mut patch = Patch { x: node.x, y: node.y, ..block };
             let outer = [quadrant & 1, quadrant >> 1];
             (0..2).for_each(|axis| patch.edges[axis][1 - outer[axis]] = block.coarseness);
             if weight == 0 || self.capped {
@@ -236,4 +237,4 @@ impl Level<'_> {
     }
 }
 
-const NO_SPLIT: (u32, Page) = (0, Page(0));
+const NO_SPLIT: (u32, Page) = (0, Page::ABSENT);

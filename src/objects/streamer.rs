@@ -1,14 +1,12 @@
-//! Joins the plan, the slots and the loader, once a frame.
+//! Joins the plan, the slots and the pump, once a frame.
 
 use std::cmp::Reverse;
 
-use super::pages::{
-    Payload, {self},
-};
+use super::pages::{self, Payload};
 use super::plan::Plan;
 use super::residency::Residency;
 use super::{Capacity, ObjectLodParams, Objects};
-use crate::stream::{Loader, Retries};
+use crate::stream::{Pump, Receiver};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug)]
@@ -28,63 +26,72 @@ pub enum Upload<'a> {
     States { first_node: usize, states: &'a [u32] },
 }
 
+type Sink<'a> = dyn FnMut(Upload<'_>) -> Result<()> + 'a;
+
 pub struct ObjectStreamer {
+    pump: Pump<u32, Payload>,
+    state: State,
+    /// What the plan was made for; `None` before the first update.
+    demands: Option<Vec<ObjectLodParams>>,
+}
+
+struct State {
     objects: Objects,
     options: Streaming,
     residency: Residency,
     plan: Plan,
-    loader: Loader<u32, Payload>,
-    /// The root's proxy, loaded up front so that there is always something to draw.
-    first_parts: Vec<(u32, Payload)>,
-    /// What the plan was made for; `None` before the first update.
-    demands: Option<Vec<ObjectLodParams>>,
     /// Resident parts that the plan does not hold. The last was wanted longest ago.
     spare: Vec<u32>,
-    retries: Retries<u32>,
     /// Parts that are on their way, and those of them that a picture needs.
-    pub pending: usize,
-    pub pending_needed: usize,
+    pending: [usize; 2],
 }
 
 impl ObjectStreamer {
     /// The capacity must hold the root's proxy.
     pub fn new(objects: &Objects, options: Streaming) -> Result<Self> {
-        let (directory, source) = (objects.directory(), objects.clone());
-        let load = |part| Ok((part, pages::load(objects, part)?));
+        let directory = objects.directory();
+        let source = objects.clone();
+        let first = directory.with_needs(directory.nodes[0].proxy);
         Ok(Self {
-            objects: objects.clone(),
-            options,
-            residency: Residency::new(objects, options.capacity),
-            plan: Plan::new(directory, options.capacity),
-            first_parts: directory
-                .with_needs(directory.nodes[0].proxy)
-                .map(load)
-                .collect::<Result<_>>()?,
-            loader: Loader::new(move |part| pages::load(&source, part))?,
+            pump: Pump::new(
+                move |part| pages::load(&source, part),
+                first,
+                options.bytes_per_frame,
+                false,
+            )?,
+            state: State {
+                objects: objects.clone(),
+                options,
+                residency: Residency::new(objects, options.capacity),
+                plan: Plan::new(directory, options.capacity),
+                spare: Vec::new(),
+                pending: [1; 2],
+            },
             demands: None,
-            spare: Vec::new(),
-            retries: Retries::default(),
-            pending: 1,
-            pending_needed: 1,
         })
     }
 
     /// Each node's flags.
     pub fn states(&self) -> &[u32] {
-        &self.residency.states
+        &self.state.residency.states
     }
 
     pub fn resident_bytes(&self) -> u64 {
-        self.residency.used.bytes(self.objects.directory())
+        self.state.residency.used.bytes(self.state.objects.directory())
     }
 
     pub fn budget_hit(&self) -> bool {
-        self.plan.budget_hit
+        self.state.plan.budget_hit
+    }
+
+    /// Parts that are on their way, and those of them that a picture needs.
+    pub fn pending(&self) -> [usize; 2] {
+        self.state.pending
     }
 
     /// The first failure since the last call. Each part is reported once.
     pub fn take_error(&mut self) -> Option<Error> {
-        self.retries.take_error()
+        self.pump.take_error()
     }
 
     /// Advances by `seconds`.
@@ -92,30 +99,25 @@ impl ObjectStreamer {
         &mut self,
         seconds: f32,
         demands: &[ObjectLodParams],
-        sink: &mut dyn FnMut(Upload<'_>) -> Result<()>,
+        sink: &mut Sink<'_>,
     ) -> Result<()> {
-        let may_retry = self.retries.advance(seconds);
         let is_first = self.demands.is_none();
         let replans =
-            is_first || !self.options.everything && self.demands.as_deref() != Some(demands);
+            is_first || !self.state.options.everything && self.demands.as_deref() != Some(demands);
         if replans {
-            self.replan(demands);
+            self.state.replan(demands);
+            demands.clone_into(self.demands.get_or_insert_default());
         }
-        for (part, payload) in std::mem::take(&mut self.first_parts) {
-            self.place(part, &payload, sink)?;
-        }
-        let arrived = self.receive(sink)?;
-        if arrived || is_first {
-            let changed = self.residency.refresh_states();
+        if self.pump.turn(seconds, replans, &mut (&mut self.state, &mut *sink))? || is_first {
+            let changed = self.state.residency.refresh_states();
             let changed = if is_first { 0..self.states().len() } else { changed };
             sink(Upload::States { first_node: changed.start, states: &self.states()[changed] })?;
         }
-        if may_retry || arrived || replans {
-            self.request_missing();
-        }
         Ok(())
     }
+}
 
+impl State {
     fn replan(&mut self, demands: &[ObjectLodParams]) {
         let Self { objects, plan, residency, spare, .. } = self;
         spare.extend(plan.parts.iter().map(|&(part, _)| part).filter(|&it| residency.holds(it)));
@@ -125,57 +127,40 @@ impl ObjectStreamer {
             plan.remake(objects.directory(), &residency.states, demands);
         }
         spare.retain(|&part| !plan.holds(part));
-        demands.clone_into(self.demands.get_or_insert_default());
     }
+}
 
-    /// Places finished loads, up to the frame's cap. Returns whether there were any.
-    fn receive(&mut self, sink: &mut dyn FnMut(Upload<'_>) -> Result<()>) -> Result<bool> {
-        let (mut arrived, mut bytes) = (false, 0);
-        while bytes < self.options.bytes_per_frame
-            && let Some((part, loaded)) = self.loader.take()
-        {
-            if !std::mem::replace(&mut arrived, true) {
-                self.spare.sort_unstable_by_key(|&it| Reverse(self.plan.last_wanted[it as usize]));
-            }
-            match loaded {
-                Ok(payload) if self.plan.holds(part) && !self.residency.holds(part) => {
-                    self.place(part, &payload, sink)?;
-                    let directory = self.objects.directory();
-                    bytes += Capacity::of(directory, [part].into_iter()).bytes(directory);
-                }
-                Ok(_stale) => {}
-                Err(error) => self.retries.failed(part, error),
-            }
-        }
-        Ok(arrived)
-    }
-
+impl Receiver<u32, Payload> for (&mut State, &mut Sink<'_>) {
     /// The plan fits the memory, so spare parts can always make room for one that it holds.
-    fn place(
-        &mut self,
-        part: u32,
-        payload: &Payload,
-        sink: &mut dyn FnMut(Upload<'_>) -> Result<()>,
-    ) -> Result<()> {
-        let Self { residency, spare, .. } = self;
+    fn has_room(&self) -> bool {
+        true
+    }
+
+    fn receive(&mut self, part: u32, payload: Payload) -> Result<u64> {
+        let (State { objects, residency, plan, spare, .. }, sink) = self;
+        if !plan.holds(part) || residency.holds(part) {
+            return Ok(0);
+        }
+        if !residency.has_room_for(part) {
+            spare.sort_unstable_by_key(|&it| Reverse(plan.last_wanted[it as usize]));
+        }
         while !residency.has_room_for(part) {
             let found = spare.iter().rposition(|&it| residency.pool(it) == residency.pool(part));
             let index = found.ok_or_else(|| Error::device("the objects' memory is too small"))?;
             residency.evict(spare.remove(index));
         }
-        self.retries.succeeded(&part);
-        let first_slot = self.objects.first_slot(part);
-        sink(Upload::Part { first_slot, slots: residency.place(part), payload })
+        let first_slot = objects.first_slot(part);
+        sink(Upload::Part { first_slot, slots: residency.place(part), payload: &payload })?;
+        Ok(Capacity::of(objects.directory(), [part].into_iter()).bytes(objects.directory()))
     }
 
-    fn request_missing(&mut self) {
-        let is_missing = |&&(part, needed): &&(u32, bool)| {
-            (needed || self.options.prefetch) && !self.residency.holds(part)
-        };
-        let missing = || self.plan.parts.iter().filter(is_missing);
-        self.loader
-            .request(missing().map(|&(part, _)| part).filter(|part| !self.retries.is_paused(part)));
-        (self.pending, self.pending_needed) =
-            (missing().count(), missing().filter(|(_, needed)| *needed).count());
+    fn list_missing(&mut self, parts: &mut Vec<u32>) {
+        let State { options, residency, plan, pending, .. } = self.0;
+        let missing = plan
+            .parts
+            .iter()
+            .filter(|&&(part, needed)| (needed || options.prefetch) && !residency.holds(part));
+        parts.extend(missing.clone().map(|&(part, _)| part));
+        *pending = [parts.len(), missing.filter(|(_, needed)| *needed).count()];
     }
 }

@@ -2,13 +2,12 @@
 
 use std::sync::Arc;
 
-use ash::vk::{
-    Format, {self},
-};
+use ash::vk::{self, Format};
 use glam::DVec3;
 
 use super::environment::{EnvironmentParams, MAX_BANDS};
-use crate::gpu::{Binding, Commands, Gpu, Image, Owned, Staging, sampler};
+use super::shaders::{constant, slot};
+use crate::gpu::{Gpu, Image, Inputs, Owned, Recorder, sampler};
 use crate::terrain::color::Encoding;
 use crate::terrain::picture::Picture;
 use crate::terrain::{Drape, Terrain};
@@ -59,15 +58,15 @@ impl GroundColors {
         sides.max().unwrap_or(1).next_power_of_two().min(Self::MAX_TEXTURE_PX)
     }
 
-    /// Fills in the fields of `scenery` that describe this surface.
-    pub(super) fn describe(&self, terrain: &Terrain, eye: DVec3, scenery: &mut EnvironmentParams) {
-        scenery.band_count = self.bands.len() as u32;
-        scenery.band_blend_m = (self.band_blend_m * terrain.exaggeration()) as f32;
-        for (band, &(height_m, color)) in scenery.bands.iter_mut().zip(&self.bands) {
+    /// Fills in the fields of `params` that describe this colors.
+    pub(super) fn describe(&self, terrain: &Terrain, eye: DVec3, params: &mut EnvironmentParams) {
+        params.band_count = self.bands.len() as u32;
+        params.band_blend_m = (self.band_blend_m * terrain.exaggeration()) as f32;
+        for (band, &(height_m, color)) in params.bands.iter_mut().zip(&self.bands) {
             let [red, green, blue] = color.map(|value| f32::from(value) / 255.0);
             *band = [red, green, blue, (height_m * terrain.exaggeration()) as f32];
         }
-        for (origin, &(_, size_m)) in scenery.layer_origins.iter_mut().zip(&self.layers) {
+        for (origin, &(_, size_m)) in params.layer_origins.iter_mut().zip(&self.layers) {
             *origin = (eye / size_m).fract_gl().extend(size_m.recip()).as_vec4().into();
         }
     }
@@ -82,15 +81,15 @@ pub struct ColorTextures {
 }
 
 impl ColorTextures {
-    pub fn new(gpu: &Arc<Gpu>, surface: &GroundColors) -> Result<Self> {
-        surface.check()?;
+    pub fn new(gpu: &Arc<Gpu>, colors: &GroundColors) -> Result<Self> {
+        colors.check()?;
         let most_px = gpu.limits.max_image_dimension2_d;
-        let splat_size = surface.splat.as_ref().map_or([1; 2], |splat| splat.size);
+        let splat_size = colors.splat.as_ref().map_or([1; 2], |splat| splat.size);
         let image = |name, size: [u32; 2], format, layers: usize| {
             Image::layered(gpu, name, size, format, [layers.max(1) as u32, mip_count(size)])
         };
         let filtered = |address| sampler(gpu, vk::Filter::LINEAR, address, vk::LOD_CLAMP_NONE);
-        let (side_px, count) = (surface.layer_side_px(), surface.layers.len());
+        let (side_px, count) = (colors.layer_side_px(), colors.layers.len());
         Ok(Self {
             layers: image("texture layers", [side_px; 2], Format::R8G8B8A8_SRGB, count)?,
             splat: image(
@@ -104,36 +103,36 @@ impl ColorTextures {
         })
     }
 
-    pub fn bindings(&self) -> [Binding<'_>; 2] {
-        [
-            Binding::Sampled(&self.layers, *self.repeating),
-            Binding::Sampled(&self.splat, *self.clamped),
-        ]
+    pub fn offer(&self, inputs: &mut Inputs, colors: &GroundColors) {
+        inputs
+            .sampled(slot::LAYER_TEXTURES, &self.layers, *self.repeating)
+            .sampled(slot::SPLAT_MAP, &self.splat, *self.clamped)
+            .constant(constant::HAS_BANDS, !colors.bands.is_empty())
+            .constant(constant::LAYER_COUNT, colors.layers.len() as u32)
+            .constant(constant::HAS_DRAPE, colors.drape.is_some());
     }
 
     /// Records the one upload that these textures get.
-    pub fn upload(
-        &self,
-        commands: Commands<'_>,
-        staging: &mut Staging,
-        surface: &GroundColors,
-    ) -> Result<()> {
+    pub fn upload(&self, recorder: &mut Recorder<'_>, colors: &GroundColors) -> Result<()> {
         let first_layer_alone = Picture { size: [1; 2], pixels: vec![[u8::MAX, 0, 0, 0]] };
-        let splat = vec![surface.splat.as_deref().unwrap_or(&first_layer_alone)];
-        let layers = surface.layers.iter().map(|(picture, _)| &**picture).collect();
+        let splat = vec![colors.splat.as_deref().unwrap_or(&first_layer_alone)];
+        let layers = colors.layers.iter().map(|(picture, _)| &**picture).collect();
         for (image, pictures, encoding) in
             [(&self.layers, layers, Encoding::Srgb), (&self.splat, splat, Encoding::Linear)]
         {
-            commands.open_texture(image, true);
+            recorder.open(image);
             for (layer, picture) in (0..).zip(pictures) {
                 for (mip, picture) in
                     (0..).zip(picture.resized(image.size, encoding).mips(encoding))
                 {
-                    let pixels = staging.put(&picture.pixels)?;
-                    commands.copy_to_image(pixels, image, [[0; 2], picture.size], [layer, mip]);
+                    recorder.write_texels(
+                        image,
+                        [[0; 2], picture.size],
+                        [layer, mip],
+                        &picture.pixels,
+                    )?;
                 }
             }
-            commands.close_texture(image);
         }
         Ok(())
     }

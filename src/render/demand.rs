@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::{Quality, Shading, View};
 use crate::geom::{Aabb, Address};
 use crate::lod::{LodParams, LodRule};
-use crate::stream::{Need, Want};
+use crate::stream::{Need, Quadrant, Want};
 use crate::terrain::Terrain;
 use crate::terrain::tile::NodeRecord;
 
@@ -37,15 +37,15 @@ struct Terms {
 
 impl Terms {
     fn of(view: &View, terrain: &Terrain, quality: Quality) -> Self {
-        let [half_x, half_y] = view.camera.half_tangents(view.size_px);
+        let [half_x, half_y] = view.pass.camera.half_tangents(view.pass.size_px);
         // The error view compares with the source, so it wants the finest tiles that fit.
-        let boost = if view.settings.shading == Shading::Error { 1e6 } else { 1.0 };
+        let boost = if view.settings().shading == Shading::Error { 1e6 } else { 1.0 };
         Self {
-            rule: view.settings.rule,
-            focal_px: view.selecting_camera().focal_px(view.size_px),
+            rule: view.settings().rule,
+            focal_px: view.selection.camera.focal_px(view.pass.size_px),
             exaggeration: terrain.exaggeration(),
-            texel_distance_m: view.texel_distance_m(terrain, quality) * boost,
-            is_lit: view.settings.shading == Shading::Lit,
+            texel_distance_m: view.pass.texel_distance_m(terrain, quality) * boost,
+            is_lit: view.settings().shading == Shading::Lit,
             spread: half_x.hypot(half_y),
         }
     }
@@ -53,30 +53,31 @@ impl Terms {
 
 impl ViewDemand {
     pub fn new(view: &View, terrain: &Terrain, quality: Quality) -> Self {
-        let (eye, lod_eye, [min, max]) = (view.camera.eye, view.lod_eye(), terrain.bounds_m());
+        let (eye, lod_eye, [min, max]) =
+            (view.pass.camera.eye, view.selection.lod_eye(), terrain.bounds_m());
         let bounds = Aabb { min: min.into(), max: max.into() };
         let away_m = bounds.gap(eye).length().min(bounds.gap(lod_eye).length());
         let [spacing_x, spacing_z] = terrain.spacing_m();
         Self {
-            params: view.params(terrain),
+            params: view.selection.params(terrain),
             terms: Terms::of(view, terrain, quality),
             lod_eye,
             eye,
-            forward: view.camera.forward,
+            forward: view.pass.camera.forward,
             slack_m: (SLACK_CELLS * spacing_x.min(spacing_z)).max(away_m / 20.0),
         }
     }
 
     /// Whether this still asks for all that the view needs.
     pub fn covers(&self, view: &View, terrain: &Terrain, quality: Quality) -> bool {
-        self.eye.distance(view.camera.eye) <= self.slack_m
-            && self.lod_eye.distance(view.lod_eye()) <= self.slack_m
-            && self.forward.distance(view.camera.forward) <= SLACK_RADIANS
+        self.eye.distance(view.pass.camera.eye) <= self.slack_m
+            && self.lod_eye.distance(view.selection.lod_eye()) <= self.slack_m
+            && self.forward.distance(view.pass.camera.forward) <= SLACK_RADIANS
             && self.terms == Terms::of(view, terrain, quality)
     }
 
-    /// `above` is the union of the records of the nodes whose children the tile holds.
-    pub fn want(&self, terrain: &Terrain, tile: Address, above: &NodeRecord) -> Want {
+    pub fn want(&self, terrain: &Terrain, tile: Address, quadrant: &Quadrant) -> Want {
+        let above = &quadrant.nodes;
         let margin = terrain.layout().margin(tile.level + 1);
         let distance_m =
             self.params.least_distance_m(self.lod_eye, &bounds(terrain, tile, margin, above));

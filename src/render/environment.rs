@@ -4,7 +4,6 @@ use bytemuck::Zeroable;
 use glam::{DMat3, DVec3};
 
 use super::atmosphere::Daylight;
-use super::drape::DrapeMap;
 use crate::terrain::Terrain;
 use crate::{Error, Result};
 
@@ -81,6 +80,21 @@ impl Environment {
 }
 
 shared_struct! {
+    pub struct DrapeMap {
+        /// The eye in the image, as a whole pixel and the way from there.
+        anchor: [i32; 2],
+        offset_px: [f32; 2],
+        pixels_per_m: [f32; 2],
+        size_px: [i32; 2],
+        root_level: i32,
+        columns_log2: i32,
+        /// Out to this distance, level 0 is read.
+        texel_distance_m: f32,
+        unused: i32,
+    }
+}
+
+shared_struct! {
     pub struct EnvironmentParams {
         to_sun: [f32; 3],
         haze: f32,
@@ -111,7 +125,7 @@ impl EnvironmentParams {
         eye: DVec3,
     ) -> Self {
         let exaggerated = |height_m: f64| (height_m * terrain.exaggeration()) as f32;
-        let mut scenery = Self {
+        let mut params = Self {
             to_sun: environment.to_sun().as_vec3().into(),
             haze: environment.haze as f32,
             water_level_m: environment.water_level_m.map_or(NO_WATER_M, exaggerated),
@@ -120,11 +134,11 @@ impl EnvironmentParams {
             ..Self::zeroed()
         };
         if let Some(daylight) = daylight {
-            (scenery.sunlight, scenery.skylight) =
+            (params.sunlight, params.skylight) =
                 (daylight.sunlight.into(), daylight.skylight.into());
-            scenery.noise_origins = std::array::from_fn(|octave| noise_origin(octave, eye));
+            params.noise_origins = std::array::from_fn(|octave| noise_origin(octave, eye));
         }
-        scenery
+        params
     }
 }
 

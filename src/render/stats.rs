@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::work::DrawCounters;
 use crate::Result;
 use crate::gpu::{Buffer, Commands, Frame, Gpu};
-use crate::stream::{Streamed, Streamer};
+use crate::stream::{Streamer, TileLoader};
 
 const SLOTS: usize = 8;
 
@@ -40,7 +40,7 @@ pub struct StreamStats {
 }
 
 impl StreamStats {
-    pub(super) fn of(streamer: &Streamer<impl Streamed>, tile_bytes: u64) -> Self {
+    pub(super) fn of(streamer: &Streamer<impl TileLoader>, tile_bytes: u64) -> Self {
         Self {
             resident_mib: (streamer.resident_tiles() as u64 * tile_bytes) as f64
                 / f64::from(1 << 20),
@@ -62,7 +62,7 @@ impl StreamStats {
     }
 }
 
-/// Copies of the counter_ring of the last few selections.
+/// Copies of the counters of the last few selections.
 pub struct CounterRing<T = DrawCounters> {
     buffer: Buffer,
     frames: [Option<u64>; SLOTS],

@@ -1,4 +1,4 @@
-//! The uniform block of a view. See shaders/include/view.glsl.
+//! The uniform blocks of a selection and of a pass. See shaders/include/view.glsl.
 
 use super::passes::occlusion::Occlusion;
 use crate::geom::Camera;
@@ -21,10 +21,9 @@ shared_struct! {
 }
 
 shared_struct! {
-    pub struct View {
+    pub struct SelectionBlock {
         params: LodParams,
         occlusion: Occlusion,
-        projection: Projection,
     }
 }
 

@@ -10,9 +10,10 @@ use crate::{Error, Result};
 const MAX_WAITING: usize = 128;
 const MAX_THREADS: usize = 8;
 
-/// Dropping it ends the threads without waiting for them, so a stuck read hangs nobody.
+/// Dropping it waits for the loads that have begun, so that no thread and no source outlives it.
 pub struct Loader<Key, Value> {
     shared: Arc<Shared<Key, Value>>,
+    threads: Vec<std::thread::JoinHandle<()>>,
 }
 
 struct Shared<Key, Value> {
@@ -32,11 +33,12 @@ impl<Key: Copy + Eq + Hash + Send + 'static, Value: Send + 'static> Loader<Key, 
     pub fn new(load: impl Fn(Key) -> Result<Value> + Clone + Send + 'static) -> Result<Self> {
         let (requests, started, results) = Default::default();
         let state = Mutex::new(State { requests, started, results, closed: false });
-        let loader = Self { shared: Arc::new(Shared { state, work: Condvar::new() }) };
+        let shared = Arc::new(Shared { state, work: Condvar::new() });
+        let mut loader = Self { shared, threads: Vec::new() };
         let threads = std::thread::available_parallelism().map_or(2, |count| count.get());
         for _ in 0..threads.clamp(2, MAX_THREADS) {
             let (shared, load) = (Arc::clone(&loader.shared), load.clone());
-            std::thread::Builder::new()
+            let thread = std::thread::Builder::new()
                 .name("orogen-loader".to_owned())
                 .spawn(move || {
                     while let Some(key) = shared.next_request() {
@@ -45,6 +47,7 @@ impl<Key: Copy + Eq + Hash + Send + 'static, Value: Send + 'static> Loader<Key, 
                     }
                 })
                 .map_err(|cause| Error::data(format!("cannot start a loader thread: {cause}")))?;
+            loader.threads.push(thread);
         }
         Ok(loader)
     }
@@ -92,5 +95,7 @@ impl<Key, Value> Drop for Loader<Key, Value> {
     fn drop(&mut self) {
         self.shared.lock().closed = true;
         self.shared.work.notify_all();
+        // A thread that panicked in the host's source has ended all the same.
+        self.threads.drain(..).for_each(|thread| _ = thread.join());
     }
 }

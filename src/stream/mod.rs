@@ -1,14 +1,15 @@
-//! Which tiles are resident, and the threads that load them.
+//! Loading, for things of any kind, and the residency of a pyramid of tiles.
 
 mod loader;
-mod payload;
 mod plan;
+mod planner;
+mod pump;
 mod residency;
 mod retries;
 mod streamer;
+#[cfg(test)]
+mod tests;
 
-pub use loader::Loader;
-pub use payload::{BLOCK_CELLS, Payload};
-pub use plan::{Need, Want};
-pub use retries::Retries;
-pub use streamer::{Event, StreamOptions, Streamed, Streamer};
+pub use plan::{Need, Quadrant, Want};
+pub use pump::{Pump, Receiver};
+pub use streamer::{StreamOptions, Streamer, TileLoader};

@@ -1,16 +1,22 @@
-//! Chooses the tiles to hold: best first, with all that they rest on, until the slots run out.
+//! Why tiles are wanted, and the list of those to hold.
 
-use std::collections::BinaryHeap;
+use rustc_hash::FxHashMap;
 
-use super::residency::{Residency, supports};
-use crate::geom::{Address, Layout};
-use crate::terrain::resident::PageGrid;
+use crate::geom::Address;
 use crate::terrain::tile::NodeRecord;
 
-/// A tile that is showing keeps its place against one that is this much more urgent.
-const INCUMBENT_BONUS: f32 = 1.15;
-/// Spare slots take tiles whose urgency is at least this.
-const PREFETCH_URGENCY: f32 = 0.75;
+/// What a resident tile tells of one of its children.
+#[derive(Clone, Copy, Debug)]
+pub struct Quadrant {
+    /// The union of the records of the nodes above it.
+    pub nodes: NodeRecord,
+}
+
+impl Quadrant {
+    pub fn of_nodes(nodes: NodeRecord) -> Self {
+        Self { nodes }
+    }
+}
 
 /// Why a tile is wanted, weakest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,8 +44,8 @@ impl Want {
     }
 }
 
-/// How much a tile is wanted, given the union of the records of the nodes above it.
-pub type Demand<'a> = dyn Fn(Address, &NodeRecord) -> Want + 'a;
+/// How much a tile is wanted, given what its parent tells of it.
+pub type Demand<'a> = dyn Fn(Address, &Quadrant) -> Want + 'a;
 
 /// Positive floats sort as their bits do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,83 +56,24 @@ pub struct Entry {
     pub in_view: bool,
 }
 
+#[derive(Default)]
 pub struct Plan {
-    layout: Layout,
-    grid: PageGrid,
     /// Each tile comes after those that it rests on.
     pub entries: Vec<Entry>,
     /// Whether a tile that is needed, not just spare, was left out.
     pub budget_hit: bool,
-    /// For each tile, the number of the last plan that held it.
-    stamps: Vec<u32>,
-    number: u32,
-    candidates: BinaryHeap<Entry>,
+    /// The number of the last plan that held a tile, for at least those that are resident.
+    pub stamps: FxHashMap<Address, u32>,
+    pub number: u32,
 }
 
 impl Plan {
-    pub fn new(layout: Layout, slots: usize) -> Self {
-        let grid = PageGrid::new(&layout);
-        Self {
-            layout,
-            grid,
-            entries: Vec::with_capacity(slots + 64),
-            budget_hit: false,
-            stamps: vec![0; grid.entries()],
-            number: 0,
-            candidates: BinaryHeap::with_capacity(3 * slots + 4),
-        }
-    }
-
     /// How many plans ago a tile was last held.
     pub fn age(&self, tile: Address) -> u32 {
-        self.number.wrapping_sub(self.stamps[self.grid.index(tile)])
+        self.stamps.get(&tile).map_or(u32::MAX, |&stamp| self.number.wrapping_sub(stamp))
     }
 
     pub fn holds(&self, tile: Address) -> bool {
         self.age(tile) == 0
-    }
-
-    /// Only resident tiles tell what lies under them, so a plan deepens as tiles arrive.
-    pub fn remake(&mut self, residency: &Residency, demand: &Demand<'_>, prefetch: bool) {
-        let slots = residency.capacity();
-        let least_spare_urgency = match prefetch {
-            true if self.layout.tile_count() <= slots as u64 => 0.0,
-            true => PREFETCH_URGENCY,
-            false => f32::INFINITY,
-        };
-        self.number = self.number.wrapping_add(1);
-        self.entries.clear();
-        self.candidates.clear();
-        self.budget_hit = false;
-        let (urgency_bits, tile) = (f32::MAX.to_bits(), self.layout.root());
-        self.candidates.push(Entry { need: Need::Geometry, urgency_bits, tile, in_view: true });
-        while let Some(entry) = self.candidates.pop() {
-            let before = self.entries.len();
-            self.admit(entry);
-            if self.entries.len() > slots {
-                for dropped in self.entries.drain(before..) {
-                    self.stamps[self.grid.index(dropped.tile)] = self.number.wrapping_sub(1);
-                }
-                self.budget_hit = entry.need > Need::Spare;
-                return;
-            }
-            for (tile, above) in residency.children(entry.tile) {
-                let Want { need, urgency, in_view } = demand(tile, &above);
-                let bonus = if residency.is_showing(tile) { INCUMBENT_BONUS } else { 1.0 };
-                if need > Need::Spare || urgency >= least_spare_urgency {
-                    let rank = (need, (urgency * bonus).to_bits());
-                    let (need, urgency_bits) = rank.min((entry.need, entry.urgency_bits));
-                    self.candidates.push(Entry { need, urgency_bits, tile, in_view });
-                }
-            }
-        }
-    }
-
-    fn admit(&mut self, entry: Entry) {
-        if !self.holds(entry.tile) {
-            supports(self.layout, entry.tile).for_each(|tile| self.admit(Entry { tile, ..entry }));
-            self.stamps[self.grid.index(entry.tile)] = self.number;
-            self.entries.push(entry);
-        }
     }
 }

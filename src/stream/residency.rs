@@ -3,14 +3,15 @@
 //! Its invariant keeps the mesh closed: a tile shows (its fade is above 0) only while every tile
 //! that it rests on has fully faded in.
 
-use super::plan::{Need, Plan};
+use super::plan::{Need, Plan, Quadrant};
 use crate::geom::{Address, Layout};
-use crate::terrain::resident::{FULL, Page, Resident};
-use crate::terrain::tile::NodeRecord;
+use crate::terrain::page_table::{FULL, Page};
+use crate::terrain::resident::Resident;
 
 struct Slot {
     tile: Address,
-    quadrants: [NodeRecord; 4],
+    quadrants: [Quadrant; 4],
+    revision: u64,
     /// How many showing tiles rest on this one.
     dependants: u32,
 }
@@ -24,18 +25,10 @@ pub struct Residency {
     leaving: Vec<Address>,
 }
 
-/// The tiles one level up that touch a tile: its parent, and three of the parent's neighbours.
-pub fn supports(layout: Layout, tile: Address) -> impl Iterator<Item = Address> {
-    let beside = |line: u32, step: u32| (line / 2 + step * (line % 2) * 2).wrapping_sub(step);
-    (0..4)
-        .map(move |i| Address::new(tile.level + 1, beside(tile.x, i & 1), beside(tile.y, i >> 1)))
-        .filter(move |&support| layout.has_tile(support))
-}
-
 impl Residency {
     pub fn new(layout: Layout, capacity: usize) -> Self {
         let (slots, changed, leaving) = Default::default();
-        Self { resident: Resident::new(layout), slots, capacity, changed, leaving }
+        Self { resident: Resident::new(layout, capacity), slots, capacity, changed, leaving }
     }
 
     pub fn capacity(&self) -> usize {
@@ -50,8 +43,8 @@ impl Residency {
         self.resident.page(tile).fade() > 0
     }
 
-    /// The tiles under a resident tile, each with the union of the records above it.
-    pub fn children(&self, tile: Address) -> impl Iterator<Item = (Address, NodeRecord)> {
+    /// The tiles under a resident tile.
+    pub fn children(&self, tile: Address) -> impl Iterator<Item = (Address, Quadrant)> {
         let page = self.resident.page(tile);
         let count = if page.is_resident() && tile.level > 0 { 4 } else { 0 };
         (0..count)
@@ -69,8 +62,8 @@ impl Residency {
     }
 
     /// Puts a tile, still hidden, in a slot that [`Self::free_slot`] gave. The root shows at once.
-    pub fn place(&mut self, tile: Address, slot: u32, quadrants: [NodeRecord; 4]) {
-        let new = Slot { tile, quadrants, dependants: 0 };
+    pub fn place(&mut self, tile: Address, slot: u32, quadrants: [Quadrant; 4], revision: u64) {
+        let new = Slot { tile, quadrants, revision, dependants: 0 };
         if let Some(old) = self.slots.get_mut(slot as usize) {
             let evicted = std::mem::replace(old, new).tile;
             self.set_page(evicted, Page::default());
@@ -79,6 +72,18 @@ impl Residency {
         }
         let is_root = tile == self.resident.layout.root();
         self.set_page(tile, Page::new(slot, if is_root { FULL } else { 0 }));
+    }
+
+    /// Each resident tile, and the revision of what its slot holds.
+    pub fn tiles(&self) -> impl Iterator<Item = (Address, u64)> {
+        self.slots.iter().map(|slot| (slot.tile, slot.revision))
+    }
+
+    /// Notes that a tile's slot has been filled anew.
+    pub fn revise(&mut self, tile: Address, quadrants: [Quadrant; 4], revision: u64) {
+        let slot = &mut self.slots[self.resident.page(tile).slot() as usize];
+        *slot = Slot { quadrants, revision, ..*slot };
+        self.changed.push(tile);
     }
 
     /// Fades planned tiles in by `step`, and others out if their slots are needed. Returns the
@@ -91,7 +96,7 @@ impl Residency {
                 continue;
             }
             let is_full = |tile| self.resident.page(tile).fade() == FULL;
-            if page.is_resident() && supports(self.resident.layout, entry.tile).all(is_full) {
+            if page.is_resident() && self.resident.layout.supports(entry.tile).all(is_full) {
                 self.set_fade(entry.tile, (page.fade() + step).min(FULL));
             }
             missing += usize::from(!page.is_resident());
@@ -127,7 +132,7 @@ impl Residency {
 
     fn set_fade(&mut self, tile: Address, fade: u32) {
         let page = self.resident.page(tile);
-        for support in supports(self.resident.layout, tile) {
+        for support in self.resident.layout.supports(tile) {
             let count = &mut self.slots[self.resident.page(support).slot() as usize].dependants;
             *count = *count + u32::from(fade > 0) - u32::from(page.fade() > 0);
         }
@@ -135,7 +140,7 @@ impl Residency {
     }
 
     fn set_page(&mut self, tile: Address, page: Page) {
-        self.resident.set_page(tile, page);
+        self.resident.table.set(tile, page);
         self.changed.push(tile);
     }
 }

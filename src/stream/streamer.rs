@@ -1,16 +1,17 @@
-//! Joins the plan, the slots and the loader, once a frame.
+//! Streams a pyramid of tiles: joins the plan, the slots and the pump, once a frame.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::sync::Arc;
 
-use super::loader::Loader;
-use super::payload::Payload;
-use super::plan::{Demand, Entry, Need, Plan};
+use rayon::prelude::*;
+
+use super::plan::{Demand, Entry, Need, Quadrant};
+use super::planner::Planner;
+use super::pump::{Pump, Receiver};
 use super::residency::Residency;
-use super::retries::Retries;
 use crate::geom::{Address, Layout};
-use crate::terrain::resident::{FULL, Page, Resident};
-use crate::terrain::tile::NodeRecord;
+use crate::terrain::page_table::FULL;
+use crate::terrain::resident::Resident;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug)]
@@ -24,173 +25,201 @@ pub struct StreamOptions {
     pub in_order: bool,
 }
 
-/// What a loaded tile tells of the ground.
-pub trait Streamed: Send + 'static {
-    /// Bounds on what lies under each child tile.
-    fn quadrants(&self) -> [NodeRecord; 4];
+/// Makes tiles ready for their slots, on the loader threads.
+pub trait TileLoader: Send + Sync + 'static {
+    type Tile: Send + 'static;
 
-    /// The records that selection reads.
-    fn nodes(&self) -> &[NodeRecord] {
-        &[]
+    fn load(&self, tile: Address) -> Result<Self::Tile>;
+
+    fn quadrants(tile: &Self::Tile) -> [Quadrant; 4];
+
+    /// As those of [`TileSource`](crate::terrain::TileSource).
+    fn revision(&self) -> u64 {
+        0
+    }
+
+    fn revision_of(&self, _tile: Address) -> u64 {
+        0
     }
 }
 
-/// A change that the GPU's copy must follow.
-pub enum Event<'a, P = Payload> {
-    Tile { tile: Address, slot: u32, payload: &'a P },
-    Page { tile: Address, page: Page },
-}
+/// Fills a slot with a tile.
+pub type Sink<'a, Tile> = dyn FnMut(Address, u32, Tile, &mut Resident) -> Result<()> + 'a;
 
-pub struct Streamer<P = Payload> {
-    options: StreamOptions,
-    residency: Residency,
-    plan: Plan,
-    loader: Loader<Address, P>,
-    /// Loaded up front, so that there is always something to draw.
-    root: Option<P>,
-    requests: Vec<Entry>,
-    /// When in order: how many requests have been answered, and the answers that came early.
-    answered: usize,
-    early: HashMap<Address, Result<P>>,
-    retries: Retries<Address>,
+pub struct Streamer<L: TileLoader> {
+    /// Each tile comes with the revision that it is at least as new as.
+    pump: Pump<Address, (u64, L::Tile)>,
+    state: State<L>,
+    fade_seconds: f32,
+    /// That of the source, when the slots were last compared with it.
+    revision: u64,
     unmet: Option<Need>,
-    /// Counts the updates that changed a page.
+    /// Counts the updates that changed a page or a tile.
     pub version: u64,
 }
 
-impl<P: Streamed> Streamer<P> {
-    pub fn new(
-        layout: Layout,
-        load: impl Fn(Address) -> Result<P> + Clone + Send + 'static,
-        options: StreamOptions,
-    ) -> Result<Self> {
+struct State<L> {
+    loader: Arc<L>,
+    residency: Residency,
+    planner: Planner,
+    missing: Vec<Entry>,
+}
+
+struct Turn<'a, 'b, L: TileLoader> {
+    state: &'a mut State<L>,
+    demand: &'a Demand<'b>,
+    sink: &'a mut Sink<'b, L::Tile>,
+    has_planned: bool,
+}
+
+impl<L: TileLoader> Streamer<L> {
+    pub fn new(layout: Layout, loader: L, options: StreamOptions) -> Result<Self> {
+        let loader = Arc::new(loader);
+        let shared = Arc::clone(&loader);
+        let load = move |tile| Ok((shared.revision_of(tile), shared.load(tile)?));
         Ok(Self {
-            options,
-            residency: Residency::new(layout, options.slots),
-            plan: Plan::new(layout, options.slots),
-            root: Some(load(layout.root())?),
-            loader: Loader::new(load)?,
-            requests: Vec::new(),
-            answered: 0,
-            early: HashMap::new(),
-            retries: Retries::default(),
+            revision: loader.revision(),
+            pump: Pump::new(
+                load,
+                [layout.root()].into_iter(),
+                options.uploads_per_frame.into(),
+                options.in_order,
+            )?,
+            state: State {
+                loader,
+                residency: Residency::new(layout, options.slots),
+                planner: Planner::new(layout, options.slots, options.prefetch),
+                missing: Vec::new(),
+            },
+            fade_seconds: options.fade_seconds,
             unmet: Some(Need::Geometry),
             version: 0,
         })
     }
 
     pub fn resident(&self) -> &Resident {
-        &self.residency.resident
+        &self.state.residency.resident
+    }
+
+    /// What is resident, and the tiles whose page or contents the last update changed.
+    pub fn changes(&mut self) -> (&mut Resident, &[Address]) {
+        (&mut self.state.residency.resident, &self.state.residency.changed)
     }
 
     pub fn resident_tiles(&self) -> usize {
-        self.residency.tile_count()
+        self.state.residency.tile_count()
     }
 
     pub fn pending_tiles(&self) -> usize {
-        self.requests.len() - self.answered
+        self.pump.pending()
     }
 
     /// Whether all that the picture needs, and that fits, has arrived and faded in.
     pub fn is_settled(&self) -> bool {
-        self.unmet <= Some(Need::Spare)
+        self.unmet <= Some(Need::Spare) && self.revision == self.state.loader.revision()
     }
 
     /// Whether nothing is on its way, spare tiles included.
     pub fn is_idle(&self) -> bool {
-        self.unmet.is_none()
+        self.unmet.is_none() && self.is_settled()
     }
 
     pub fn budget_hit(&self) -> bool {
-        self.plan.budget_hit
+        self.state.planner.plan.budget_hit
     }
 
     /// The first failure since the last call. Each tile is reported once.
     pub fn take_error(&mut self) -> Option<Error> {
-        self.retries.take_error()
+        self.pump.take_error()
     }
 
-    /// Advances by `seconds`. `demand_changed` says that `demand` differs from the last call's.
-    pub fn update(
+    /// Begins a frame: reads the resident tiles again that the source has changed, all at once, so
+    /// that no frame shows a part of a change. Returns whether the source has changed at all.
+    pub fn revise(&mut self, sink: &mut Sink<'_, L::Tile>) -> Result<bool> {
+        let State { loader, residency, .. } = &mut self.state;
+        residency.changed.clear();
+        let revision = loader.revision();
+        // The root that was loaded up front is compared once it has its slot.
+        if revision == self.revision || residency.tile_count() == 0 {
+            return Ok(false);
+        }
+        let newest = residency.tiles().map(|(tile, held)| (tile, held, loader.revision_of(tile)));
+        let stale: Vec<_> = newest.filter(|(_, held, newest)| held < newest).collect();
+        let loaded: Vec<_> =
+            stale.par_iter().map(|&(tile, ..)| loader.load(tile)).collect::<Result<_>>()?;
+        for ((tile, _, newest), loaded) in stale.into_iter().zip(loaded) {
+            residency.revise(tile, L::quadrants(&loaded), newest);
+            sink(tile, residency.resident.page(tile).slot(), loaded, &mut residency.resident)?;
+        }
+        self.revision = revision;
+        self.unmet = Some(Need::Geometry);
+        Ok(true)
+    }
+
+    /// Advances by `seconds`, after [`Self::revise`]. `changed` says that `demand` differs from the
+    /// last call's, or that the source does.
+    pub fn update<'a>(
         &mut self,
         seconds: f32,
-        demand: &Demand<'_>,
-        demand_changed: bool,
-        sink: &mut dyn FnMut(Event<'_, P>) -> Result<()>,
+        demand: &Demand<'a>,
+        changed: bool,
+        sink: &mut Sink<'a, L::Tile>,
     ) -> Result<()> {
         let all_resident = self.resident_tiles() as u64 == self.resident().layout.tile_count();
-        let holds_all = all_resident && self.plan.entries.len() == self.resident_tiles();
-        if self.is_idle() && (holds_all || !demand_changed) {
+        let holds_all =
+            all_resident && self.state.planner.plan.entries.len() == self.resident_tiles();
+        if self.unmet.is_none() && (holds_all || !changed) {
             return Ok(());
         }
-        let may_retry = self.retries.advance(seconds);
-        let arrived = self.receive(sink)?;
-        let is_waiting = self.options.in_order && self.pending_tiles() > 0;
-        let is_held =
-            is_waiting && !demand_changed && self.residency.free_slot(&self.plan).is_some();
-        if may_retry || (arrived && !is_waiting) || demand_changed {
-            self.plan.remake(&self.residency, demand, self.options.prefetch);
-            self.request_missing();
-        }
-        let share =
-            if self.options.fade_seconds > 0.0 { seconds / self.options.fade_seconds } else { 1.0 };
+        let mut turn = Turn { state: &mut self.state, demand, sink, has_planned: false };
+        self.pump.turn(seconds, changed, &mut turn)?;
+        // In order, nothing fades until a whole batch has come, so that slots are freed alike.
+        let is_held = self.pump.is_waiting() && !turn.has_planned && turn.has_room();
+        let share = if self.fade_seconds > 0.0 { seconds / self.fade_seconds } else { 1.0 };
         let step = if is_held { 0 } else { ((share * FULL as f32).ceil() as u32).min(FULL) };
-        self.unmet = self.residency.fade(&self.plan, step);
-        let Residency { changed, resident, .. } = &mut self.residency;
-        self.version += u64::from(!changed.is_empty());
-        changed.sort_unstable();
-        changed.dedup();
-        changed.drain(..).try_for_each(|tile| sink(Event::Page { tile, page: resident.page(tile) }))
+        let State { residency, planner, .. } = &mut self.state;
+        self.unmet = residency.fade(&planner.plan, step);
+        residency.changed.sort_unstable();
+        residency.changed.dedup();
+        self.version += u64::from(!residency.changed.is_empty());
+        Ok(())
+    }
+}
+
+impl<L: TileLoader> Receiver<Address, (u64, L::Tile)> for Turn<'_, '_, L> {
+    fn has_room(&self) -> bool {
+        self.state.residency.free_slot(&self.state.planner.plan).is_some()
     }
 
-    /// Places finished loads, up to the frame's cap. Returns whether there were any.
-    fn receive(&mut self, sink: &mut dyn FnMut(Event<'_, P>) -> Result<()>) -> Result<bool> {
-        let (root, mut arrived, mut placed) = (self.resident().layout.root(), false, 0);
-        while placed < self.options.uploads_per_frame.max(1)
-            && let Some(slot) = self.residency.free_slot(&self.plan)
-            && let Some((tile, loaded)) =
-                self.root.take().map(|payload| (root, Ok(payload))).or_else(|| self.next_load())
-        {
-            arrived = true;
-            match loaded {
-                Ok(payload) if tile == root || self.plan.holds(tile) => {
-                    sink(Event::Tile { tile, slot, payload: &payload })?;
-                    self.residency.place(tile, slot, payload.quadrants());
-                    self.residency.resident.set_records(slot, payload.nodes());
-                    self.retries.succeeded(&tile);
-                    placed += 1;
-                }
-                Ok(_stale) => {}
-                Err(error) => self.retries.failed(tile, error),
-            }
-        }
-        Ok(arrived)
-    }
-
-    fn next_load(&mut self) -> Option<(Address, Result<P>)> {
-        if !self.options.in_order {
-            return self.loader.take();
-        }
-        let tile = self.requests.get(self.answered)?.tile;
-        while !self.early.contains_key(&tile) {
-            self.early.extend([self.loader.take()?]);
-        }
-        self.answered += 1;
-        self.early.remove_entry(&tile)
+    fn receive(&mut self, tile: Address, (revision, loaded): (u64, L::Tile)) -> Result<u64> {
+        let State { loader, residency, planner, .. } = self.state;
+        let is_root = tile == residency.resident.layout.root();
+        let is_wanted = is_root || planner.plan.holds(tile) && revision == loader.revision_of(tile);
+        let Some(slot) = residency.free_slot(&planner.plan).filter(|_| is_wanted) else {
+            return Ok(0);
+        };
+        let quadrants = L::quadrants(&loaded);
+        (self.sink)(tile, slot, loaded, &mut residency.resident)?;
+        residency.place(tile, slot, quadrants, revision);
+        Ok(1)
     }
 
     /// Needed before spare; then coarse first, what is in view, and the largest error on screen.
-    fn request_missing(&mut self) {
-        let missing = |tile| {
-            !self.residency.resident.page(tile).is_resident() && !self.retries.is_paused(&tile)
-        };
-        self.requests.clear();
-        self.early.clear();
-        self.answered = 0;
-        self.requests.extend(self.plan.entries.iter().filter(|entry| missing(entry.tile)));
-        self.requests.sort_unstable_by_key(|entry| {
+    fn list_missing(&mut self, tiles: &mut Vec<Address>) {
+        let State { residency, planner, missing, .. } = self.state;
+        self.has_planned = true;
+        planner.remake(residency, self.demand);
+        missing.clear();
+        missing.extend(
+            planner
+                .plan
+                .entries
+                .iter()
+                .filter(|it| !residency.resident.page(it.tile).is_resident()),
+        );
+        missing.sort_unstable_by_key(|entry| {
             Reverse((entry.need > Need::Spare, entry.tile.level, entry.in_view, entry.urgency_bits))
         });
-        self.loader.request(self.requests.iter().map(|entry| entry.tile));
+        tiles.extend(missing.iter().map(|entry| entry.tile));
     }
 }

@@ -3,7 +3,7 @@
 use crate::{Error, Result};
 
 /// The most samples along either side of a terrain.
-pub const MAX_SIDE: u32 = crate::geom::Layout::MAX_SIDE;
+pub const MAX_SIDE: u32 = crate::geom::Layout::MAX_STORED_SIDE;
 
 /// The NaN for ground that no file covers, such as a mosaic's missing tile. `Voids::Auto` leaves
 /// it a hole even where data surrounds it.

@@ -2,7 +2,7 @@
 
 #[path = "../../tests/program/folder.rs"]
 mod folder;
-mod gpu;
+pub mod gpu;
 mod inputs;
 mod memory;
 mod objects;

@@ -81,8 +81,15 @@ fn listing() -> String {
         let extending =
             others.filter(|(file, _)| modules.resolve(file, &path[path.len() - 1..]) == home);
         let items = [&modules.0[&home]].into_iter().chain(extending.map(|(_, module)| module));
-        let items: Vec<_> =
+        let mut items: Vec<_> =
             items.flat_map(|it| &it.items).filter_map(|it| outline(it.clone(), name)).collect();
+        // A private trait's methods are out of a user's reach.
+        let is_private = |path: &syn::Path| {
+            modules.0.values().flat_map(|it| &it.items).any(|item| {
+            matches!(item, Item::Trait(it) if path.segments[0].ident == it.ident && root.uses.iter().all(|(name, ..)| it.ident != name))
+        })
+        };
+        items.retain(|item| !matches!(item, Item::Impl(syn::ItemImpl { trait_: Some((_, path, _)), .. }) if is_private(path)));
         assert!(!items.is_empty(), "{name} was not found");
         prettyplease::unparse(&syn::File { shebang: None, attrs: Vec::new(), items })
             .replace(" {}\n", ";\n")

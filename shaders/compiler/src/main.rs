@@ -1,15 +1,20 @@
-//! Compiles shaders/*.{vert,frag,comp} to shaders/spirv/. Run it with
+//! Compiles shaders/*.{vert,frag,comp} to shaders/spirv/, with their interface as Rust. Run it with
 //! `cargo run --release -p orogen-shaders` after changing any GLSL.
 //!
 //! Each version of shaderc emits other bytes, so freshness is judged by a list of digests of the
 //! sources and of the SPIR-V made from them, not by compiling again.
+
+mod interface;
 
 use std::error::Error;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use shaderc::{CompileOptions, Compiler, EnvVersion, ResolvedInclude, ShaderKind, TargetEnv};
+use shaderc::{
+    CompilationArtifact, CompileOptions, Compiler, EnvVersion, ResolvedInclude, ShaderKind,
+    TargetEnv,
+};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -33,8 +38,8 @@ fn files(folder: &str) -> Result<Vec<String>> {
     Ok(names)
 }
 
-/// Names stay in the output: a test reads them, and drivers optimise for themselves.
-fn compile(name: &str) -> Result<Vec<u8>> {
+/// Names stay in the output: the interface is made from them, and drivers optimise for themselves.
+fn compile(name: &str) -> Result<CompilationArtifact> {
     let kind = match name.rsplit('.').next() {
         Some("vert") => ShaderKind::Vertex,
         Some("frag") => ShaderKind::Fragment,
@@ -50,9 +55,7 @@ fn compile(name: &str) -> Result<Vec<u8>> {
         Ok(ResolvedInclude { resolved_name: name.to_owned(), content })
     });
     let source = fs::read_to_string(root().join(name))?;
-    let output =
-        Compiler::new()?.compile_into_spirv(&source, kind, name, "main", Some(&options))?;
-    Ok(output.as_binary_u8().to_vec())
+    Ok(Compiler::new()?.compile_into_spirv(&source, kind, name, "main", Some(&options))?)
 }
 
 /// FNV-1a of each source and each output.
@@ -69,9 +72,16 @@ fn digests() -> Result<String> {
 }
 
 fn run() -> Result<()> {
+    let mut interface = interface::Interface::default();
     for name in files("")? {
-        fs::write(root().join(format!("spirv/{name}.spv")), compile(&name)?)?;
+        let code = compile(&name)?;
+        // The examples bind their own.
+        if !name.starts_with("example") {
+            interface.add(&name, code.as_binary())?;
+        }
+        fs::write(root().join(format!("spirv/{name}.spv")), code.as_binary_u8())?;
     }
+    fs::write(root().join("spirv/interface.rs"), interface.rust())?;
     Ok(fs::write(root().join(DIGESTS), digests()?)?)
 }
 

@@ -1,8 +1,6 @@
 //! `orogen devices`.
 
-use ash::vk::{
-    PhysicalDeviceType as Kind, {self},
-};
+use ash::vk::{self, PhysicalDeviceType as Kind};
 use serde_json::json;
 
 use crate::Result;

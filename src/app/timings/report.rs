@@ -4,9 +4,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 
 use super::chart::{COLORS, Lines};
 use super::results::{Point, Results, Run};
-use super::sections::{
-    Section, {self},
-};
+use super::sections::{self, Section};
 use super::table::{Table, as_html};
 use crate::Result;
 

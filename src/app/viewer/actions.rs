@@ -4,59 +4,15 @@ use std::path::PathBuf;
 
 use winit::window::Fullscreen;
 
-use super::app::Viewer;
 use super::command_line::render_command;
-use super::pilot::Mode;
+use super::display::Display;
+use super::keys::Action;
+use super::overlay::Overlay;
 use super::recorder::Recorder;
 use super::world::World;
 use crate::app::view_args::{SELECTIONS, SHADINGS, name_of};
 use crate::app::{camera_path, console, frame_files};
 use crate::{LodRule, Result, Selection, Shading};
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Action {
-    Camera(Mode),
-    Home,
-    GoTo([f64; 2]),
-    Selection,
-    Occlusion,
-    Wireframe,
-    LodColours,
-    NextView,
-    Freeze,
-    ScaleError(f64),
-    Screenshot,
-    PrintCommand,
-    Record,
-    Vsync,
-    Fullscreen,
-    Overlay,
-    Help,
-    Quit,
-}
-
-pub const KEYS: &[(&str, Action, &str)] = &[
-    ("1", Action::Camera(Mode::Fly), "Fly"),
-    ("2", Action::Camera(Mode::Orbit), "Orbit the point in the middle"),
-    ("3", Action::Camera(Mode::Walk), "Walk"),
-    ("Home", Action::Home, "Return to the first view"),
-    ("G", Action::Selection, "Select on the GPU or the CPU"),
-    ("O", Action::Occlusion, "Occlusion culling"),
-    ("X", Action::Wireframe, "Wireframe"),
-    ("L", Action::LodColours, "LOD colours"),
-    ("V", Action::NextView, "Next view"),
-    ("F", Action::Freeze, "Freeze the LOD and culling camera"),
-    ("[", Action::ScaleError(0.5), "Halve the error bound"),
-    ("]", Action::ScaleError(2.0), "Double the error bound"),
-    ("P", Action::Screenshot, "Save a screenshot"),
-    ("C", Action::PrintCommand, "Print the render command for this view"),
-    ("R", Action::Record, "Start or stop recording a camera path"),
-    ("Y", Action::Vsync, "Vsync"),
-    ("F11", Action::Fullscreen, "Full screen"),
-    ("H", Action::Overlay, "Hide or show the overlay"),
-    ("F1", Action::Help, "This help"),
-    ("Escape", Action::Quit, "Quit"),
-];
 
 fn switch(label: &str, value: &mut bool) -> String {
     *value = !*value;
@@ -70,7 +26,17 @@ fn free_name(stem: &str, extension: &str) -> PathBuf {
     names.find(|name| !name.exists()).unwrap_or_default()
 }
 
-impl Viewer {
+/// The parts of the viewer that keys act on.
+pub struct Session {
+    /// Goes before the display, and only once the device is idle.
+    pub world: Option<World>,
+    pub overlay: Overlay,
+    pub display: Display,
+    pub recorder: Option<Recorder>,
+    pub is_closing: bool,
+}
+
+impl Session {
     /// Returns what to tell the user, if anything.
     pub fn act(&mut self, action: Action) -> Result<String> {
         let (window, size_px) = (&self.display.window, self.display.size_px());

@@ -9,16 +9,14 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Fullscreen, Window, WindowId};
 
+use super::actions::Session;
 use super::args::Args;
 use super::display::Display;
-use super::faults::{
-    Fault, Planned, {self},
-};
+use super::faults::{self, Fault, Planned};
 use super::input::Input;
 use super::loading::{Loaded, Loading};
 use super::overlay::Overlay;
 use super::playback::Playback;
-use super::recorder::Recorder;
 use super::world::World;
 use crate::app::load;
 use crate::gpu::VkResultExt;
@@ -62,8 +60,11 @@ impl App<'_> {
     ) {
         let Some(viewer) = &mut self.viewer else { return };
         let outcome = work(viewer);
-        if outcome.is_err() || viewer.is_closing {
-            let saved = viewer.save_recording().map(|message| viewer.overlay.tell(Ok(message)));
+        if outcome.is_err() || viewer.session.is_closing {
+            let saved = viewer
+                .session
+                .save_recording()
+                .map(|message| viewer.session.overlay.tell(Ok(message)));
             self.outcome = outcome.and(saved).and(viewer.save_timings());
             self.viewer = None;
             event_loop.exit();
@@ -102,13 +103,8 @@ impl ApplicationHandler for App<'_> {
 }
 
 pub struct Viewer {
-    /// Goes before the display, and only once the device is idle.
-    pub world: Option<World>,
-    pub overlay: Overlay,
-    pub display: Display,
-    pub recorder: Option<Recorder>,
+    session: Session,
     playback: Option<Playback>,
-    pub is_closing: bool,
     input: Input,
     loading: Loading,
     dropped: Vec<PathBuf>,
@@ -141,11 +137,14 @@ impl Viewer {
         let mut display = Display::new(window, &args.view, log)?;
         display.vsync = !args.no_vsync;
         Ok(Self {
-            world: None,
-            overlay: Overlay::new(&display, !args.no_overlay),
-            recorder: None,
+            session: Session {
+                world: None,
+                overlay: Overlay::new(&display, !args.no_overlay),
+                display,
+                recorder: None,
+                is_closing: false,
+            },
             playback: None,
-            is_closing: false,
             input: Input::default(),
             dropped: Vec::new(),
             faults: args.inject.clone(),
@@ -157,7 +156,6 @@ impl Viewer {
             has_load_error: false,
             last_frame: None,
             wake_at: None,
-            display,
             loading,
         })
     }
@@ -166,15 +164,15 @@ impl Viewer {
         if event == WindowEvent::RedrawRequested {
             return self.frame();
         }
-        let taken = self.overlay.hear(&self.display.window, &event);
+        let taken = self.session.overlay.hear(&self.session.display.window, &event);
         if let Some(action) = self.input.hear(&event, taken) {
-            match self.act(action) {
+            match self.session.act(action) {
                 Err(error) if error.kind() == ErrorKind::Device => return Err(error),
-                outcome => self.overlay.tell(outcome),
+                outcome => self.session.overlay.tell(outcome),
             }
         }
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.is_closing = true,
+            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.session.is_closing = true,
             WindowEvent::DroppedFile(path) => self.dropped.push(path),
             WindowEvent::Occluded(is_hidden) => self.is_hidden = is_hidden,
             _ => {}
@@ -186,20 +184,27 @@ impl Viewer {
     /// Only the first input must load: after that, a failure leaves the old terrain on show.
     fn receive(&mut self, loaded: Result<Loaded>) -> Result<()> {
         self.frames_owed = LINGER_FRAMES;
-        let world = match loaded.and_then(|it| World::new(&self.display, it, self.world.as_ref())) {
+        let world = match loaded.and_then(|it| {
+            World::new(
+                &self.session.display.context,
+                self.session.display.target,
+                it,
+                self.session.world.as_ref(),
+            )
+        }) {
             Ok(world) => world,
-            Err(error) if self.world.is_none() => return Err(error),
+            Err(error) if self.session.world.is_none() => return Err(error),
             Err(error) => {
-                self.overlay.tell(Err(error));
+                self.session.overlay.tell(Err(error));
                 return Ok(());
             }
         };
         let name = load::name(&world.scene.input);
-        self.display.window.set_title(&format!("Orogen: {name}"));
-        self.display.context.wait_idle();
+        self.session.display.window.set_title(&format!("Orogen: {name}"));
+        self.session.display.context.wait_idle();
         self.has_load_error = false;
-        if self.world.replace(world).is_some() {
-            self.overlay.tell(Ok(format!("opened {name}")));
+        if self.session.world.replace(world).is_some() {
+            self.session.overlay.tell(Ok(format!("opened {name}")));
         }
         Ok(())
     }
@@ -212,16 +217,16 @@ impl Viewer {
         while let Some(loaded) = self.loading.wait(Duration::ZERO) {
             self.receive(loaded)?;
         }
-        let (window, now) = (&self.display.window, Instant::now());
+        let (window, now) = (&self.session.display.window, Instant::now());
         let is_visible = !self.is_hidden
             && window.is_minimized() != Some(true)
-            && !self.display.size_px().contains(&0);
-        let is_streaming = self.world.as_ref().is_some_and(World::is_streaming);
+            && !self.session.display.size_px().contains(&0);
+        let is_streaming = self.session.world.as_ref().is_some_and(World::is_streaming);
         let is_counting =
-            (self.frame_limit.is_some() || self.playback.is_some()) && self.world.is_some();
+            (self.frame_limit.is_some() || self.playback.is_some()) && self.session.world.is_some();
         if is_streaming && self.has_load_error {
             self.wake_at = self.wake_at.or(Some(now + RETRY_PACE));
-        } else if is_streaming || self.input.is_moving() || self.recorder.is_some() {
+        } else if is_streaming || self.input.is_moving() || self.session.recorder.is_some() {
             self.frames_owed = LINGER_FRAMES;
         }
         let is_due = self.frames_owed > 0
@@ -237,63 +242,69 @@ impl Viewer {
 
     /// Waits here, so that the events that arrive meanwhile are heard before the frame is drawn.
     fn request_frame(&mut self) -> Result<()> {
-        if self.world.is_some() && self.fault.is_none() {
+        if self.session.world.is_some() && self.fault.is_none() {
             self.fault = faults::due(&mut self.faults, self.frames_drawn);
         }
-        self.display.acquire(self.fault.as_ref().filter(|fault| fault.on_acquire().is_some()))?;
-        self.display.window.request_redraw();
+        self.session
+            .display
+            .acquire(self.fault.as_ref().filter(|fault| fault.on_acquire().is_some()))?;
+        self.session.display.window.request_redraw();
         Ok(())
     }
 
     fn frame(&mut self) -> Result<()> {
         // The system asks for frames too, and the window may have changed since ours was requested.
         let fault = self.fault.take();
-        self.display.acquire(fault.as_ref())?;
-        let (now, size_px) = (Instant::now(), self.display.size_px());
+        self.session.display.acquire(fault.as_ref())?;
+        let (now, size_px) = (Instant::now(), self.session.display.size_px());
         let interval = self.last_frame.replace(now).map(|last| (now - last).as_secs_f64());
         let rested_seconds =
             if self.has_load_error { RETRY_PACE.as_secs_f64() } else { 1.0 / 60.0 };
         let seconds = interval.unwrap_or(rested_seconds).min(LONGEST_STEP_SECONDS);
         let steering = self.input.take_steering(size_px[1]);
-        if let Some(world) = &mut self.world {
+        if let Some(world) = &mut self.session.world {
             match &mut self.playback {
-                Some(playback) => playback.before_frame(&mut self.display.frames, world)?,
+                Some(playback) => playback.before_frame(&mut self.session.display.frames, world)?,
                 None => world.pilot.steer(steering, seconds, world.renderer.terrain()),
             }
-            if let Some(recorder) = &mut self.recorder {
+            if let Some(recorder) = &mut self.session.recorder {
                 recorder.follow(world.pilot.camera()?, seconds);
             }
         }
         let pointer_px = self.input.pointer_px.map(Into::into);
         let is_loading = self.loading.pending > 0;
-        let again_in = self.overlay.run(
-            &mut self.display,
-            self.world.as_mut(),
+        let again_in = self.session.overlay.run(
+            &mut self.session.display,
+            self.session.world.as_mut(),
             (interval, pointer_px, is_loading),
         );
         self.wake_at = now.checked_add(again_in);
-        if let Some(Err(refusal)) = self.world.as_mut().map(World::apply_controls) {
-            self.overlay.tell(Err(refusal));
+        if let Some(Err(refusal)) = self.session.world.as_mut().map(World::apply_controls) {
+            self.session.overlay.tell(Err(refusal));
         }
         if let Some(Fault::Drop(path)) = &fault {
             self.hear(WindowEvent::DroppedFile(path.clone()))?;
         }
-        let is_drawn = self.display.draw(self.world.as_mut(), seconds as f32, fault.as_ref())?;
+        let is_drawn = self.session.display.draw(
+            self.session.world.as_mut(),
+            seconds as f32,
+            fault.as_ref(),
+        )?;
         self.frames_owed = self.frames_owed.saturating_sub(1);
-        self.frames_drawn += u64::from(is_drawn && self.world.is_some());
-        self.is_closing |= self.frame_limit.is_some_and(|limit| self.frames_drawn >= limit);
+        self.frames_drawn += u64::from(is_drawn && self.session.world.is_some());
+        self.session.is_closing |= self.frame_limit.is_some_and(|limit| self.frames_drawn >= limit);
         if let Some(playback) = &mut self.playback
-            && let Some(world) = self.world.as_ref().filter(|_| is_drawn)
+            && let Some(world) = self.session.world.as_ref().filter(|_| is_drawn)
         {
             playback.after_frame(world, seconds);
-            self.is_closing |= playback.is_over() && playback.is_timed();
+            self.session.is_closing |= playback.is_over() && playback.is_timed();
             self.playback.take_if(|it| it.is_over() && !it.is_timed());
         }
-        match self.world.as_mut().and_then(World::take_load_error) {
+        match self.session.world.as_mut().and_then(World::take_load_error) {
             // A path would wait for the tile for ever.
             Some(error) if self.playback.is_some() => return Err(error),
             Some(error) if !std::mem::replace(&mut self.has_load_error, true) => {
-                self.overlay.warn(format!("{error}. The ground there stays coarser."));
+                self.session.overlay.warn(format!("{error}. The ground there stays coarser."));
             }
             _ => {}
         }
@@ -301,13 +312,13 @@ impl Viewer {
     }
 
     fn save_timings(&mut self) -> Result<()> {
-        let timed = self.playback.take().zip(self.world.as_ref());
-        timed.map_or(Ok(()), |(playback, world)| playback.save(&mut self.display, world))
+        let timed = self.playback.take().zip(self.session.world.as_ref());
+        timed.map_or(Ok(()), |(playback, world)| playback.save(&mut self.session.display, world))
     }
 }
 
 impl Drop for Viewer {
     fn drop(&mut self) {
-        self.display.context.wait_idle();
+        self.session.display.context.wait_idle();
     }
 }

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use ash::vk::{
-    ImageLayout, {self},
-};
+use ash::vk::{self, ImageLayout};
 use winit::raw_window_handle::HasDisplayHandle;
 use winit::window::Window;
 
@@ -59,7 +57,7 @@ impl Display {
         Ok(Self {
             acquired: None,
             semaphores: (0..frames.in_flight()).map(semaphore).collect::<Result<_>>()?,
-            painter: Painter::new(gpu, target)?,
+            painter: Painter::new(&context.device, target)?,
             images: None,
             vsync: true,
             frames,

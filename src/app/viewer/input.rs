@@ -6,7 +6,7 @@ use glam::{DVec2, DVec3};
 use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{Key, KeyCode, NamedKey, PhysicalKey};
 
-use super::actions::{Action, KEYS};
+use super::keys::{Action, KEYS};
 use super::pilot::Steering;
 
 const DOUBLE_CLICK: Duration = Duration::from_millis(400);

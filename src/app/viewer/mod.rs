@@ -7,6 +7,7 @@ mod command_line;
 mod display;
 mod faults;
 mod input;
+mod keys;
 mod loading;
 mod overlay;
 mod pilot;

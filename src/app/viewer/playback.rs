@@ -10,9 +10,7 @@ use super::pilot::Pilot;
 use super::recorder::FRAMES_PER_SECOND;
 use super::world::World;
 use crate::app::timings::results::{Flown, Results, Run, Sample, Stretch};
-use crate::app::timings::{
-    sections, {self},
-};
+use crate::app::timings::{self, sections};
 use crate::app::view_args::{QUALITIES, SELECTIONS, SHADINGS, name_of};
 use crate::app::{camera_path, console};
 use crate::headless::{FrameLoop, FrameReport};

@@ -3,7 +3,6 @@
 use ash::vk::Handle;
 
 use super::args::Scene;
-use super::display::Display;
 use super::loading::Loaded;
 use super::pilot::Pilot;
 use crate::gpu::Commands;
@@ -37,15 +36,20 @@ pub struct World {
 impl World {
     /// A reload keeps the camera of the world before it, and its controls unless the scene has
     /// changed them.
-    pub fn new(display: &Display, loaded: Loaded, before: Option<&Self>) -> Result<Self> {
+    pub fn new(
+        context: &crate::HeadlessDevice,
+        target: crate::Target,
+        loaded: Loaded,
+        before: Option<&Self>,
+    ) -> Result<Self> {
         let Loaded { scene, terrain, surface, objects, camera, is_reload } = loaded;
         let mut options = RendererOptions::default();
         (options.memory_budget_mib, options.ground_colors) = (scene.view.memory_budget, surface);
-        let renderer = Renderer::new(&display.context.device, &terrain, &options)?;
-        let mut view = renderer.create_view(display.target, scene.view.max_patches)?;
+        let renderer = Renderer::new(&context.device, &terrain, &options)?;
+        let mut view = renderer.create_view(target, scene.view.max_patches)?;
         let (settings, environment) = (scene.view.settings(&terrain), scene.view.environment());
         view.set_settings(settings)?;
-        let objects = objects.map(|it| it.stage(&display.context, &view)).transpose()?;
+        let objects = objects.map(|it| it.stage(context, &view)).transpose()?;
         let initial = Controls { settings, environment, exaggeration: terrain.exaggeration() };
         let (home, before) = (Pilot::new(&camera), before.filter(|_| is_reload));
         let kept = before.filter(|before| before.initial == initial);

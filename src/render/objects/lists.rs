@@ -1,17 +1,14 @@
 //! The clusters that a view draws: how many each draw has room for, their records and their indices.
 //!
-//! Records lie in an image, since the terrain takes all four storage buffers that a vertex shader
-//! is sure to have.
+//! Records lie in an image, since a storage buffer is only sure to reach 128 MiB.
 
 use std::sync::Arc;
 
-use ash::vk::{
-    BufferUsageFlags as Use, {self},
-};
+use ash::vk::{self, BufferUsageFlags as Use};
 
 use super::store::Store;
 use crate::Result;
-use crate::gpu::{Binding, Bindings, Buffer, Commands, Gpu, Image};
+use crate::gpu::{Buffer, Gpu, Image, Recorder};
 use crate::objects::Directory;
 use crate::objects::pages::{CLUSTER_CORNERS, CLUSTER_TRIANGLES};
 
@@ -32,8 +29,6 @@ const MAX_INDEX_BYTES: u64 = 64 << 20;
 const CLUSTER_INDEX_BYTES: u64 = 4 * CLUSTER_CORNERS as u64;
 
 pub struct Lists {
-    /// The records, as the draws read them.
-    pub bindings: Bindings,
     pub records: Image,
     /// It starts with the indices of one cluster that shares no vertex.
     pub indices: Buffer,
@@ -57,7 +52,6 @@ impl Lists {
         let bytes = CLUSTER_INDEX_BYTES * u64::from(1 + indexed_lengths.iter().sum::<u32>());
         let usage = Use::STORAGE_BUFFER | Use::INDEX_BUFFER;
         Ok(Self {
-            bindings: Bindings::new(gpu, &[Binding::Sampled(&records, *store.nearest)])?,
             records,
             indices: Buffer::local(gpu, "object indices", bytes, usage)?,
             starts: starts(0, lengths),
@@ -68,11 +62,10 @@ impl Lists {
     }
 
     /// The transfers that come before the first selection.
-    pub fn initialise(&self, commands: Commands<'_>) {
-        commands.open_texture(&self.records, true);
-        commands.close_texture(&self.records);
+    pub fn initialise(&self, recorder: &mut Recorder<'_>) {
+        recorder.open(&self.records);
         let unshared: [u32; CLUSTER_CORNERS] = std::array::from_fn(|corner| corner as u32);
-        commands.update(&self.indices, &unshared);
+        recorder.commands.update(&self.indices, &unshared);
     }
 }
 

@@ -3,21 +3,18 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
-use ash::vk::{
-    Handle, {self},
-};
-
 use super::lists::SHADOW_DRAW;
-use super::shadow::Casters;
 use super::store::Store;
 use super::work::ObjectFrame;
 use super::{ObjectOptions, ObjectView};
-use crate::gpu::{Commands, Device, Frame, Gpu, Staging, Usage};
+use crate::gpu::{Device, Frame, Recorder, Staging, Usage};
 #[cfg(test)]
 use crate::objects::Batch;
 use crate::objects::{
     ObjectLodParams, ObjectRule, ObjectStreamer, Objects, Streaming, Upload, split_point,
 };
+use crate::render::renderer::commands;
+use crate::render::shadow_map::Casters;
 use crate::render::{Renderer, Selection, StreamStats, View};
 use crate::{Error, Result};
 
@@ -38,14 +35,14 @@ pub struct ObjectRenderer {
     states_version: u64,
     staging: Staging,
     store: Arc<Store>,
-    gpu: Arc<Gpu>,
+    device: Device,
 }
 
 impl ObjectRenderer {
     /// Allocates the objects' memory, reads the coarsest proxy and starts the loader threads.
     pub fn new(device: &Device, objects: &Objects, options: &ObjectOptions) -> Result<Self> {
-        let gpu = Arc::clone(&device.0);
-        let store = Store::new(&gpu, objects, options)?;
+        let gpu = device.gpu();
+        let store = Store::new(gpu, objects, options)?;
         let streaming = Streaming {
             capacity: store.capacity,
             everything: options.resident,
@@ -57,9 +54,9 @@ impl ObjectRenderer {
             demands: Vec::new(),
             frame: None,
             states_version: 0,
-            staging: Staging::new(&gpu),
+            staging: Staging::new(gpu),
             store: Arc::new(store),
-            gpu,
+            device: device.clone(),
         })
     }
 
@@ -68,16 +65,16 @@ impl ObjectRenderer {
     /// 100 million, to keep a frame within a GPU's watchdog. What does not fit is left out, and
     /// reported.
     pub fn create_view(&self, view: &View, max_triangles: Option<u64>) -> Result<ObjectView> {
-        ObjectView::new(&self.gpu, &self.store, view, max_triangles)
+        ObjectView::new(&self.device, &self.store, view, max_triangles)
     }
 
     /// Where streaming stands. Meshes and textures count as tiles.
     pub fn stats(&self) -> StreamStats {
         StreamStats {
             resident_mib: self.streamer.resident_bytes() as f64 / f64::from(1 << 20),
-            pending_tiles: self.streamer.pending,
-            settled: self.streamer.pending_needed == 0,
-            idle: self.streamer.pending == 0,
+            pending_tiles: self.streamer.pending()[0],
+            settled: self.streamer.pending()[1] == 0,
+            idle: self.streamer.pending()[0] == 0,
             budget_limit_hit: self.streamer.budget_hit(),
         }
     }
@@ -100,26 +97,20 @@ impl ObjectRenderer {
         renderer: &Renderer,
         views: &[(&View, &ObjectView)],
     ) -> Result<()> {
-        let Self { gpu, store, staging, demands, states_version, .. } = self;
+        let Self { device, store, staging, demands, states_version, .. } = self;
         // SAFETY: the caller vouches for the command buffer.
-        let commands = unsafe { Commands::new(gpu, vk::CommandBuffer::from_raw(command_buffer)) };
+        let commands = unsafe { commands(device, command_buffer) };
         staging.begin(&frame);
         demands.clear();
         demands.extend(views.iter().map(|(view, own)| own.params(view, renderer.environment()).0));
-        let (is_new, mut uploading) = (self.frame.replace(frame).is_none(), false);
-        let outcome = self.streamer.update(frame.seconds, demands, &mut |upload| {
-            if !std::mem::replace(&mut uploading, true) {
-                store.open(commands, staging, is_new)?;
-            }
-            if matches!(upload, Upload::States { states: [_, ..], .. }) {
-                *states_version += 1;
-            }
-            store.follow(commands, staging, upload)
-        });
-        if uploading {
-            store.close(commands);
+        let recorder = &mut Recorder::new(commands, staging);
+        if self.frame.replace(frame).is_none() {
+            store.initialise(recorder)?;
         }
-        outcome
+        self.streamer.update(frame.seconds, demands, &mut |upload| {
+            *states_version += u64::from(matches!(upload, Upload::States { states: [_, ..], .. }));
+            store.follow(recorder, upload)
+        })
     }
 
     /// Records the selection of a view's objects, and draws their shadow map unless it would come
@@ -137,31 +128,33 @@ impl ObjectRenderer {
         own: &mut ObjectView,
     ) -> Result<()> {
         let frame = self.frame.filter(|_| own.belongs_to(&self.store, view));
-        let Some((frame, selected)) = frame.zip(view.selected) else {
+        let Some((frame, selected)) = frame.zip(view.selection.selected) else {
             let needs = "an update, the terrain's selection, and the views that were made together";
             return Err(Error::setting(format!("selecting objects needs {needs}")));
         };
         // SAFETY: the caller vouches for the command buffer.
-        let commands =
-            unsafe { Commands::new(&self.gpu, vk::CommandBuffer::from_raw(command_buffer)) };
+        let commands = unsafe { commands(&self.device, command_buffer) };
         let (params, aim) = own.params(view, renderer.environment());
         let on_cpu = selected.selection != Selection::Gpu;
         let starts_over = own.number == 1 || own.number == LAST_NUMBER;
         let casters = aim.map(|_| Casters { params, on_cpu, states_version: self.states_version });
-        let keeps_shadows = view.settings.reuse_selection
+        let keeps_shadows = view.settings().reuse_selection
             && !starts_over
-            && own.shadows.is_some_and(|drawn| view.object_shadows.still_holds(drawn, casters));
+            && own
+                .shadows
+                .is_some_and(|drawn| view.pass.object_shadows.still_holds(drawn, casters));
         if !keeps_shadows {
             own.shadows = None;
         }
         let new_casters = casters.filter(|_| !keeps_shadows);
-        own.prepare(&self.gpu, view, new_casters.is_some())?;
+        let recorder = &mut Recorder::new(commands, &mut self.staging);
+        let inputs = own.prepare(recorder, view, new_casters.is_some())?;
 
         commands.barrier(Usage::TRANSFER | Usage::COMPUTE | Usage::DRAW, Usage::TRANSFER);
         if starts_over {
             (own.number, own.selector) = (1, Default::default());
             commands.clear_buffer(&own.work.state);
-            own.work.lists.initialise(commands);
+            own.work.lists.initialise(recorder);
             commands.barrier(Usage::TRANSFER, Usage::TRANSFER);
         }
         own.number += 1;
@@ -171,38 +164,39 @@ impl ObjectRenderer {
         }
         let block = ObjectFrame {
             params,
-            eye: split_point(view.camera.eye),
+            eye: split_point(view.pass.camera.eye),
             list_starts: own.work.lists.starts,
             list_lengths: own.work.lists.lengths,
             indexed_starts: own.work.lists.indexed_starts,
-            indexed_lengths: own.indexed_lengths(view.settings.wireframe),
+            indexed_lengths: own.indexed_lengths(view.settings().wireframe),
             number: own.number,
             node_count: directory.nodes.len() as u32,
-            page_rows: self.store.pages.size[1],
+            page_columns_log2: self.store.pages.slots.columns_log2,
             use_horizon: (selected.occlusion.is_some()
                 && own.settings().rule != ObjectRule::Originals)
                 .into(),
         };
         own.work.reset(
-            (commands, &mut self.staging),
+            recorder,
             block,
             on_cpu.then(|| own.selector.batches()),
             own.chosen.map(|pipeline| pipeline.is_some()),
         )?;
-        aim.inspect(|aim| view.object_shadows.upload(commands, aim, view.camera.eye));
+        aim.inspect(|aim| view.pass.object_shadows.upload(commands, aim, view.pass.camera.eye));
 
+        recorder.finish_uploads();
         commands.barrier(Usage::TRANSFER | Usage::COMPUTE, Usage::COMPUTE | Usage::DRAW);
         if !on_cpu {
-            own.work.record_traversal(commands);
+            own.work.record_traversal(recorder, &mut own.pipelines, &inputs)?;
         }
-        own.work.record_expansion(commands);
+        own.work.record_expansion(recorder, &mut own.pipelines, &inputs)?;
         commands.barrier(Usage::COMPUTE, Usage::DRAW | Usage::TRANSFER);
         own.counter_ring.record(commands, &own.work.state, &frame);
         commands.barrier(Usage::TRANSFER, Usage::HOST);
         own.shadow_draws = commands.count_draws(|commands| {
             if let Some(casters) = new_casters {
                 let draw = || own.draw(commands, SHADOW_DRAW);
-                own.shadows = Some(view.object_shadows.record(commands, casters, draw));
+                own.shadows = Some(view.pass.object_shadows.record(commands, casters, draw));
             }
         });
         Ok(())
@@ -235,8 +229,7 @@ impl ObjectRenderer {
     /// As for [`Renderer::draw`]. The [`View`] that `own` was made for is alive.
     pub unsafe fn draw(&self, command_buffer: u64, own: &ObjectView) {
         // SAFETY: the caller vouches for the command buffer.
-        let commands =
-            unsafe { Commands::new(&self.gpu, vk::CommandBuffer::from_raw(command_buffer)) };
+        let commands = unsafe { commands(&self.device, command_buffer) };
         let draws = commands
             .count_draws(|commands| (0..SHADOW_DRAW).for_each(|draw| own.draw(commands, draw)));
         own.picture_draws.store(draws, Ordering::Relaxed);

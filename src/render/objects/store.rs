@@ -8,9 +8,10 @@ use ash::vk;
 
 use super::ObjectOptions;
 use crate::advice::Setting;
-use crate::gpu::{Binding, Bindings, Buffer, Commands, Gpu, Image, Owned, Staging, Usage, sampler};
+use crate::gpu::{Buffer, Gpu, Image, Inputs, Owned, PagedAtlas, Recorder, Slots, sampler};
 use crate::objects::pages::{PAGE_BYTES, PAGE_TEXELS, Payload};
 use crate::objects::{Capacity, NONE, Node, Objects, Upload};
+use crate::render::shaders::slot;
 use crate::{Error, Result};
 
 const DEFAULT_BUDGET_BYTES: u64 = 512 << 20;
@@ -37,14 +38,12 @@ shared_struct! {
 }
 
 pub struct Store {
-    /// The pages and the images, as the draws read them.
-    pub bindings: Bindings,
-    pub pages: Image,
+    pub pages: PagedAtlas,
     images: Image,
     /// The nodes, then their states, then the page or layer of each slot.
     pub tables: Buffer,
     pub nearest: Owned<vk::Sampler>,
-    _linear: Owned<vk::Sampler>,
+    linear: Owned<vk::Sampler>,
     pub objects: Objects,
     pub capacity: Capacity,
 }
@@ -66,7 +65,7 @@ fn capacity(gpu: &Gpu, objects: &Objects, options: &ObjectOptions) -> Result<Cap
     let layers = (for_images.min(MAX_IMAGE_BYTES) / layer_bytes).max(root.layers.into());
     let layers = layers.min(most_layers.into());
     let extent = gpu.limits.max_image_dimension2_d.min(MAX_EXTENT);
-    let most_pages = (extent / PAGE_TEXELS as u32 * extent).min(all.pages);
+    let most_pages = (extent << (extent / PAGE_TEXELS as u32).ilog2()).min(all.pages);
     let pages = budget.saturating_sub(layers * layer_bytes).min(MAX_IMAGE_BYTES) / PAGE_BYTES;
     let capacity = Capacity { pages: pages.min(most_pages.into()) as u32, layers: layers as u32 };
 
@@ -87,11 +86,16 @@ fn capacity(gpu: &Gpu, objects: &Objects, options: &ObjectOptions) -> Result<Cap
 impl Store {
     pub fn new(gpu: &Arc<Gpu>, objects: &Objects, options: &ObjectOptions) -> Result<Self> {
         let (directory, capacity) = (objects.directory(), capacity(gpu, objects, options)?);
-        let count = capacity.pages.max(1);
-        let columns = count.div_ceil(gpu.limits.max_image_dimension2_d.min(MAX_EXTENT));
-        let size = [columns * PAGE_TEXELS as u32, count.div_ceil(columns)];
-        let pages =
-            Image::texture(gpu, "object meshes", size, vk::Format::R32G32B32A32_UINT, false)?;
+        let page = [PAGE_TEXELS as u32, 1];
+        let slots = Slots::new(gpu, page, capacity.pages, u32::MAX);
+        let pages = PagedAtlas::new(
+            gpu,
+            "object meshes",
+            slots,
+            page,
+            vk::Format::R32G32B32A32_UINT,
+            false,
+        )?;
         let side = if capacity.layers == 0 { 1 } else { directory.texture_side };
         let (shape, format) =
             ([capacity.layers.max(1), side.ilog2() + 1], vk::Format::R8G8B8A8_SRGB);
@@ -106,81 +110,52 @@ impl Store {
         let nearest =
             sampler(gpu, vk::Filter::NEAREST, vk::SamplerAddressMode::CLAMP_TO_EDGE, 0.0)?;
         let linear = sampler(gpu, vk::Filter::LINEAR, vk::SamplerAddressMode::REPEAT, 16.0)?;
-        let bindings = [Binding::Sampled(&pages, *nearest), Binding::Sampled(&images, *linear)];
-        let (bindings, objects) = (Bindings::new(gpu, &bindings)?, objects.clone());
-        Ok(Self { bindings, pages, images, tables, nearest, _linear: linear, objects, capacity })
+        Ok(Self { pages, images, tables, nearest, linear, objects: objects.clone(), capacity })
     }
 
-    /// Readies everything for [`Self::follow`], once earlier frames are done with it.
-    pub fn open(&self, commands: Commands<'_>, staging: &mut Staging, is_new: bool) -> Result<()> {
-        commands.barrier(Usage::TRANSFER | Usage::COMPUTE, Usage::TRANSFER);
-        commands.open_texture(&self.pages, is_new);
-        commands.open_texture(&self.images, is_new);
-        if is_new {
-            let nodes: Vec<_> =
-                self.objects.directory().nodes.iter().map(|it| self.node(it)).collect();
-            commands.copy(staging.put(&nodes)?, (&self.tables, 0), size_of_val(&nodes[..]) as u64);
-        }
-        Ok(())
+    pub fn offer(&self, inputs: &mut Inputs) {
+        inputs
+            .sampled(slot::OBJECT_PAGES, &self.pages.image, *self.nearest)
+            .sampled(slot::OBJECT_IMAGES, &self.images, *self.linear)
+            .storage(slot::OBJECT_NODES, &self.tables)
+            .storage(slot::OBJECT_TABLES, &self.tables);
     }
 
-    pub fn close(&self, commands: Commands<'_>) {
-        commands.close_texture(&self.pages);
-        commands.close_texture(&self.images);
+    /// Records what must come before any other use.
+    pub fn initialise(&self, recorder: &mut Recorder<'_>) -> Result<()> {
+        recorder.open(&self.pages.image);
+        recorder.open(&self.images);
+        let nodes: Vec<_> = self.objects.directory().nodes.iter().map(|it| self.node(it)).collect();
+        recorder.write_buffer(&self.tables, 0, &nodes)
     }
 
     /// The copies of one update never overlap: what it places, it does not evict again.
-    pub fn follow(
-        &self,
-        commands: Commands<'_>,
-        staging: &mut Staging,
-        upload: Upload<'_>,
-    ) -> Result<()> {
-        let (offset, words) = match upload {
+    pub fn follow(&self, recorder: &mut Recorder<'_>, upload: Upload<'_>) -> Result<()> {
+        match upload {
             Upload::States { first_node, states } => {
-                let nodes = self.objects.directory().nodes.len();
-                ((nodes * size_of::<ObjectNode>() + 4 * first_node) as u64, states)
+                let offset =
+                    self.objects.directory().nodes.len() * size_of::<ObjectNode>() + 4 * first_node;
+                recorder.write_buffer(&self.tables, offset as u64, states)
             }
             Upload::Part { first_slot, slots, payload } => {
-                self.fill(commands, staging, slots, payload)?;
-                (slots_offset(&self.objects) + 4 * u64::from(first_slot), slots)
-            }
-        };
-        commands.copy(staging.put(words)?, (&self.tables, offset), size_of_val(words) as u64);
-        Ok(())
-    }
-
-    fn fill(
-        &self,
-        commands: Commands<'_>,
-        staging: &mut Staging,
-        slots: &[u32],
-        payload: &Payload,
-    ) -> Result<()> {
-        match payload {
-            Payload::Mips(mips) => {
-                for (mip, texels) in (0..).zip(mips) {
-                    let whole = [[0; 2], self.images.size.map(|side| side >> mip)];
-                    commands.copy_to_image(
-                        staging.put(&texels.pixels)?,
-                        &self.images,
-                        whole,
-                        [slots[0], mip],
-                    );
+                match payload {
+                    Payload::Pages(pages) => self.pages.upload(recorder, slots, pages)?,
+                    Payload::Mips(mips) => (0..).zip(mips).try_for_each(|(mip, it)| {
+                        recorder.write_texels(
+                            &self.images,
+                            [[0; 2], it.size],
+                            [slots[0], mip],
+                            &it.pixels,
+                        )
+                    })?,
                 }
-            }
-            Payload::Pages(pages) => {
-                let ((buffer, mut offset), rows) = (staging.put(pages)?, self.pages.size[1]);
-                // Pages that follow each other down a column are one rectangle.
-                for run in slots.chunk_by(|&a, &b| b == a + 1 && b % rows != 0) {
-                    let corner = [run[0] / rows * PAGE_TEXELS as u32, run[0] % rows];
-                    let size = [PAGE_TEXELS as u32, run.len() as u32];
-                    commands.copy_to_image((buffer, offset), &self.pages, [corner, size], [0; 2]);
-                    offset += run.len() as u64 * PAGE_BYTES;
-                }
+                recorder.write_buffer(
+                    &self.tables,
+                    slots_offset(&self.objects) + 4 * u64::from(first_slot),
+                    slots,
+                )
             }
         }
-        Ok(())
     }
 
     fn node(&self, node: &Node) -> ObjectNode {

@@ -3,20 +3,17 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
-use ash::vk;
-
-use super::draw::Pipelines;
 use super::lists::{DRAWS, SHADOW_DRAW};
-use super::shadow::{Aim, DrawnShadows};
 use super::store::Store;
 use super::work::{ObjectDrawCounters, Work};
 use super::{ObjectSettings, ObjectStats};
 #[cfg(test)]
 use crate::gpu::Buffer;
-use crate::gpu::{Commands, Gpu};
+use crate::gpu::{Bound, Commands, Device, Inputs, Pipelines, Recorder};
 #[cfg(test)]
 use crate::objects::Batch;
 use crate::objects::{ObjectLodParams, ObjectSelector};
+use crate::render::shadow_map::{Aim, DrawnShadows};
 use crate::render::stats::CounterRing;
 use crate::render::{Environment, Shading, View};
 use crate::{Error, Result};
@@ -29,7 +26,7 @@ pub struct ObjectView {
     /// The number of the last selection; 1 before the first.
     pub(super) number: u32,
     /// The pipeline of each draw that the last selection makes.
-    pub(super) chosen: [Option<usize>; DRAWS],
+    pub(super) chosen: [Option<Bound>; DRAWS],
     /// What this view drew to the shadow map, if every selection since has had the same casters.
     pub(super) shadows: Option<DrawnShadows>,
     /// The draws that the last selection recorded for the shadow map, and the last picture.
@@ -39,13 +36,13 @@ pub struct ObjectView {
     pub(super) counter_ring: CounterRing<ObjectDrawCounters>,
     pub(super) work: Work,
     pub(super) store: Arc<Store>,
-    /// That of the terrain view whose buffers this one reads.
-    partner: vk::DescriptorSet,
+    /// The identity of the terrain view that this one was made for.
+    partner: Arc<()>,
 }
 
 impl ObjectView {
     pub(super) fn new(
-        gpu: &Arc<Gpu>,
+        device: &Device,
         store: &Arc<Store>,
         view: &View,
         max_triangles: Option<u64>,
@@ -58,11 +55,11 @@ impl ObjectView {
             shadows: None,
             shadow_draws: 0,
             picture_draws: AtomicU32::new(0),
-            pipelines: Pipelines::default(),
-            counter_ring: CounterRing::new(gpu)?,
-            work: Work::new(gpu, store, view, max_triangles)?,
+            pipelines: device.pipelines(),
+            counter_ring: CounterRing::new(device.gpu())?,
+            work: Work::new(device.gpu(), store, max_triangles)?,
             store: Arc::clone(store),
-            partner: view.bindings.set,
+            partner: Arc::clone(&view.identity),
         })
     }
 
@@ -101,7 +98,7 @@ impl ObjectView {
     #[cfg(test)]
     pub(crate) fn copy_batches(
         &self,
-        gpu: &Arc<Gpu>,
+        gpu: &Arc<crate::gpu::Gpu>,
         commands: Commands<'_>,
         first_unfinished: u64,
     ) -> Result<Buffer> {
@@ -117,7 +114,7 @@ impl ObjectView {
     }
 
     pub(super) fn belongs_to(&self, store: &Arc<Store>, view: &View) -> bool {
-        Arc::ptr_eq(&self.store, store) && self.partner == view.bindings.set
+        Arc::ptr_eq(&self.store, store) && Arc::ptr_eq(&self.partner, &view.identity)
     }
 
     /// What a selection goes by, and where its shadow map lies if it has one.
@@ -127,38 +124,45 @@ impl ObjectView {
         environment: &Environment,
     ) -> (ObjectLodParams, Option<Aim>) {
         let (camera, ObjectSettings { rule, shadow_range_m }) =
-            (view.selecting_camera(), self.settings);
-        let has_shadows = matches!(view.settings.shading, Shading::Lit | Shading::Shadow)
+            (&view.selection.camera, self.settings);
+        let has_shadows = matches!(view.settings().shading, Shading::Lit | Shading::Shadow)
             && environment.sun_elevation_degrees > 0.0
             && shadow_range_m > 0.0;
         let aim = has_shadows
-            .then(|| view.object_shadows.aim(camera, environment.to_sun(), shadow_range_m));
-        let focal_px = camera.focal_px(view.size_px);
+            .then(|| view.pass.object_shadows.aim(camera, environment.to_sun(), shadow_range_m));
+        let focal_px = camera.focal_px(view.pass.size_px);
         let params = ObjectLodParams::new(
             rule,
-            [view.lod_eye(), camera.eye],
-            [focal_px, focal_px / f64::from(view.size_px[1])],
-            view.settings.culling.then(|| camera.frustum(view.size_px, 1.0)),
+            [view.selection.lod_eye(), camera.eye],
+            [focal_px, focal_px / f64::from(view.pass.size_px[1])],
+            view.settings().culling.then(|| camera.frustum(view.pass.size_px, 1.0)),
             aim.map(|aim| aim.about(camera.eye)),
         );
         (params, aim)
     }
 
-    /// Chooses the pipelines of the next draws.
+    /// Chooses the pipelines of the next draws, and returns what the selection's passes take.
     pub(super) fn prepare(
         &mut self,
-        gpu: &Arc<Gpu>,
+        recorder: &mut Recorder<'_>,
         view: &View,
         draws_shadows: bool,
-    ) -> Result<()> {
+    ) -> Result<Inputs> {
+        let mut inputs = view.pass.inputs.clone();
+        self.work.offer(&mut inputs, &self.store);
         self.chosen = [None; DRAWS];
         for draw in (0..DRAWS).filter(|&draw| draw != SHADOW_DRAW || draws_shadows) {
             if self.work.lists.lengths[draw] > 0 {
-                self.chosen[draw] =
-                    Some(self.pipelines.prepare(gpu, &self.store, &self.work.lists, view, draw)?);
+                let state = super::draw::state(
+                    self.store.objects.directory(),
+                    &view.pass,
+                    draw,
+                    &mut inputs,
+                );
+                self.chosen[draw] = Some(self.pipelines.graphics(recorder, state, &inputs)?);
             }
         }
-        Ok(())
+        Ok(inputs)
     }
 
     /// The most clusters that each chosen draw may write indices for. A wireframe needs every
@@ -171,8 +175,8 @@ impl ObjectView {
     }
 
     pub(super) fn draw(&self, commands: Commands<'_>, draw: usize) {
-        if let Some(number) = self.chosen[draw] {
-            self.work.draw(commands, self.pipelines.get(number), draw);
+        if let Some(pipeline) = &self.chosen[draw] {
+            self.work.draw(commands, pipeline, draw);
         }
     }
 }

@@ -9,10 +9,10 @@ use bytemuck::Zeroable;
 use super::lists::{DRAWS, Lists};
 use super::store::Store;
 use crate::Result;
-use crate::gpu::{Binding, Bindings, Buffer, Commands, Gpu, Pipeline, Staging, Usage};
+use crate::gpu::{Bound, Buffer, Commands, Gpu, Inputs, Pipelines, Recorder, Usage};
 use crate::objects::pages::CLUSTER_CORNERS;
 use crate::objects::{Batch, ObjectLodParams};
-use crate::render::{View, shaders};
+use crate::render::shaders::{self, slot};
 
 const MAX_GROUPS: u32 = 65_535;
 /// The size of a `VkDrawIndexedIndirectCommand`.
@@ -32,7 +32,7 @@ shared_struct! {
         /// Rises by one with each selection.
         number: u32,
         node_count: u32,
-        page_rows: u32,
+        page_columns_log2: u32,
         use_horizon: u32,
     }
 }
@@ -74,10 +74,6 @@ impl ObjectDrawCounters {
 }
 
 pub struct Work {
-    traverse: Pipeline,
-    expand: Pipeline,
-    index: Pipeline,
-    _bindings: Bindings,
     /// The counters, the two lists of nodes, the nodes' marks and the batches.
     pub state: Buffer,
     pub lists: Lists,
@@ -87,44 +83,25 @@ pub struct Work {
 }
 
 impl Work {
-    pub fn new(
-        gpu: &Arc<Gpu>,
-        store: &Store,
-        view: &View,
-        max_triangles: Option<u64>,
-    ) -> Result<Self> {
+    pub fn new(gpu: &Arc<Gpu>, store: &Store, max_triangles: Option<u64>) -> Result<Self> {
         let directory = store.objects.directory();
         let node_count = directory.nodes.len() as u32;
         let lists = Lists::new(gpu, store, max_triangles)?;
         let state_bytes = size_of::<ObjectCounters>() as u64 + 16 * u64::from(node_count);
         let usage = Use::STORAGE_BUFFER | Use::INDIRECT_BUFFER;
         let state = Buffer::local(gpu, "object selection", state_bytes, usage)?;
-        let frame_bytes = size_of::<ObjectFrame>() as u64;
-        let uniforms = Buffer::local(gpu, "object uniforms", frame_bytes, Use::UNIFORM_BUFFER)?;
-        // A set of its own keeps these passes within the four storage buffers that are guaranteed.
-        let bindings = [
-            Binding::Uniform(&view.uniforms),
-            Binding::Storage(&view.work.state),
-            Binding::Storage(&lists.indices),
-            Binding::Storage(&state),
-            Binding::Storage(&store.tables),
-            Binding::Uniform(&uniforms),
-            Binding::Sampled(&store.pages, *store.nearest),
-            Binding::Written(&lists.records),
-        ];
-        let bindings = Bindings::new(gpu, &bindings)?;
-        let pipeline = |shader| Pipeline::compute(gpu, shader, &[&store.bindings, &bindings], &[]);
-        Ok(Self {
-            traverse: pipeline(shaders::OBJECT_TRAVERSE)?,
-            expand: pipeline(shaders::OBJECT_EXPAND)?,
-            index: pipeline(shaders::OBJECT_INDEX)?,
-            _bindings: bindings,
-            state,
-            lists,
-            uniforms,
-            node_count,
-            depths: directory.nodes[0].level + 1,
-        })
+        let uniforms = Buffer::uniform::<ObjectFrame>(gpu)?;
+        Ok(Self { state, lists, uniforms, node_count, depths: directory.nodes[0].level + 1 })
+    }
+
+    pub fn offer(&self, inputs: &mut Inputs, store: &Store) {
+        store.offer(inputs);
+        inputs
+            .storage(slot::OBJECT_WORK, &self.state)
+            .storage(slot::OBJECT_INDICES, &self.lists.indices)
+            .uniform(slot::OBJECT_FRAME_BLOCK, &self.uniforms)
+            .written(slot::OBJECT_RECORDS, &self.lists.records)
+            .sampled(slot::OBJECT_RECORD_TEXELS, &self.lists.records, *store.nearest);
     }
 
     /// Where the batches lie in `state`.
@@ -135,11 +112,12 @@ impl Work {
     /// The transfers that ready a selection. `batches` are those that the CPU chose, if it did.
     pub fn reset(
         &self,
-        (commands, staging): (Commands<'_>, &mut Staging),
+        recorder: &mut Recorder<'_>,
         frame: ObjectFrame,
         batches: Option<&[Batch]>,
         is_drawn: [bool; DRAWS],
     ) -> Result<()> {
+        let commands = recorder.commands;
         let count = batches.map_or(0, <[_]>::len) as u32;
         let mut levels = [[0, 1, 1, 0]; 25];
         levels[0] = [1; 4];
@@ -151,34 +129,45 @@ impl Work {
         commands
             .update(&self.state, &[ObjectCounters { totals, batch_groups, index_groups, levels }]);
         commands.update(&self.uniforms, &[frame]);
-        if let Some(batches) = batches {
-            let place = (&self.state, self.batches_offset());
-            commands.copy(staging.put(batches)?, place, size_of_val(batches) as u64);
-        }
-        Ok(())
+        batches
+            .iter()
+            .try_for_each(|it| recorder.write_buffer(&self.state, self.batches_offset(), it))
     }
 
-    pub fn record_traversal(&self, commands: Commands<'_>) {
-        commands.bind(&self.traverse);
+    pub fn record_traversal(
+        &self,
+        recorder: &mut Recorder<'_>,
+        pipelines: &mut Pipelines,
+        inputs: &Inputs,
+    ) -> Result<()> {
+        let commands = recorder.commands;
+        let pipeline = pipelines.compute(recorder, shaders::OBJECT_TRAVERSE_COMP, inputs)?;
         for depth in 0..self.depths {
-            commands.push(&self.traverse, &depth);
+            commands.push(&pipeline, &depth);
             let offset =
                 offset_of!(ObjectCounters, levels) + depth as usize * size_of::<[u32; 4]>();
             commands.dispatch_indirect(&self.state, offset);
             commands.barrier(Usage::COMPUTE, Usage::COMPUTE);
         }
+        Ok(())
     }
 
-    pub fn record_expansion(&self, commands: Commands<'_>) {
-        commands.bind(&self.expand);
-        commands.dispatch_indirect(&self.state, offset_of!(ObjectCounters, batch_groups));
-        commands.barrier(Usage::COMPUTE, Usage::COMPUTE);
-        commands.bind(&self.index);
-        commands.dispatch_indirect(&self.state, offset_of!(ObjectCounters, index_groups));
+    pub fn record_expansion(
+        &self,
+        recorder: &mut Recorder<'_>,
+        pipelines: &mut Pipelines,
+        inputs: &Inputs,
+    ) -> Result<()> {
+        pipelines.compute(recorder, shaders::OBJECT_EXPAND_COMP, inputs)?;
+        recorder.commands.dispatch_indirect(&self.state, offset_of!(ObjectCounters, batch_groups));
+        recorder.commands.barrier(Usage::COMPUTE, Usage::COMPUTE);
+        pipelines.compute(recorder, shaders::OBJECT_INDEX_COMP, inputs)?;
+        recorder.commands.dispatch_indirect(&self.state, offset_of!(ObjectCounters, index_groups));
+        Ok(())
     }
 
     /// Records one draw of the clusters in its list.
-    pub fn draw(&self, commands: Commands<'_>, pipeline: &Pipeline, draw: usize) {
+    pub fn draw(&self, commands: Commands<'_>, pipeline: &Bound, draw: usize) {
         commands.bind(pipeline);
         commands.push(pipeline, &self.lists.starts[draw]);
         commands.bind_indices((self.lists.indices.handle(), 0), IndexType::UINT32);

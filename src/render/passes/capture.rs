@@ -7,35 +7,40 @@ use ash::vk;
 use glam::DVec3;
 
 use crate::Result;
-use crate::gpu::{Binding, Bindings, Buffer, Commands, Gpu, MemoryLocation, Pipeline, Usage};
+use crate::gpu::{
+    Buffer, Commands, Device, Gpu, MemoryLocation, Pipelines, Recorder, Staging, Usage,
+};
 use crate::lod::Eye;
+use crate::render::shaders::{self, slot};
 use crate::render::work::GROUP;
-use crate::render::{Mesh, View, shaders};
+use crate::render::{Mesh, View};
 use crate::terrain::Terrain;
 
 const BATCH_VERTICES: u32 = 1 << 20;
 
 pub struct Capture {
-    pipeline: Pipeline,
-    _bindings: Bindings,
+    pipelines: Pipelines,
+    staging: Staging,
     vertices: Buffer,
     patch_vertices: u32,
 }
 
 impl Capture {
-    pub fn new(gpu: &Arc<Gpu>, terrain: &Terrain, view: &View) -> Result<Self> {
-        let (size, usage) = (16 * u64::from(BATCH_VERTICES), vk::BufferUsageFlags::STORAGE_BUFFER);
-        let vertices = Buffer::new(gpu, "captured mesh", size, usage, MemoryLocation::GpuToCpu)?;
-        let list = [
-            Binding::Uniform(&view.uniforms),
-            Binding::Storage(&view.work.drawn),
-            Binding::Storage(&vertices),
-        ];
-        let bindings = Bindings::new(gpu, &list)?;
-        let sets = [&view.atlas.bindings, &bindings];
-        let pipeline = Pipeline::compute(gpu, shaders::CAPTURE, &sets, &view.atlas.constants)?;
-        let patch_vertices = (terrain.layout().patch_cells() + 1).pow(2);
-        Ok(Self { pipeline, _bindings: bindings, vertices, patch_vertices })
+    pub fn new(device: &Device, terrain: &Terrain) -> Result<Self> {
+        let gpu: &Arc<Gpu> = device.gpu();
+        let usage = vk::BufferUsageFlags::STORAGE_BUFFER;
+        Ok(Self {
+            pipelines: device.pipelines(),
+            staging: Staging::new(gpu),
+            vertices: Buffer::new(
+                gpu,
+                "captured mesh",
+                16 * u64::from(BATCH_VERTICES),
+                usage,
+                MemoryLocation::GpuToCpu,
+            )?,
+            patch_vertices: (terrain.layout().patch_cells() + 1).pow(2),
+        })
     }
 
     /// Splits the drawn patches into runs that fit the buffer.
@@ -44,17 +49,26 @@ impl Capture {
         (0..patches).step_by(most as usize).map(move |first| first..patches.min(first + most))
     }
 
-    pub fn record(&self, commands: Commands<'_>, batch: &Range<u32>) {
+    pub fn record(
+        &mut self,
+        commands: Commands<'_>,
+        view: &View,
+        batch: &Range<u32>,
+    ) -> Result<()> {
+        let mut inputs = view.pass.inputs.clone();
+        inputs.storage(slot::CAPTURED, &self.vertices);
         commands.barrier(Usage::TRANSFER | Usage::COMPUTE, Usage::COMPUTE);
-        commands.bind(&self.pipeline);
-        commands.push(&self.pipeline, &[batch.start, batch.len() as u32]);
+        let recorder = &mut Recorder::new(commands, &mut self.staging);
+        let pipeline = self.pipelines.compute(recorder, shaders::CAPTURE_COMP, &inputs)?;
+        commands.push(&pipeline, &[batch.start, batch.len() as u32]);
         commands.dispatch([(batch.len() as u32 * self.patch_vertices).div_ceil(GROUP), 1]);
         commands.barrier(Usage::COMPUTE, Usage::HOST);
+        Ok(())
     }
 
     /// A batch that has finished, moved from the eye's frame to world space.
     pub fn read(&self, terrain: &Terrain, view: &View, batch: &Range<u32>) -> Mesh {
-        let [column, row] = Eye::new(terrain, view.camera.eye).anchor.map(f64::from);
+        let [column, row] = Eye::new(terrain, view.pass.camera.eye).anchor.map(f64::from);
         let [spacing_x, spacing_z] = terrain.spacing_m();
         let (anchor, scale) = (
             DVec3::new(column, 0.0, row),

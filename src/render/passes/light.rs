@@ -4,25 +4,17 @@
 
 mod queue;
 
-use std::sync::Arc;
-
 use bytemuck::Zeroable;
 
 use self::queue::{Due, LightQueue, MAX_TILES_PER_FRAME};
 use crate::Result;
 use crate::geom::Address;
-use crate::gpu::{Commands, Gpu, Pipeline, Staging, Usage};
-use crate::render::atlas::Atlas;
+use crate::gpu::{Inputs, Pipelines, Recorder};
 use crate::render::{Environment, Quality, shaders};
-use crate::stream::Event;
 use crate::terrain::Terrain;
-use crate::terrain::resident::{Page, Resident};
+use crate::terrain::resident::Resident;
 use crate::terrain::tile::NodeRecord;
 
-/// A texel in full sun, under an open sky, on even ground.
-pub const UNLIT: [u8; 4] = [255, 255, 128, 128];
-/// Set in the GPU's page of a tile that shows, but has no light yet. See shaders/include/atlas.glsl.
-const PAGE_UNLIT: u32 = 1 << 14;
 const GROUP_SIDE: u32 = 8;
 
 shared_struct! {
@@ -42,38 +34,45 @@ shared_struct! {
 }
 
 pub struct LightPass {
-    /// Made on first use, since plain shading needs none.
-    pipeline: Option<Pipeline>,
     job: LightJob,
     pub queue: LightQueue,
-    /// The tiles that one recording lights for the first time.
-    first_lit: Vec<Address>,
+    /// The tiles that this frame lights.
+    due: Vec<Due>,
 }
 
 impl LightPass {
     pub fn new(slots: u32, stale_per_frame: u32) -> Self {
         Self {
-            pipeline: None,
             job: LightJob::zeroed(),
             queue: LightQueue::new(slots, stale_per_frame),
-            first_lit: Vec::with_capacity(MAX_TILES_PER_FRAME as usize),
+            due: Vec::with_capacity(MAX_TILES_PER_FRAME as usize),
         }
     }
 
-    /// Returns the change as the atlas is to follow it, with the page of an unlit tile marked.
-    pub fn follow<'a>(&mut self, event: Event<'a>) -> Event<'a> {
-        match event {
-            Event::Tile { tile, slot, payload } => {
-                let extent =
-                    payload.quadrants.into_iter().fold(NodeRecord::EMPTY, NodeRecord::union);
-                self.queue.place(tile, slot, extent);
-                event
-            }
-            Event::Page { tile, page } => {
-                let mark = if self.queue.follow(tile, page) { PAGE_UNLIT } else { 0 };
-                Event::Page { tile, page: Page(page.0 | mark) }
-            }
+    /// Follows the changes of a frame, and marks the pages of the tiles that show without light.
+    pub fn follow(&mut self, resident: &mut Resident, changed: &[Address]) {
+        for &tile in changed {
+            let page = resident.page(tile);
+            resident.table.set(tile, page.unlit(self.queue.follow(tile, page)));
         }
+        self.queue.outdate_neighbours(resident);
+    }
+
+    /// Chooses the waiting tiles that this frame has room for, and lets shading read them.
+    pub fn choose(
+        &mut self,
+        resident: &mut Resident,
+        in_view: impl Fn(Address, &NodeRecord) -> bool,
+    ) {
+        self.queue.refresh(in_view);
+        self.due.extend(std::iter::from_fn(|| self.queue.take()));
+        for due in self.due.iter().filter(|due| due.was_unlit) {
+            resident.table.set(due.tile, resident.page(due.tile).unlit(false));
+        }
+    }
+
+    pub fn has_chosen(&self) -> bool {
+        !self.due.is_empty()
     }
 
     /// Outdates every tile if the light has changed.
@@ -85,38 +84,19 @@ impl LightPass {
         }
     }
 
-    /// Lights the waiting tiles that this frame has room for, and lets shading read them.
+    /// Lights the chosen tiles, each of `side` samples.
     pub fn record(
         &mut self,
-        gpu: &Arc<Gpu>,
-        commands: Commands<'_>,
-        staging: &mut Staging,
-        atlas: &Atlas,
-        resident: &Resident,
+        recorder: &mut Recorder<'_>,
+        pipelines: &mut Pipelines,
+        inputs: &Inputs,
+        side: u32,
     ) -> Result<()> {
-        if !self.queue.has_work() {
-            return Ok(());
-        }
-        let pipeline = match &mut self.pipeline {
-            Some(pipeline) => pipeline,
-            none => none.insert(Pipeline::compute(
-                gpu,
-                shaders::LIGHT,
-                &[&atlas.bindings],
-                &atlas.constants,
-            )?),
-        };
-        commands.barrier(Usage::COMPUTE | Usage::DRAW, Usage::COMPUTE);
-        commands.bind(pipeline);
-        while let Some(Due { tile, slot, was_unlit }) = self.queue.take() {
+        let pipeline = pipelines.compute(recorder, shaders::LIGHT_COMP, inputs)?;
+        for Due { tile, slot, .. } in self.due.drain(..) {
             let job = LightJob { tile: [tile.x, tile.y], level: tile.level, slot, ..self.job };
-            commands.push(pipeline, &job);
-            commands.dispatch([atlas.side.div_ceil(GROUP_SIDE); 2]);
-            self.first_lit.extend(was_unlit.then_some(tile));
-        }
-        if !self.first_lit.is_empty() {
-            atlas.restore_pages(commands, staging, resident, &self.first_lit)?;
-            self.first_lit.clear();
+            recorder.commands.push(&pipeline, &job);
+            recorder.commands.dispatch([side.div_ceil(GROUP_SIDE); 2]);
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! One file for each pass. Their order and the barriers between them are in the renderer.
+//! One file for each pass. Their order and the barriers between them are in frame.rs.
 
 pub mod capture;
 pub mod light;

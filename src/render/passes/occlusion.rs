@@ -2,15 +2,14 @@
 //! shaders/gather.comp. docs/lod.md says why it never changes a pixel.
 
 use std::mem::offset_of;
-use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
 
 use crate::Result;
 use crate::geom::Camera;
-use crate::gpu::{Bindings, Commands, Gpu, Pipeline, Usage};
+use crate::gpu::{Buffer, Inputs, Pipelines, Recorder};
 use crate::render::shaders;
-use crate::render::work::{BINS, Counters, RINGS, Work};
+use crate::render::work::{BINS, Counters, RINGS};
 use crate::terrain::Terrain;
 
 /// From higher over the summit than this share of the relief, too little is hidden to pay.
@@ -67,34 +66,39 @@ impl Occlusion {
     }
 }
 
-pub struct OcclusionPass {
-    raise: Pipeline,
-    sweep: Pipeline,
-    gather: Pipeline,
+/// Raises the horizon with the selected patches.
+pub fn raise(
+    recorder: &mut Recorder<'_>,
+    pipelines: &mut Pipelines,
+    inputs: &Inputs,
+    counters: &Buffer,
+) -> Result<()> {
+    pipelines.compute(recorder, shaders::HORIZON_RAISE_COMP, inputs)?;
+    recorder.commands.dispatch_indirect(counters, offset_of!(Counters, block_groups));
+    Ok(())
 }
 
-impl OcclusionPass {
-    pub fn new(gpu: &Arc<Gpu>, sets: &[&Bindings], constants: &[u32]) -> Result<Self> {
-        let pipeline = |shader| Pipeline::compute(gpu, shader, sets, constants);
-        Ok(Self {
-            raise: pipeline(shaders::HORIZON_RAISE)?,
-            sweep: pipeline(shaders::HORIZON_SWEEP)?,
-            gather: pipeline(shaders::GATHER)?,
-        })
-    }
+/// Carries the horizon outward.
+pub fn sweep(
+    recorder: &mut Recorder<'_>,
+    pipelines: &mut Pipelines,
+    inputs: &Inputs,
+) -> Result<()> {
+    pipelines.compute(recorder, shaders::HORIZON_SWEEP_COMP, inputs)?;
+    recorder.commands.dispatch([BINS / SWEPT_BINS_PER_GROUP, 1]);
+    Ok(())
+}
 
-    /// Without `use_horizon`, every selected patch is drawn.
-    pub fn record(&self, commands: Commands<'_>, work: &Work, use_horizon: bool) {
-        if use_horizon {
-            commands.bind(&self.raise);
-            commands.dispatch_indirect(&work.state, offset_of!(Counters, block_groups));
-            commands.barrier(Usage::COMPUTE, Usage::COMPUTE);
-            commands.bind(&self.sweep);
-            commands.dispatch([BINS / SWEPT_BINS_PER_GROUP, 1]);
-            commands.barrier(Usage::COMPUTE, Usage::COMPUTE);
-        }
-        commands.bind(&self.gather);
-        commands.push(&self.gather, &u32::from(use_horizon));
-        commands.dispatch_indirect(&work.state, offset_of!(Counters, patch_groups));
-    }
+/// Lists the patches to draw, which without `use_horizon` are all that were selected.
+pub fn gather(
+    recorder: &mut Recorder<'_>,
+    pipelines: &mut Pipelines,
+    inputs: &Inputs,
+    counters: &Buffer,
+    use_horizon: bool,
+) -> Result<()> {
+    let pipeline = pipelines.compute(recorder, shaders::GATHER_COMP, inputs)?;
+    recorder.commands.push(&pipeline, &u32::from(use_horizon));
+    recorder.commands.dispatch_indirect(counters, offset_of!(Counters, patch_groups));
+    Ok(())
 }

@@ -2,52 +2,58 @@
 
 use std::sync::Arc;
 
+use ash::vk::Format;
+
 use crate::Result;
-use crate::gpu::{Bindings, Commands, Depth, Gpu, Graphics, Pipeline, Target};
+use crate::gpu::{Depth, Gpu, Graphics, Image, Recorder, Target};
+use crate::render::atmosphere::{Daylight, SKY_SIZE};
 use crate::render::shaders;
 
-/// The number of `HAS_WATER` in shaders/include/water.glsl.
-const WATER_CONSTANT: usize = 14;
-
-/// A pipeline for each kind of depth, with and without water, each made on first use.
-#[derive(Default)]
-pub struct SkyPass {
-    pipelines: [Option<Pipeline>; 4],
-    current: usize,
+pub fn state(target: Target, reversed: bool) -> Graphics {
+    Graphics::new(
+        [shaders::SKY_VERT, shaders::SKY_FRAG],
+        target,
+        Depth::Test { reversed, write: false },
+    )
 }
 
-impl SkyPass {
-    pub fn prepare(
-        &mut self,
-        gpu: &Arc<Gpu>,
-        (sets, constants): (&[&Bindings], &[u32]),
-        target: Target,
-        [reversed, water]: [bool; 2],
-    ) -> Result<()> {
-        let state = Graphics {
-            vertex: shaders::SKY_VERTEX,
-            fragment: shaders::SKY_FRAGMENT,
-            target,
-            depth: Depth::Test { reversed, write: false },
-            cull_back_faces: false,
-            blend: false,
-            buffers: &[],
-            attributes: &[],
-        };
-        self.current = 2 * usize::from(water) + usize::from(reversed);
-        if let none @ None = &mut self.pipelines[self.current] {
-            let mut constants = constants.to_vec();
-            constants.resize(WATER_CONSTANT, 0);
-            constants.push(water.into());
-            *none = Some(Pipeline::graphics(gpu, &state, sets, &constants)?);
-        }
-        Ok(())
+/// The table of the sky's light, for one elevation of the sun.
+pub struct SkyTable {
+    pub image: Image,
+    held: Option<(f64, Daylight)>,
+}
+
+impl SkyTable {
+    pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        let image = Image::texture(
+            gpu,
+            "sky table",
+            [SKY_SIZE as u32; 2],
+            Format::R16G16B16A16_SFLOAT,
+            false,
+        )?;
+        Ok(Self { image, held: None })
     }
 
-    pub fn draw(&self, commands: Commands<'_>) {
-        if let Some(pipeline) = &self.pipelines[self.current] {
-            commands.bind(pipeline);
-            commands.draw(3);
-        }
+    /// Uploads the table if the sun has moved.
+    pub fn daylight(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        elevation_degrees: f64,
+    ) -> Result<&Daylight> {
+        let daylight = match self.held.take() {
+            Some((held, daylight)) if held == elevation_degrees => daylight,
+            _ => {
+                let daylight = Daylight::new(elevation_degrees.to_radians() as f32);
+                recorder.write_texels(
+                    &self.image,
+                    [[0; 2], self.image.size],
+                    [0; 2],
+                    &daylight.sky,
+                )?;
+                daylight
+            }
+        };
+        Ok(&self.held.insert((elevation_degrees, daylight)).1)
     }
 }

@@ -1,8 +1,6 @@
 //! The sections of an `.orogen` file that describe the terrain.
 
-use std::io::{
-    Seek, Write, {self},
-};
+use std::io::{self, Seek, Write};
 
 use crate::Result;
 use crate::geom::Layout;
@@ -89,7 +87,8 @@ pub fn write(
 pub fn read(file: &Container) -> Result<Description> {
     let flawed = |cause: &dyn std::fmt::Display| file.damaged("the description", cause);
     let shape: Shape = file.section(SHAPE, MAX_BYTES)?.ok_or_else(|| flawed(&"it is missing"))?;
-    let layout = Layout::new(shape.size, shape.patch_cells).map_err(|cause| flawed(&cause))?;
+    let layout =
+        Layout::of_stored(shape.size, shape.patch_cells).map_err(|cause| flawed(&cause))?;
     if shape.tile_cells != layout.tile_cells() || shape.morph_band != MORPH_BAND {
         return Err(flawed(&"its tile size or morph band is unknown"));
     }

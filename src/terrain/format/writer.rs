@@ -1,8 +1,6 @@
 //! Writes an `.orogen` file, tile by tile, in any order.
 
-use std::io::{
-    Seek, Write, {self},
-};
+use std::io::{self, Seek, Write};
 
 use super::{TERRAIN_FILE, drape_codec, sections};
 use crate::geom::{Address, Layout};

@@ -53,9 +53,12 @@ fn the_fixture_of_version_1_opens_whole() {
     (drape.read_rows)(0, &mut pixels).unwrap();
     assert_eq!([pixels[0], pixels[5]], [[255, 0, 0, 255], [10, 20, 30, 255]]);
     // The stored records are what today's baker would make of the same heights.
-    let mut source = TerrainRows::new(terrain.clone());
-    let again = Terrain::from_source(file_of(&mut source, &Default::default()), "again").unwrap();
-    assert_eq!(terrain.bounds_m(), again.bounds_m());
+    let bytes = file_of(&mut TerrainRows::new(terrain.clone()), &terrain.bake_options());
+    let again = Terrain::from_source(bytes, "again").unwrap();
+    for tile in terrain.layout().all_tiles().filter(|tile| tile.level > 0) {
+        let [stored, fresh] = [&terrain, &again].map(|it| it.source().tile(tile).unwrap().nodes);
+        assert_eq!(stored, fresh, "tile {tile}");
+    }
 }
 
 #[test]

@@ -142,21 +142,33 @@ fn the_surface_follows_the_eye_without_a_pop() {
             Camera::look_at([2048.0, 4e4, 2048.0], [2048.0, 0.0, 2048.0], 3.0).unwrap(),
         );
         set(&mut headless, |it| it.rule = LodRule::Error(40.0));
-        let mut frames = (0..120).map(|step| {
-            set(&mut headless, |it| {
-                it.lod_eye = Some([2048.0, 9000.0 * 0.99_f64.powi(step), 2048.0])
-            });
-            depth_m(&mut headless)
-        });
-        let change_m =
-            |a: &[f32], b: &[f32]| a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max);
-        let first = frames.next().unwrap();
-        let (last, step_m) = frames.fold((first.clone(), 0.0_f32), |(before, most_m), now| {
-            let step_m = change_m(&before, &now);
-            (now, most_m.max(step_m))
-        });
-        let whole_m = change_m(&first, &last);
-        assert!(whole_m > 50.0 && step_m < whole_m / 8.0, "{step_m} m of {whole_m} m at once");
+        let mut surface = |height_m: f64| {
+            set(&mut headless, |it| it.lod_eye = Some([2048.0, height_m, 2048.0]));
+            (height_m, depth_m(&mut headless))
+        };
+        let change_m = |(_, a): &(f64, Vec<f32>), (_, b): &(f64, Vec<f32>)| {
+            a.iter().zip(b).map(|(a, b)| (a - b).abs()).fold(0.0, f32::max)
+        };
+        // Weights are whole numbers, and a vertex may slide by 100 m.
+        const ONE_WEIGHT_STEP_M: f32 = 0.2;
+        // A morph shrinks with the eye's step, and a pop does not.
+        let mut whole_m = 0.0;
+        for step in 0..10 {
+            let mut ends = [step, step + 1].map(|step| surface(9000.0 * 0.88_f64.powi(step)));
+            let first_m = change_m(&ends[0], &ends[1]);
+            for _ in 0..10 {
+                let between = surface(ends[0].0.midpoint(ends[1].0));
+                let far = usize::from(change_m(&ends[0], &between) > change_m(&between, &ends[1]));
+                ends[far] = between;
+            }
+            let left_m = change_m(&ends[0], &ends[1]);
+            assert!(
+                left_m <= 0.02 * first_m + ONE_WEIGHT_STEP_M,
+                "{left_m} m of {first_m} m at once"
+            );
+            whole_m += first_m;
+        }
+        assert!(whole_m > 50.0, "the surface moved only {whole_m} m");
     });
 }
 

@@ -1,13 +1,16 @@
 //! The library: its promises about geometry, streaming and light, its file and its queries.
 
+mod baking;
 mod culling;
 mod faults;
 mod file;
 mod geometry;
 mod light;
 mod multisampling;
+mod passes;
 mod queries;
 mod radial;
+mod sources;
 mod streaming;
 mod support;
 mod surface;

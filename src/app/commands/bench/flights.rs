@@ -9,13 +9,9 @@ use super::accuracy::Accuracy;
 use super::args::Args;
 use super::paths::Path;
 use super::schedule::{Schedule, turns};
-use super::stage::{
-    show, {self},
-};
+use super::stage::{self, show};
 use super::sweep;
-use super::variant::{
-    Variant, {self},
-};
+use super::variant::{self, Variant};
 use crate::app::console;
 use crate::app::timings::comparison;
 use crate::app::timings::results::{Flown, Results, Run, Sample, Stretch, Thumbnail};

@@ -19,9 +19,7 @@ use serde_json::{Map, Value};
 pub use self::args::Args;
 use crate::Result;
 use crate::app::console;
-use crate::app::timings::{
-    sections, {self},
-};
+use crate::app::timings::{self, sections};
 
 /// `flags` are the values of all flags, and `typed` the names of those on the command line.
 pub fn run(args: Args, flags: Map<String, Value>, typed: &[String]) -> Result<()> {

@@ -7,16 +7,12 @@ use serde_json::{Map, Value};
 
 use super::args::Args;
 use super::flights::Flights;
-use super::paths::{
-    STREAMING, {self},
-};
+use super::paths::{self, STREAMING};
 use super::schedule::Schedule;
 use super::{interrupt, objects, streaming, sweep, variant};
 use crate::app::timings::earlier::Earlier;
 use crate::app::timings::results::Results;
-use crate::app::timings::{
-    trace, {self},
-};
+use crate::app::timings::{self, trace};
 use crate::app::{console, load};
 use crate::headless::HeadlessDevice;
 use crate::store::{cannot_write, refuse_overwriting};

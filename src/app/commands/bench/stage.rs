@@ -32,7 +32,7 @@ fn with_room(
     // A drape may take half of the budget.
     let has_drape = options.renderer.ground_colors.drape.is_some() || terrain.drape().is_some();
     let tiles = terrain.layout().tile_count();
-    let bytes = (tiles + 2 * tiles.isqrt()) * slot_bytes(terrain.layout(), true);
+    let bytes = (tiles + 2 * tiles.isqrt()) * slot_bytes(terrain.description());
     let bytes = (bytes << u32::from(has_drape)).min(context.gpu().local_bytes / 4 * 3);
     options.renderer.memory_budget_mib = Some(bytes.div_ceil(1 << 20) as u32);
     options

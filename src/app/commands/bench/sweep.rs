@@ -4,9 +4,7 @@ use std::sync::Arc;
 
 use super::args::Args;
 use super::schedule::turns;
-use super::stage::{
-    show, {self},
-};
+use super::stage::{self, show};
 use super::variant::Variant;
 use crate::app::timings::results::{Point, Sweep};
 use crate::app::timings::statistics::{Ratio, log_ratio, ranks};

@@ -12,14 +12,13 @@ use winit::event::WindowEvent;
 use winit::window::Window;
 
 pub use self::painter::Painter;
-use super::actions::KEYS;
 use super::display::Display;
+use super::keys::KEYS;
 use super::world::World;
 use crate::Result;
 use crate::app::console;
 
 const MARGIN: f32 = 8.0;
-const GRAPH_FRAMES: usize = 120;
 const NOTICE_TIME: Duration = Duration::from_millis(2500);
 
 pub struct Overlay {
@@ -82,7 +81,7 @@ impl Overlay {
         (frame_seconds, pointer_px, is_loading): (Option<f64>, Option<[f64; 2]>, bool),
     ) -> Duration {
         self.frames_ms.extend(frame_seconds.map(|seconds| seconds as f32 * 1e3));
-        self.frames_ms.drain(..self.frames_ms.len().saturating_sub(GRAPH_FRAMES));
+        self.frames_ms.drain(..self.frames_ms.len().saturating_sub(readings::GRAPH_FRAMES));
         let (egui, input) =
             (self.egui.egui_ctx().clone(), self.egui.take_egui_input(&display.window));
         let mut output = egui.run_ui(input, |_| {

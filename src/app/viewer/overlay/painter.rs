@@ -3,81 +3,96 @@
 //! egui-ash-renderer 0.13 cannot stand in: its pipeline has one sample, so it cannot draw in a
 //! multisampled scope, and it idles the queue for each new glyph, which would show in frame timings.
 
-use std::sync::Arc;
-
-use ash::vk;
-use egui::epaint::{ClippedPrimitive, ImageDelta, Primitive, Vertex};
+use ash::vk::{self, Format};
+use egui::epaint::{ClippedPrimitive, ImageDelta, Primitive};
 
 use crate::gpu::{
-    Binding, Bindings, Commands, Depth, Gpu, Graphics, Image, Owned, Pipeline, Staging, sampler,
+    Bound, Commands, Depth, Graphics, Image, Inputs, Owned, Pipelines, Recorder, Staging, sampler,
 };
-use crate::render::{OVERLAY_FRAGMENT, OVERLAY_VERTEX};
-use crate::{Frame, Result, Target};
-
-struct Font {
-    pipeline: Pipeline,
-    _bindings: Bindings,
-    image: Image,
-}
+use crate::render::shaders::{self, constant, slot};
+use crate::{Device, Frame, Result, Target};
 
 pub struct Painter {
     pub shapes: Vec<ClippedPrimitive>,
     pub pixels_per_point: f32,
     /// Changes to the font atlas that no frame has uploaded yet.
     pub font_changes: Vec<ImageDelta>,
-    font: Option<Font>,
-    /// Outgrown atlases, each with the first frame that did not use it.
-    retired: Vec<(u64, Font)>,
+    font: Option<(Image, Bound)>,
+    pipelines: Pipelines,
     sampler: Owned<vk::Sampler>,
     staging: Staging,
     target: Target,
-    gpu: Arc<Gpu>,
+    device: Device,
 }
 
 impl Painter {
-    pub fn new(gpu: &Arc<Gpu>, target: Target) -> Result<Self> {
+    pub fn new(device: &Device, target: Target) -> Result<Self> {
         Ok(Self {
             shapes: Vec::new(),
             pixels_per_point: 1.0,
             font_changes: Vec::new(),
             font: None,
-            retired: Vec::new(),
-            sampler: sampler(gpu, vk::Filter::LINEAR, vk::SamplerAddressMode::CLAMP_TO_EDGE, 0.0)?,
-            staging: Staging::new(gpu),
+            pipelines: device.pipelines(),
+            sampler: sampler(
+                device.gpu(),
+                vk::Filter::LINEAR,
+                vk::SamplerAddressMode::CLAMP_TO_EDGE,
+                0.0,
+            )?,
+            staging: Staging::new(device.gpu()),
             target,
-            gpu: Arc::clone(gpu),
+            device: device.clone(),
         })
     }
 
     /// Comes before the rendering scope.
     pub fn upload(&mut self, commands: Commands<'_>, frame: &Frame) -> Result<()> {
         self.staging.begin(frame);
-        self.retired.retain(|(unused_from, _)| *unused_from > frame.first_unfinished);
         for ImageDelta { image: egui::ImageData::Color(patch), pos, .. } in
-            std::mem::take(&mut self.font_changes)
+            self.font_changes.drain(..)
         {
-            let [corner, size] =
+            let recorder = &mut Recorder::new(commands, &mut self.staging);
+            let rectangle @ [_, size] =
                 [pos.unwrap_or_default(), patch.size].map(|pair| pair.map(|px| px as u32));
             if pos.is_none() {
-                let old = self.font.replace(self.new_font(size)?);
-                self.retired.extend(old.map(|font| (frame.number + 1, font)));
-            }
-            if let Some(Font { image, .. }) = &self.font {
-                commands.open_texture(image, pos.is_none());
-                commands.copy_to_image(
-                    self.staging.put(&patch.pixels)?,
-                    image,
-                    [corner, size],
-                    [0; 2],
+                let image = Image::texture(
+                    self.device.gpu(),
+                    "font atlas",
+                    size,
+                    Format::R8G8B8A8_UNORM,
+                    false,
+                )?;
+                let format = Format::from_raw(self.target.color_format);
+                let mut inputs = Inputs::default();
+                inputs.sampled(slot::FONT, &image, *self.sampler).constant(
+                    constant::TARGET_ENCODES,
+                    matches!(format, Format::B8G8R8A8_SRGB | Format::R8G8B8A8_SRGB),
                 );
-                commands.close_texture(image);
+                let state = Graphics {
+                    blend: true,
+                    attributes: &[
+                        (Format::R32G32_SFLOAT, 8),
+                        (Format::R32G32_SFLOAT, 8),
+                        (Format::R8G8B8A8_UNORM, 4),
+                    ],
+                    ..Graphics::new(
+                        [shaders::OVERLAY_VERT, shaders::OVERLAY_FRAG],
+                        self.target,
+                        Depth::Ignore,
+                    )
+                };
+                let pipeline = self.pipelines.graphics(recorder, state, &inputs)?;
+                recorder.retire(self.font.replace((image, pipeline)));
+            }
+            if let Some((image, _)) = &self.font {
+                recorder.write_texels(image, rectangle, [0; 2], &patch.pixels)?;
             }
         }
         Ok(())
     }
 
     pub fn draw(&mut self, commands: Commands<'_>, size_px: [u32; 2]) -> Result<()> {
-        let Some(Font { pipeline, .. }) = &self.font else { return Ok(()) };
+        let Some((_, pipeline)) = &self.font else { return Ok(()) };
         commands.bind(pipeline);
         commands.push(pipeline, &size_px.map(|px| px as f32 / self.pixels_per_point));
         for ClippedPrimitive { clip_rect, primitive } in &self.shapes {
@@ -93,37 +108,5 @@ impl Painter {
             commands.draw_indexed(mesh.indices.len() as u32, 0..1);
         }
         Ok(())
-    }
-
-    fn new_font(&self, size: [u32; 2]) -> Result<Font> {
-        use vk::Format as F;
-        let image = Image::texture(&self.gpu, "font atlas", size, F::R8G8B8A8_UNORM, false)?;
-        let bindings = Bindings::new(&self.gpu, &[Binding::Sampled(&image, *self.sampler)])?;
-        let attribute = |location, format, offset: usize| vk::VertexInputAttributeDescription {
-            location,
-            binding: 0,
-            format,
-            offset: offset as u32,
-        };
-        let state = Graphics {
-            vertex: OVERLAY_VERTEX,
-            fragment: OVERLAY_FRAGMENT,
-            target: self.target,
-            depth: Depth::Ignore,
-            cull_back_faces: false,
-            blend: true,
-            buffers: &[
-                vk::VertexInputBindingDescription::default().stride(size_of::<Vertex>() as u32)
-            ],
-            attributes: &[
-                attribute(0, F::R32G32_SFLOAT, std::mem::offset_of!(Vertex, pos)),
-                attribute(1, F::R32G32_SFLOAT, std::mem::offset_of!(Vertex, uv)),
-                attribute(2, F::R8G8B8A8_UNORM, std::mem::offset_of!(Vertex, color)),
-            ],
-        };
-        let encodes =
-            matches!(F::from_raw(self.target.color_format), F::B8G8R8A8_SRGB | F::R8G8B8A8_SRGB);
-        let pipeline = Pipeline::graphics(&self.gpu, &state, &[&bindings], &[encodes.into()])?;
-        Ok(Font { pipeline, _bindings: bindings, image })
     }
 }

@@ -8,6 +8,8 @@ use crate::Terrain;
 use crate::app::viewer::display::Display;
 use crate::app::viewer::world::World;
 
+pub const GRAPH_FRAMES: usize = 120;
+
 pub fn frame(ui: &mut Ui, display: &Display, world: &World, frames_ms: &VecDeque<f32>) {
     let mode = display.present_mode_name().unwrap_or("none");
     ui.weak(&display.context.adapter.name).on_hover_text(format!("Present mode: {mode}"));
@@ -54,7 +56,7 @@ pub fn frame(ui: &mut Ui, display: &Display, world: &World, frames_ms: &VecDeque
 fn graph(ui: &mut Ui, frames_ms: &VecDeque<f32>) {
     let (area, painter) = ui.allocate_painter(vec2(240.0, 40.0), Sense::hover());
     let (rect, top_ms) = (area.rect, frames_ms.iter().copied().fold(1.0, f32::max));
-    let step = rect.width() / (super::GRAPH_FRAMES - 1) as f32;
+    let step = rect.width() / (GRAPH_FRAMES - 1) as f32;
     let point = |(age, ms): (usize, &f32)| {
         rect.right_bottom() - vec2(age as f32 * step, rect.height() * ms / top_ms)
     };

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use crate::geom::Address;
-use crate::terrain::resident::{Page, Resident};
+use crate::terrain::page_table::Page;
+use crate::terrain::resident::Resident;
 use crate::terrain::tile::NodeRecord;
 
 /// A tile takes some 15 million texture reads, so this keeps a submission far inside the two

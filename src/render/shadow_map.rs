@@ -3,15 +3,14 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use ash::vk::{
-    ImageLayout, {self},
-};
+use ash::vk::{self, ImageLayout};
 use bytemuck::Zeroable;
 use glam::DVec3;
 
+use super::shaders::slot;
 use crate::Result;
 use crate::geom::Camera;
-use crate::gpu::{Binding, Buffer, Commands, Gpu, Image, Owned, Target, Usage, sampler};
+use crate::gpu::{Buffer, Commands, Gpu, Image, Inputs, Owned, Target, Usage, sampler};
 use crate::objects::{ObjectLodParams, ShadowBox};
 
 /// Every device can both draw to this format and sample it.
@@ -77,24 +76,20 @@ impl Aim {
 
 impl ShadowMap {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
-        let (side, size) =
-            (if gpu.software { 1024 } else { 2048 }, size_of::<ObjectShadow>() as u64);
+        let side = if gpu.software { 1024 } else { 2048 };
         Ok(Self {
-            image: Image::shadow_map(gpu, [side; 2], FORMAT)?,
+            image: Image::depth_map(gpu, [side; 2], FORMAT)?,
             sampler: sampler(gpu, vk::Filter::NEAREST, vk::SamplerAddressMode::CLAMP_TO_EDGE, 0.0)?,
-            uniforms: Buffer::local(
-                gpu,
-                "shadow uniforms",
-                size,
-                vk::BufferUsageFlags::UNIFORM_BUFFER,
-            )?,
+            uniforms: Buffer::uniform::<ObjectShadow>(gpu)?,
             is_new: true,
             version: AtomicU64::new(0),
         })
     }
 
-    pub fn bindings(&self) -> [Binding<'_>; 2] {
-        [Binding::Sampled(&self.image, *self.sampler), Binding::Uniform(&self.uniforms)]
+    pub fn offer(&self, inputs: &mut Inputs) {
+        inputs
+            .sampled(slot::OBJECT_SHADOW_MAP, &self.image, *self.sampler)
+            .uniform(slot::OBJECT_SHADOW_BLOCK, &self.uniforms);
     }
 
     /// A transfer that turns these shadows off, until objects are selected for the view.
@@ -147,34 +142,7 @@ impl ShadowMap {
         casters: Casters,
         draw: impl FnOnce(),
     ) -> DrawnShadows {
-        let (image, layout) =
-            ((self.image.handle(), FORMAT), ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL);
-        commands.transition(
-            image,
-            (Usage::DRAW, ImageLayout::UNDEFINED),
-            (Usage::ATTACHMENT, layout),
-        );
-        let depth_stencil = vk::ClearDepthStencilValue { depth: 1.0, stencil: 0 };
-        let depth = vk::RenderingAttachmentInfo::default()
-            .image_view(self.image.view())
-            .image_layout(layout)
-            .load_op(vk::AttachmentLoadOp::CLEAR)
-            .store_op(vk::AttachmentStoreOp::STORE)
-            .clear_value(vk::ClearValue { depth_stencil });
-        // Pipelines always name one colour attachment, so the scope has one with no image.
-        let ([width, height], colors) = (self.image.size, [vk::RenderingAttachmentInfo::default()]);
-        let info = vk::RenderingInfo::default().render_area(vk::Extent2D { width, height }.into());
-        commands.begin_rendering(
-            &info.layer_count(1).color_attachments(&colors).depth_attachment(&depth),
-        );
-        commands.viewport([[0; 2], self.image.size]);
-        draw();
-        commands.end_rendering();
-        commands.transition(
-            image,
-            (Usage::ATTACHMENT, layout),
-            (Usage::DRAW, ImageLayout::GENERAL),
-        );
+        commands.draw_depth(&self.image, 1.0, draw);
         DrawnShadows { casters, version: self.version.fetch_add(1, Ordering::Relaxed) + 1 }
     }
 }

@@ -3,9 +3,9 @@
 use half::f16;
 use half::slice::HalfFloatSliceExt;
 
-use super::Streamed;
 use crate::Result;
 use crate::geom::{Address, Array2};
+use crate::stream::{Quadrant, TileLoader};
 use crate::terrain::Terrain;
 use crate::terrain::tile::{NodeRecord, Samples};
 
@@ -15,7 +15,7 @@ pub const BLOCK_CELLS: usize = 4;
 /// Planes hold the tile's samples, edges included, without the rim.
 pub struct Payload {
     pub nodes: Vec<NodeRecord>,
-    pub quadrants: [NodeRecord; 4],
+    pub quadrants: [Quadrant; 4],
     pub heights_m: Vec<f32>,
     /// Rise per metre along x and z of the filtered heights, as pairs of half floats.
     pub slopes: Vec<u16>,
@@ -25,13 +25,25 @@ pub struct Payload {
     pub blocks_m: Vec<[f32; 2]>,
 }
 
-impl Streamed for Payload {
-    fn quadrants(&self) -> [NodeRecord; 4] {
-        self.quadrants
+pub struct TerrainLoader(pub Terrain);
+
+impl TileLoader for TerrainLoader {
+    type Tile = Payload;
+
+    fn load(&self, tile: Address) -> Result<Payload> {
+        Payload::load(&self.0, tile)
     }
 
-    fn nodes(&self) -> &[NodeRecord] {
-        &self.nodes
+    fn quadrants(tile: &Payload) -> [Quadrant; 4] {
+        tile.quadrants
+    }
+
+    fn revision(&self) -> u64 {
+        self.0.source().revision()
+    }
+
+    fn revision_of(&self, tile: Address) -> u64 {
+        self.0.source().revision_of(tile)
     }
 }
 
@@ -51,7 +63,7 @@ impl Payload {
             [extent.min_m, extent.max_m]
         });
         Ok(Self {
-            quadrants: tile.quadrants(),
+            quadrants: tile.quadrants().map(Quadrant::of_nodes),
             heights_m: without_rim(heights_m),
             slopes: slopes(terrain, address, smooth_m.as_ref().unwrap_or(heights_m)),
             mask,

@@ -1,0 +1,229 @@
+// Written by shaders/compiler.
+
+pub const CAPTURE_COMP: crate::gpu::Shader = crate::gpu::Shader {
+    name: "capture.comp",
+    code: include_bytes!("capture.comp.spv"),
+    bindings: &[2, 14, 15, 19, 20],
+    constants: &[0, 1, 2, 3, 4, 5],
+};
+pub const GATHER_COMP: crate::gpu::Shader = crate::gpu::Shader {
+    name: "gather.comp",
+    code: include_bytes!("gather.comp.spv"),
+    bindings: &[1, 5, 14, 17, 18, 19],
+    constants: &[0, 1, 2, 3, 4, 5, 15],
+};
+pub const HORIZON_RAISE_COMP: crate::gpu::Shader = crate::gpu::Shader {
+    name: "horizon_raise.comp",
+    code: include_bytes!("horizon_raise.comp.spv"),
+    bindings: &[1, 2, 5, 14, 17, 18],
+    constants: &[0, 1, 2, 3, 4, 5, 15],
+};
+pub const HORIZON_SWEEP_COMP: crate::gpu::Shader = crate::gpu::Shader {
+    name: "horizon_sweep.comp",
+    code: include_bytes!("horizon_sweep.comp.spv"),
+    bindings: &[17],
+    constants: &[0, 1, 2, 3, 4, 5, 15],
+};
+pub const LIGHT_COMP: crate::gpu::Shader = crate::gpu::Shader {
+    name: "light.comp",
+    code: include_bytes!("light.comp.spv"),
+    bindings: &[0, 2, 4, 5, 7],
+    constants: &[0, 1, 2, 3, 4, 5],
+};
+pub const OBJECT_FRAG: crate::gpu::Shader = crate::gpu::Shader {
+    name: "object.frag",
+    code: include_bytes!("object.frag.spv"),
+    bindings: &[0, 3, 4, 6, 8, 14, 15, 16, 21, 22, 34],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 16, 17],
+};
+pub const OBJECT_VERT: crate::gpu::Shader = crate::gpu::Shader {
+    name: "object.vert",
+    code: include_bytes!("object.vert.spv"),
+    bindings: &[15, 31, 33],
+    constants: &[],
+};
+pub const OBJECT_EXPAND_COMP: crate::gpu::Shader = crate::gpu::Shader {
+    name: "object_expand.comp",
+    code: include_bytes!("object_expand.comp.spv"),
+    bindings: &[14, 17, 27, 28, 29, 30, 31, 32],
+    constants: &[0, 1, 2, 3, 4, 5, 15],
+};
+pub const OBJECT_INDEX_COMP: crate::gpu::Shader = crate::gpu::Shader {
+    name: "object_index.comp",
+    code: include_bytes!("object_index.comp.spv"),
+    bindings: &[27, 30, 31, 32, 35],
+    constants: &[0, 1, 2, 3, 4, 5, 15],
+};
+pub const OBJECT_SHADOW_FRAG: crate::gpu::Shader = crate::gpu::Shader {
+    name: "object_shadow.frag",
+    code: include_bytes!("object_shadow.frag.spv"),
+    bindings: &[34],
+    constants: &[16, 17],
+};
+pub const OBJECT_SHADOW_VERT: crate::gpu::Shader = crate::gpu::Shader {
+    name: "object_shadow.vert",
+    code: include_bytes!("object_shadow.vert.spv"),
+    bindings: &[22, 31, 33],
+    constants: &[],
+};
+pub const OBJECT_TRAVERSE_COMP: crate::gpu::Shader = crate::gpu::Shader {
+    name: "object_traverse.comp",
+    code: include_bytes!("object_traverse.comp.spv"),
+    bindings: &[14, 17, 27, 28, 29, 30],
+    constants: &[0, 1, 2, 3, 4, 5, 15],
+};
+pub const OVERLAY_FRAG: crate::gpu::Shader = crate::gpu::Shader {
+    name: "overlay.frag",
+    code: include_bytes!("overlay.frag.spv"),
+    bindings: &[36],
+    constants: &[18],
+};
+pub const OVERLAY_VERT: crate::gpu::Shader = crate::gpu::Shader {
+    name: "overlay.vert",
+    code: include_bytes!("overlay.vert.spv"),
+    bindings: &[],
+    constants: &[],
+};
+pub const REFINE_COMP: crate::gpu::Shader = crate::gpu::Shader {
+    name: "refine.comp",
+    code: include_bytes!("refine.comp.spv"),
+    bindings: &[0, 1, 14, 17, 18],
+    constants: &[0, 1, 2, 3, 4, 5, 15],
+};
+pub const SKY_FRAG: crate::gpu::Shader = crate::gpu::Shader {
+    name: "sky.frag",
+    code: include_bytes!("sky.frag.spv"),
+    bindings: &[8, 15, 16],
+    constants: &[6, 14],
+};
+pub const SKY_VERT: crate::gpu::Shader = crate::gpu::Shader {
+    name: "sky.vert",
+    code: include_bytes!("sky.vert.spv"),
+    bindings: &[15],
+    constants: &[],
+};
+pub const TERRAIN_VERT: crate::gpu::Shader = crate::gpu::Shader {
+    name: "terrain.vert",
+    code: include_bytes!("terrain.vert.spv"),
+    bindings: &[0, 2, 3, 14, 15],
+    constants: &[0, 1, 2, 3, 4, 5, 8],
+};
+pub const TERRAIN_ANALYSIS_FRAG: crate::gpu::Shader = crate::gpu::Shader {
+    name: "terrain_analysis.frag",
+    code: include_bytes!("terrain_analysis.frag.spv"),
+    bindings: &[0, 2, 3, 4, 6, 14, 15, 16, 21, 22],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 10],
+};
+pub const TERRAIN_LIT_FRAG: crate::gpu::Shader = crate::gpu::Shader {
+    name: "terrain_lit.frag",
+    code: include_bytes!("terrain_lit.frag.spv"),
+    bindings: &[0, 3, 4, 6, 8, 9, 10, 11, 12, 14, 15, 16, 21, 22],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19],
+};
+pub const TERRAIN_PLAIN_FRAG: crate::gpu::Shader = crate::gpu::Shader {
+    name: "terrain_plain.frag",
+    code: include_bytes!("terrain_plain.frag.spv"),
+    bindings: &[0, 3, 4, 14, 15, 16],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 10],
+};
+
+pub mod slot {
+    pub const PAGE_TABLE: crate::gpu::SampledSlot = crate::gpu::SampledSlot(0);
+    pub const NODES: crate::gpu::StorageSlot = crate::gpu::StorageSlot(1);
+    pub const HEIGHT_ATLAS: crate::gpu::SampledSlot = crate::gpu::SampledSlot(2);
+    pub const SLOPE_ATLAS: crate::gpu::SampledSlot = crate::gpu::SampledSlot(3);
+    pub const MASK_ATLAS: crate::gpu::SampledSlot = crate::gpu::SampledSlot(4);
+    pub const BLOCK_ATLAS: crate::gpu::SampledSlot = crate::gpu::SampledSlot(5);
+    pub const LIGHT_ATLAS: crate::gpu::SampledSlot = crate::gpu::SampledSlot(6);
+    pub const LIGHT_IMAGE: crate::gpu::WrittenSlot = crate::gpu::WrittenSlot(7);
+    pub const SKY_TABLE: crate::gpu::SampledSlot = crate::gpu::SampledSlot(8);
+    pub const LAYER_TEXTURES: crate::gpu::SampledSlot = crate::gpu::SampledSlot(9);
+    pub const SPLAT_MAP: crate::gpu::SampledSlot = crate::gpu::SampledSlot(10);
+    pub const DRAPE_PAGES: crate::gpu::SampledSlot = crate::gpu::SampledSlot(11);
+    pub const DRAPE_ATLAS: crate::gpu::SampledSlot = crate::gpu::SampledSlot(12);
+    pub const SELECTION_BLOCK: crate::gpu::UniformSlot = crate::gpu::UniformSlot(14);
+    pub const PROJECTION_BLOCK: crate::gpu::UniformSlot = crate::gpu::UniformSlot(15);
+    pub const ENVIRONMENT_BLOCK: crate::gpu::UniformSlot = crate::gpu::UniformSlot(16);
+    pub const WORK: crate::gpu::StorageSlot = crate::gpu::StorageSlot(17);
+    pub const PATCH_LISTS: crate::gpu::StorageSlot = crate::gpu::StorageSlot(18);
+    pub const DRAWN_PATCHES: crate::gpu::StorageSlot = crate::gpu::StorageSlot(19);
+    pub const CAPTURED: crate::gpu::StorageSlot = crate::gpu::StorageSlot(20);
+    pub const OBJECT_SHADOW_MAP: crate::gpu::SampledSlot = crate::gpu::SampledSlot(21);
+    pub const OBJECT_SHADOW_BLOCK: crate::gpu::UniformSlot = crate::gpu::UniformSlot(22);
+    pub const OBJECT_WORK: crate::gpu::StorageSlot = crate::gpu::StorageSlot(27);
+    pub const OBJECT_NODES: crate::gpu::StorageSlot = crate::gpu::StorageSlot(28);
+    pub const OBJECT_TABLES: crate::gpu::StorageSlot = crate::gpu::StorageSlot(29);
+    pub const OBJECT_FRAME_BLOCK: crate::gpu::UniformSlot = crate::gpu::UniformSlot(30);
+    pub const OBJECT_PAGES: crate::gpu::SampledSlot = crate::gpu::SampledSlot(31);
+    pub const OBJECT_RECORDS: crate::gpu::WrittenSlot = crate::gpu::WrittenSlot(32);
+    pub const OBJECT_RECORD_TEXELS: crate::gpu::SampledSlot = crate::gpu::SampledSlot(33);
+    pub const OBJECT_IMAGES: crate::gpu::SampledSlot = crate::gpu::SampledSlot(34);
+    pub const OBJECT_INDICES: crate::gpu::StorageSlot = crate::gpu::StorageSlot(35);
+    pub const FONT: crate::gpu::SampledSlot = crate::gpu::SampledSlot(36);
+}
+
+pub mod constant {
+    pub const PATCH_LOG2: crate::gpu::Constant = crate::gpu::Constant(0);
+    pub const TILE_LOG2: crate::gpu::Constant = crate::gpu::Constant(1);
+    pub const ATLAS_COLUMNS_LOG2: crate::gpu::Constant = crate::gpu::Constant(2);
+    pub const PAGE_SPAN: crate::gpu::Constant = crate::gpu::Constant(3);
+    pub const ROOT_LEVEL: crate::gpu::Constant = crate::gpu::Constant(4);
+    pub const HAS_HOLES: crate::gpu::Constant = crate::gpu::Constant(5);
+    pub const ENCODING: crate::gpu::Constant = crate::gpu::Constant(6);
+    pub const WIREFRAME: crate::gpu::Constant = crate::gpu::Constant(7);
+    pub const SHADING: crate::gpu::Constant = crate::gpu::Constant(8);
+    pub const QUALITY: crate::gpu::Constant = crate::gpu::Constant(9);
+    pub const CONTOURS: crate::gpu::Constant = crate::gpu::Constant(10);
+    pub const HAS_BANDS: crate::gpu::Constant = crate::gpu::Constant(11);
+    pub const LAYER_COUNT: crate::gpu::Constant = crate::gpu::Constant(12);
+    pub const HAS_DRAPE: crate::gpu::Constant = crate::gpu::Constant(13);
+    pub const HAS_WATER: crate::gpu::Constant = crate::gpu::Constant(14);
+    pub const FAMILY_CAPACITY: crate::gpu::Constant = crate::gpu::Constant(15);
+    pub const CUT_OUT: crate::gpu::Constant = crate::gpu::Constant(16);
+    pub const TEXTURED: crate::gpu::Constant = crate::gpu::Constant(17);
+    pub const TARGET_ENCODES: crate::gpu::Constant = crate::gpu::Constant(18);
+    pub const DRAPE_PAGE_SPAN: crate::gpu::Constant = crate::gpu::Constant(19);
+}
+
+#[cfg(test)]
+const STRUCTS: &[(&str, &[(&str, usize)])] = &[
+    ("Batch", &[("first_patch", 0), ("patch_count", 4)]),
+    ("Captured", &[("vertices", 0)]),
+    ("Counters", &[("totals", 0), ("patch_groups", 32), ("block_groups", 44), ("levels", 56)]),
+    ("DrapeMap", &[("anchor", 0), ("offset_px", 8), ("pixels_per_m", 16), ("size_px", 24), ("root_level", 32), ("columns_log2", 36), ("texel_distance_m", 40), ("unused", 44)]),
+    ("DrawCounters", &[("index_count", 0), ("drawn", 4), ("draw_offsets", 8), ("selected", 20), ("limit_hit", 24), ("eye_exposed", 28)]),
+    ("DrawnPatches", &[("drawn", 0)]),
+    ("EnvironmentBlock", &[("environment", 0)]),
+    ("EnvironmentParams", &[("to_sun", 0), ("haze", 12), ("sunlight", 16), ("water_level_m", 28), ("skylight", 32), ("contour_interval_m", 44), ("height_range_m", 48), ("band_count", 56), ("band_blend_m", 60), ("noise_origins", 64), ("bands", 240), ("layer_origins", 496), ("drape", 560)]),
+    ("Eye", &[("anchor", 0), ("offset_m", 8), ("height_m", 16), ("unused", 24)]),
+    ("Level", &[("depth", 0)]),
+    ("LevelWork", &[("groups", 0), ("families", 12), ("patches", 16)]),
+    ("Levels", &[("top_level", 0), ("bottom_level", 4)]),
+    ("LightJob", &[("last", 0), ("spacing_m", 8), ("to_sun", 16), ("sun_slope", 24), ("exaggeration", 28), ("tile", 32), ("level", 40), ("slot", 44), ("top_m", 48), ("sky_radius_m", 52), ("steps_per_doubling", 56)]),
+    ("List", &[("first_record", 0)]),
+    ("LodParams", &[("lod_eye", 0), ("cull_eye", 32), ("normals", 64), ("last", 112), ("spacing_m", 120), ("exaggeration", 128), ("split_per_error", 132), ("leaf_split_m", 136), ("weight_scale", 140), ("radial", 144), ("patch_limit", 148), ("skip_holes", 152), ("unused", 156)]),
+    ("NodeRecord", &[("min_m", 0), ("max_m", 4), ("error_m", 8), ("drawn", 12)]),
+    ("Nodes", &[("nodes", 0)]),
+    ("ObjectCounters", &[("totals", 0), ("batch_groups", 128), ("index_groups", 144), ("levels", 160)]),
+    ("ObjectDrawCounters", &[("draws", 0), ("clusters", 80), ("vertices", 96), ("originals", 112), ("proxies", 116), ("batches", 120), ("limit_hit", 124)]),
+    ("ObjectFrame", &[("params", 0), ("eye", 176), ("list_starts", 208), ("list_lengths", 224), ("indexed_starts", 240), ("indexed_lengths", 256), ("number", 272), ("node_count", 276), ("page_columns_log2", 280), ("use_horizon", 284)]),
+    ("ObjectFrameBlock", &[("frame", 0)]),
+    ("ObjectIndices", &[("indices", 0)]),
+    ("ObjectLodParams", &[("lod_eye", 0), ("cull_eye", 32), ("normals", 64), ("shadow_box", 112), ("rule", 160), ("split_scale", 164), ("hiding_scale", 168), ("casts_shadows", 172)]),
+    ("ObjectNode", &[("min", 0), ("error_m", 12), ("max", 16), ("level", 28), ("first_child", 32), ("child_count", 36), ("first_proxy_slot", 40), ("proxy_pages", 44), ("first_originals_slot", 48), ("originals", 52), ("unused", 56)]),
+    ("ObjectNodes", &[("object_nodes", 0)]),
+    ("ObjectShadow", &[("rows", 0), ("texel_m", 48), ("strength", 52), ("unused", 56)]),
+    ("ObjectShadowBlock", &[("shadow", 0)]),
+    ("ObjectTables", &[("tables", 0)]),
+    ("ObjectWork", &[("counts", 0), ("words", 560)]),
+    ("Occlusion", &[("forward", 0), ("bin_map", 8), ("ring_map", 16), ("slope_slack", 24), ("clearance_m", 28)]),
+    ("Options", &[("use_horizon", 0)]),
+    ("PackedPatch", &[("words", 0)]),
+    ("PatchLists", &[("lists", 0)]),
+    ("Projection", &[("clip_from_world", 0), ("eye", 64), ("pixel_rays", 96), ("focal_px", 144), ("texel_distance_m", 148), ("max_error_px", 152), ("far_depth", 156)]),
+    ("ProjectionBlock", &[("projection", 0)]),
+    ("Screen", &[("size", 0)]),
+    ("SelectionBlock", &[("params", 0), ("occlusion", 160)]),
+    ("ShadowBox", &[("rows", 0)]),
+    ("Work", &[("counters", 0), ("horizon", 616)]),
+];

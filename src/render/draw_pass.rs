@@ -1,0 +1,130 @@
+//! A way to draw a selection: a projection, a target and a shading.
+
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use ash::vk;
+
+use super::environment::EnvironmentParams;
+use super::passes::{sky, terrain};
+use super::selection::MeshSelection;
+use super::shaders::{constant, slot};
+use super::shadow_map::ShadowMap;
+use super::uniforms::Projection;
+use super::{Environment, Quality, Shading};
+use crate::Result;
+use crate::geom::Camera;
+use crate::gpu::{Bound, Buffer, Commands, Device, Inputs, Pipelines, Recorder, Target};
+use crate::terrain::Terrain;
+
+/// Small images get the shading data of a larger one, to keep their shadows true.
+const LEAST_SHADING_FOCAL_PX: f64 = 800.0;
+
+pub struct DrawPass {
+    pub camera: Camera,
+    pub size_px: [u32; 2],
+    pub shading: Shading,
+    pub wireframe: bool,
+    pub target: Target,
+    pub object_shadows: ShadowMap,
+    pub projection: Buffer,
+    pub environment: Buffer,
+    /// The selection's and this pass's, as they were last prepared.
+    pub inputs: Inputs,
+    /// Those that the last draw recorded.
+    pub draw_calls: AtomicU32,
+    terrain: Option<Bound>,
+    sky: Option<Bound>,
+    pipelines: Pipelines,
+}
+
+impl DrawPass {
+    pub fn new(device: &Device, target: Target) -> Result<Self> {
+        let gpu = device.gpu();
+        gpu.check_samples(target.samples)?;
+        Ok(Self {
+            camera: Camera::look_at([0.0; 3], [0.0, 0.0, -1.0], 60.0)?,
+            size_px: [1; 2],
+            shading: Shading::default(),
+            wireframe: false,
+            target,
+            object_shadows: ShadowMap::new(gpu)?,
+            projection: Buffer::uniform::<Projection>(gpu)?,
+            environment: Buffer::uniform::<EnvironmentParams>(gpu)?,
+            inputs: Inputs::default(),
+            draw_calls: AtomicU32::new(0),
+            terrain: None,
+            sky: None,
+            pipelines: device.pipelines(),
+        })
+    }
+
+    /// The distance at which a cell of level 0 is about a pixel wide.
+    pub fn texel_distance_m(&self, terrain: &Terrain, quality: Quality) -> f64 {
+        let [spacing_x, spacing_z] = terrain.spacing_m();
+        let focal_px = self.camera.focal_px(self.size_px).max(LEAST_SHADING_FOCAL_PX);
+        let sharpness = match quality {
+            Quality::Low => 0.6,
+            Quality::Medium => 1.0,
+            Quality::High => 1.4,
+        };
+        sharpness * focal_px * (spacing_x * spacing_z).sqrt()
+    }
+
+    /// Chooses the pipelines of the next draws.
+    pub fn prepare(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        selection: &MeshSelection,
+        environment: &Environment,
+        quality: Quality,
+    ) -> Result<()> {
+        self.inputs.clone_from(&selection.inputs);
+        self.object_shadows.offer(&mut self.inputs);
+        let inputs = (self.inputs)
+            .uniform(slot::PROJECTION_BLOCK, &self.projection)
+            .uniform(slot::ENVIRONMENT_BLOCK, &self.environment)
+            .constant(constant::ENCODING, encoding(self.target))
+            .constant(constant::SHADING, self.shading as u32)
+            .constant(constant::QUALITY, quality as u32)
+            .constant(constant::WIREFRAME, self.wireframe)
+            .constant(constant::CONTOURS, environment.contour_interval_m.is_some())
+            .constant(constant::HAS_WATER, environment.water_level_m.is_some());
+        let reversed = self.camera.reversed_depth();
+        [self.terrain, self.sky] = [None; 2];
+        let state = terrain::state(self.target, reversed, self.shading);
+        self.terrain = Some(self.pipelines.graphics(recorder, state, inputs)?);
+        if self.shading == Shading::Lit {
+            self.sky = Some(self.pipelines.graphics(
+                recorder,
+                sky::state(self.target, reversed),
+                inputs,
+            )?);
+        }
+        Ok(())
+    }
+
+    pub fn draw(&self, commands: Commands<'_>, selection: &MeshSelection) {
+        if let Some(pipeline) = &self.terrain {
+            commands.bind(pipeline);
+            let draws = commands.count_draws(|commands| selection.draw(commands));
+            self.draw_calls.store(draws, Ordering::Relaxed);
+        }
+    }
+
+    pub fn draw_sky(&self, commands: Commands<'_>) {
+        if let Some(pipeline) = &self.sky {
+            commands.bind(pipeline);
+            commands.draw(3);
+        }
+    }
+}
+
+/// `ENCODING` of shaders/include/output.glsl.
+fn encoding(target: Target) -> u32 {
+    use vk::Format as F;
+    match F::from_raw(target.color_format) {
+        F::R8G8B8A8_SRGB | F::B8G8R8A8_SRGB | F::A8B8G8R8_SRGB_PACK32 => 0,
+        F::R16G16B16A16_SFLOAT | F::R32G32B32A32_SFLOAT | F::B10G11R11_UFLOAT_PACK32 => 2,
+        _ => 1,
+    }
+}

@@ -1,0 +1,157 @@
+//! The order of the terrain's frame, and the barriers between its passes. A pass of several
+//! dispatches has its own between those, and [`Recorder`] has those around uploads.
+
+use bytemuck::Zeroable;
+
+use super::draw_pass::DrawPass;
+use super::passes::occlusion::{self, Occlusion};
+use super::passes::refine;
+use super::selection::{MeshSelection, Selected};
+use super::uniforms::{Projection, SelectionBlock};
+use super::work::Counters;
+use super::world::World;
+use super::{Selection, Shading, Stage, View};
+use crate::Result;
+use crate::gpu::{Frame, Recorder, Usage};
+use crate::lod::Selector;
+
+/// Hears that a stage has been recorded.
+pub type After<'a> = dyn FnMut(Stage) + 'a;
+
+/// Once a frame: tiles, and their light.
+pub fn update(
+    recorder: &mut Recorder<'_>,
+    world: &mut World,
+    views: &[&View],
+    seconds: f32,
+    is_first: bool,
+    after: &mut After<'_>,
+) -> Result<()> {
+    if is_first {
+        world.aim_light();
+        world.initialise(recorder)?;
+        recorder.finish_uploads();
+    }
+    let demand_changed = world.refresh_demands(views) || is_first;
+    world.stream(recorder, demand_changed, seconds)?;
+    recorder.finish_uploads();
+    after(Stage::Upload);
+
+    if world.light.has_chosen() {
+        recorder.commands.barrier(Usage::COMPUTE | Usage::DRAW, Usage::COMPUTE);
+        let side = world.terrain.layout().tile_cells() + 1;
+        world.light.record(recorder, &mut world.pipelines, &world.inputs, side)?;
+        recorder.commands.barrier(Usage::COMPUTE, Usage::DRAW);
+        after(Stage::Light);
+    }
+    Ok(())
+}
+
+/// For each selection: its mesh, unless the last one still holds.
+pub fn select(
+    recorder: &mut Recorder<'_>,
+    world: &mut World,
+    it: &mut MeshSelection,
+    frame: &Frame,
+    after: &mut After<'_>,
+) -> Result<()> {
+    let commands = recorder.commands;
+    let wanted = it.wanted(&world.terrain, world.streamer.version);
+    if it.settings.reuse_selection && it.selected == Some(wanted) {
+        return Ok(());
+    }
+    it.selected = None;
+    it.allocate(&world.gpu, recorder)?;
+    commands.barrier(Usage::TRANSFER | Usage::COMPUTE | Usage::DRAW, Usage::TRANSFER);
+    let occlusion = wanted.occlusion.unwrap_or(Occlusion::zeroed());
+    commands.update(&it.uniforms, &[SelectionBlock { params: wanted.params, occlusion }]);
+    if wanted.selection != Selection::Gpu {
+        select_on_cpu(recorder, world, it, &wanted)?;
+    } else {
+        if wanted.occlusion.is_some() {
+            commands.clear_buffer(&it.work);
+            commands.barrier(Usage::TRANSFER, Usage::TRANSFER);
+        }
+        commands.update(&it.work, &[Counters::new(&it.layout)]);
+    }
+    commands.barrier(Usage::TRANSFER, Usage::COMPUTE | Usage::DRAW);
+    after(Stage::List);
+
+    if wanted.selection == Selection::Gpu {
+        select_patches(recorder, it, wanted.occlusion.is_some(), world.gpu.software, after)?;
+        commands.barrier(Usage::COMPUTE, Usage::COMPUTE | Usage::DRAW | Usage::TRANSFER);
+        it.counter_ring.record(commands, &it.work, frame);
+        commands.barrier(Usage::TRANSFER, Usage::HOST);
+    }
+    it.selected = Some(wanted);
+    Ok(())
+}
+
+fn select_on_cpu(
+    recorder: &mut Recorder<'_>,
+    world: &World,
+    it: &mut MeshSelection,
+    wanted: &Selected,
+) -> Result<()> {
+    let select = match wanted.selection {
+        Selection::CpuThreads => Selector::select_on_all_threads,
+        _ => Selector::select,
+    };
+    select(&mut it.selector, &wanted.params, world.streamer.resident());
+    it.patches
+        .iter()
+        .try_for_each(|buffers| recorder.write_buffer(&buffers.drawn, 0, it.selector.patches()))
+}
+
+fn select_patches(
+    recorder: &mut Recorder<'_>,
+    MeshSelection { pipelines, inputs, work, layout, .. }: &mut MeshSelection,
+    use_horizon: bool,
+    software: bool,
+    after: &mut After<'_>,
+) -> Result<()> {
+    let commands = recorder.commands;
+    let wait = || commands.barrier(Usage::COMPUTE, Usage::COMPUTE);
+    // On a GPU a workgroup's 64 threads run at once, and depth 4 gives each at most four nodes. In
+    // software a dispatch costs as much as a thousand nodes do.
+    let solo_depth = if software { 6 } else { 4 };
+    refine::record(recorder, pipelines, inputs, work, layout.root_level, solo_depth)?;
+    after(Stage::Refine);
+    wait();
+    if use_horizon {
+        occlusion::raise(recorder, pipelines, inputs, work)?;
+        wait();
+        occlusion::sweep(recorder, pipelines, inputs)?;
+        wait();
+    }
+    occlusion::gather(recorder, pipelines, inputs, work, use_horizon)?;
+    after(Stage::Cull);
+    Ok(())
+}
+
+/// For each pass, after its selection: all else that its draw needs.
+pub fn prepare(
+    recorder: &mut Recorder<'_>,
+    world: &mut World,
+    selection: &MeshSelection,
+    pass: &mut DrawPass,
+) -> Result<()> {
+    let commands = recorder.commands;
+    pass.prepare(recorder, selection, &world.environment, world.quality())?;
+    let texel_distance_m = pass.texel_distance_m(&world.terrain, world.quality());
+    let params =
+        world.params(recorder, pass.camera.eye, texel_distance_m, pass.shading == Shading::Lit)?;
+    let projection = Projection::new(
+        &world.terrain,
+        &pass.camera,
+        pass.size_px,
+        texel_distance_m,
+        selection.settings.rule,
+    );
+    commands.barrier(Usage::TRANSFER | Usage::COMPUTE | Usage::DRAW, Usage::TRANSFER);
+    commands.update(&pass.environment, &[params]);
+    commands.update(&pass.projection, &[projection]);
+    pass.object_shadows.reset(commands);
+    commands.barrier(Usage::TRANSFER, Usage::COMPUTE | Usage::DRAW);
+    Ok(())
+}

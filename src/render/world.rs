@@ -1,0 +1,221 @@
+//! What all views of a renderer share: the terrain's resident tiles, their light and their colours.
+
+use std::sync::Arc;
+
+use ash::vk;
+use glam::DVec3;
+
+use super::atlas::{Atlas, Samplers, slot_bytes, slots_within};
+use super::colors::ColorTextures;
+use super::demand::ViewDemand;
+use super::drape::{self, DrapeStream};
+use super::environment::EnvironmentParams;
+use super::passes::light::LightPass;
+use super::passes::sky::SkyTable;
+use super::payload::{Payload, TerrainLoader};
+use super::shaders::{constant, slot};
+use super::{
+    Environment, GroundColors, Quality, RendererOptions, Shading, StreamStats, View, page_image,
+};
+use crate::Result;
+use crate::gpu::{Device, Gpu, Inputs, Owned, Pipelines, Recorder, sampler};
+use crate::stream::{StreamOptions, Streamer, Want};
+use crate::terrain::Terrain;
+use crate::terrain::resident::Resident;
+use crate::terrain::tile::NodeRecord;
+
+const DEFAULT_BUDGET_BYTES: u64 = 512 << 20;
+
+pub struct World {
+    pub terrain: Terrain,
+    pub environment: Environment,
+    pub streamer: Streamer<TerrainLoader>,
+    pub drape: Option<DrapeStream>,
+    pub light: LightPass,
+    pub inputs: Inputs,
+    pub pipelines: Pipelines,
+    colors: GroundColors,
+    demands: Vec<ViewDemand>,
+    any_view_is_lit: bool,
+    atlas: Atlas,
+    textures: ColorTextures,
+    sky: SkyTable,
+    _samplers: [Owned<vk::Sampler>; 2],
+    pub gpu: Arc<Gpu>,
+}
+
+impl World {
+    pub fn new(device: &Device, terrain: &Terrain, options: &RendererOptions) -> Result<Self> {
+        let gpu = device.gpu();
+        let mut colors = options.ground_colors.clone();
+        colors.drape = colors.drape.or_else(|| terrain.drape().cloned());
+        let textures = ColorTextures::new(gpu, &colors)?;
+        let default_bytes = DEFAULT_BUDGET_BYTES.min(gpu.local_bytes / 4);
+        let budget_bytes =
+            options.memory_budget_mib.map_or(default_bytes, |mib| u64::from(mib) << 20);
+        let RendererOptions { uploads_per_frame, fade_seconds, prefetch, repeatable, .. } =
+            *options;
+        let stream = StreamOptions {
+            slots: 0,
+            uploads_per_frame,
+            fade_seconds,
+            prefetch,
+            in_order: repeatable,
+        };
+        let drape = colors
+            .drape
+            .as_ref()
+            .map(|it| DrapeStream::new(gpu, it, terrain, stream, budget_bytes / 2))
+            .transpose()?;
+        let drape_bytes =
+            drape.as_ref().map_or(0, |it| u64::from(it.pixels.slots.count) * drape::SLOT_BYTES);
+
+        let description = terrain.description();
+        let layout = description.layout;
+        let slots = slots_within(
+            gpu,
+            &layout,
+            layout.tile_cells() + 1,
+            slot_bytes(description),
+            budget_bytes - drape_bytes,
+        )?;
+        let stream = StreamOptions { slots: slots.count as usize, ..stream };
+        let streamer = Streamer::new(layout, TerrainLoader(terrain.clone()), stream)?;
+        let table = &streamer.resident().table;
+        let atlas = Atlas::new(gpu, description, slots, table)?;
+        let sky = SkyTable::new(gpu)?;
+
+        let clamped = |filter| sampler(gpu, filter, vk::SamplerAddressMode::CLAMP_TO_EDGE, 0.0);
+        let owned = [clamped(vk::Filter::NEAREST)?, clamped(vk::Filter::LINEAR)?];
+        let samplers = Samplers { nearest: *owned[0], linear: *owned[1] };
+        let mut inputs = Inputs::default();
+        atlas.offer(&mut inputs, description, table, &samplers);
+        textures.offer(&mut inputs, &colors);
+        // Without a drape, any images of the right kinds stand in for its own.
+        inputs
+            .sampled(slot::SKY_TABLE, &sky.image, samplers.linear)
+            .sampled(slot::DRAPE_PAGES, &atlas.pages, samplers.nearest)
+            .sampled(slot::DRAPE_ATLAS, &sky.image, samplers.linear)
+            .constant(constant::DRAPE_PAGE_SPAN, 0_u32);
+        drape.iter().for_each(|drape| drape.offer(&mut inputs, &samplers));
+        Ok(Self {
+            terrain: terrain.clone(),
+            environment: Environment::default(),
+            light: LightPass::new(slots.count, uploads_per_frame),
+            pipelines: device.pipelines(),
+            demands: Vec::new(),
+            any_view_is_lit: false,
+            _samplers: owned,
+            gpu: Arc::clone(gpu),
+            streamer,
+            drape,
+            inputs,
+            colors,
+            atlas,
+            textures,
+            sky,
+        })
+    }
+
+    pub fn quality(&self) -> Quality {
+        let suited = if self.gpu.software { Quality::Medium } else { Quality::High };
+        self.environment.quality.unwrap_or(suited)
+    }
+
+    pub fn aim_light(&mut self) {
+        self.light.aim(&self.terrain, &self.environment, self.quality());
+    }
+
+    pub fn stats(&self) -> StreamStats {
+        let mut stats = StreamStats::of(&self.streamer, slot_bytes(self.terrain.description()));
+        let is_lighting = self.any_view_is_lit && self.light.queue.has_work();
+        stats.settled &= !is_lighting;
+        stats.idle &= !is_lighting;
+        let colours =
+            self.drape.as_ref().map(|it| StreamStats::of(&it.streamer, drape::SLOT_BYTES));
+        colours.map_or(stats, |colours| stats.and(colours))
+    }
+
+    /// Records what must come before the first frame's uploads.
+    pub fn initialise(&self, recorder: &mut Recorder<'_>) -> Result<()> {
+        self.atlas.initialise(recorder);
+        recorder.open(&self.sky.image);
+        self.drape.iter().for_each(|drape| recorder.clear(&drape.pages));
+        self.textures.upload(recorder, &self.colors)
+    }
+
+    /// Returns whether any view has outgrown its demand.
+    pub fn refresh_demands(&mut self, views: &[&View]) -> bool {
+        let quality = self.quality();
+        let Self { terrain, demands, .. } = self;
+        self.any_view_is_lit = views.iter().any(|view| view.pass.shading != Shading::Plain);
+        let covered = |(demand, view): (&ViewDemand, &&View)| demand.covers(view, terrain, quality);
+        let changed = demands.len() != views.len() || !demands.iter().zip(views).all(covered);
+        if changed {
+            demands.clear();
+            demands.extend(views.iter().map(|view| ViewDemand::new(view, terrain, quality)));
+        }
+        changed
+    }
+
+    /// Uploads the tiles that have changed or arrived, and chooses those to light.
+    pub fn stream(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        demand_changed: bool,
+        seconds: f32,
+    ) -> Result<()> {
+        let Self { terrain, streamer, light, demands, atlas, .. } = self;
+        let mut place =
+            |recorder: &mut Recorder<'_>, tile, slot, payload: Payload, resident: &mut Resident| {
+                let extent =
+                    payload.quadrants.iter().fold(NodeRecord::EMPTY, |all, it| all.union(it.nodes));
+                light.queue.place(tile, slot, extent);
+                resident.set_records(slot, &payload.nodes);
+                atlas.upload(recorder, slot, &payload)
+            };
+        let revised = streamer
+            .revise(&mut |tile, slot, it, resident| place(recorder, tile, slot, it, resident))?;
+        // A slot that was revised may go to another tile in this very frame.
+        recorder.finish_uploads();
+        let demand = |tile, above: &_| {
+            Want::strongest(demands.iter().map(|it| it.want(terrain, tile, above)))
+        };
+        let sink =
+            &mut |tile, slot, it, resident: &mut _| place(recorder, tile, slot, it, resident);
+        streamer.update(seconds, &demand, demand_changed || revised, sink)?;
+
+        let (resident, changed) = streamer.changes();
+        light.queue.begin_frame(demand_changed);
+        light.follow(resident, changed);
+        if self.any_view_is_lit {
+            light.choose(resident, |tile, extent| {
+                demands.iter().any(|it| it.shades(terrain, tile, extent))
+            });
+        }
+        page_image::upload_changes(recorder, &atlas.pages, &mut resident.table)?;
+        self.drape
+            .iter_mut()
+            .try_for_each(|it| it.update(recorder, terrain, demands, demand_changed, seconds))
+    }
+
+    /// What shading needs to know from `eye`. Only a lit pass needs the sky.
+    pub fn params(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        eye: DVec3,
+        texel_distance_m: f64,
+        is_lit: bool,
+    ) -> Result<EnvironmentParams> {
+        let Self { terrain, environment, sky, .. } = self;
+        let daylight = is_lit
+            .then(|| sky.daylight(recorder, environment.sun_elevation_degrees))
+            .transpose()?;
+        let mut params = EnvironmentParams::new(terrain, environment, daylight, eye);
+        self.colors.describe(terrain, eye, &mut params);
+        self.drape
+            .iter()
+            .for_each(|drape| params.drape = drape.map(terrain, eye, texel_distance_m));
+        Ok(params)
+    }
+}

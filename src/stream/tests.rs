@@ -1,0 +1,169 @@
+//! Streaming with no GPU and no terrain: a tile is just the revision that it was read at.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use fastrand::Rng;
+
+use super::*;
+use crate::geom::{Address, Layout};
+use crate::terrain::page_table::FULL;
+use crate::terrain::tile::NodeRecord;
+use crate::{Error, Result};
+
+const SLOTS: usize = 150;
+
+#[derive(Clone)]
+struct Source(Arc<Mutex<Truth>>);
+
+struct Truth {
+    revisions: HashMap<Address, u64>,
+    failing_share: f32,
+    random: Rng,
+}
+
+impl TileLoader for Source {
+    type Tile = u64;
+
+    fn load(&self, tile: Address) -> Result<u64> {
+        let revision = self.revision_of(tile);
+        std::thread::yield_now();
+        let truth = &mut *self.0.lock().unwrap();
+        (truth.random.f32() >= truth.failing_share).then_some(revision).ok_or(Error::data("down"))
+    }
+
+    fn quadrants(_: &u64) -> [Quadrant; 4] {
+        [Quadrant::of_nodes(NodeRecord::EMPTY); 4]
+    }
+
+    fn revision(&self) -> u64 {
+        self.0.lock().unwrap().revisions.values().copied().max().unwrap_or(0)
+    }
+
+    fn revision_of(&self, tile: Address) -> u64 {
+        self.0.lock().unwrap().revisions.get(&tile).copied().unwrap_or(0)
+    }
+}
+
+struct Rig {
+    source: Source,
+    streamer: Streamer<Source>,
+    /// What each slot was last filled with.
+    slots: HashMap<u32, (Address, u64)>,
+}
+
+impl Rig {
+    fn new(side: u32) -> Self {
+        let truth =
+            Truth { revisions: HashMap::new(), failing_share: 0.0, random: Rng::with_seed(1) };
+        let source = Source(Arc::new(Mutex::new(truth)));
+        let options = StreamOptions {
+            slots: SLOTS,
+            uploads_per_frame: 5,
+            fade_seconds: 1.0,
+            prefetch: true,
+            in_order: false,
+        };
+        let streamer =
+            Streamer::new(Layout::new([side; 2], 8).unwrap(), source.clone(), options).unwrap();
+        Self { source, streamer, slots: HashMap::new() }
+    }
+
+    /// Wants the tiles around the tile `eye` of level 0, and returns how many it placed.
+    fn frame(&mut self, eye: [u32; 2]) -> usize {
+        let demand = |tile: Address, _: &Quadrant| {
+            let away =
+                (eye[0] >> tile.level).abs_diff(tile.x) + (eye[1] >> tile.level).abs_diff(tile.y);
+            let need = if away == 0 { Need::Geometry } else { Need::Spare };
+            Want { need, urgency: 1.5 / (1.0 + away as f32), in_view: true }
+        };
+        let mut placed = 0;
+        let mut sink = |tile, slot, revision, _: &mut _| {
+            placed += 1;
+            self.slots.insert(slot, (tile, revision));
+            Ok(())
+        };
+        self.streamer.revise(&mut sink).unwrap();
+        self.streamer.update(0.4, &demand, true, &mut sink).unwrap();
+        placed
+    }
+
+    fn settle(&mut self, eye: [u32; 2]) {
+        let settled = (0..1_000_000).any(|_| {
+            self.frame(eye);
+            std::thread::yield_now();
+            self.streamer.is_settled()
+        });
+        assert!(settled);
+    }
+}
+
+#[test]
+fn a_tile_shows_only_on_full_supports_and_keeps_its_slot_until_it_has_faded_out() {
+    for side in [8193, Layout::MAX_SIDE] {
+        let mut rig = Rig::new(side);
+        rig.source.0.lock().unwrap().failing_share = 0.1;
+        let mut random = Rng::with_seed(2);
+        let mut fades = HashMap::<Address, u32>::new();
+        for eye in (0..8).map(|_| [(); 2].map(|()| random.u32(..side / 128))) {
+            let mut frames = 0;
+            while frames == 0 || !rig.streamer.is_settled() {
+                frames += 1;
+                assert!(rig.frame(eye) <= 6 && rig.slots.len() <= SLOTS && frames < 1_000_000);
+                let resident = rig.streamer.resident();
+                rig.slots.values().for_each(|(tile, _)| _ = fades.entry(*tile).or_default());
+                fades.retain(|&tile, before| {
+                    let page = resident.page(tile);
+                    assert!(
+                        page.fade().abs_diff(*before) <= 410 || tile == resident.layout.root(),
+                        "{tile} pops"
+                    );
+                    if page.fade() > 0 {
+                        assert_eq!(rig.slots[&page.slot()].0, tile);
+                        assert!(
+                            resident
+                                .layout
+                                .supports(tile)
+                                .all(|it| resident.page(it).fade() == FULL)
+                        );
+                    }
+                    *before = page.fade();
+                    page.is_resident()
+                });
+                std::thread::yield_now();
+            }
+            assert_eq!(rig.streamer.resident().page(Address::new(0, eye[0], eye[1])).fade(), FULL);
+        }
+        assert!(rig.streamer.take_error().is_some());
+    }
+}
+
+#[test]
+fn a_change_reaches_all_its_levels_in_one_frame_and_in_the_slots_that_they_had() {
+    let mut rig = Rig::new(8193);
+    let changed: Vec<_> =
+        (0..=10).map(|level| Address::new(level, 40 >> level, 9 >> level)).collect();
+    // The first changes overtake the loads.
+    for revision in 1..40 {
+        if revision > 30 {
+            rig.settle([40, 9]);
+        }
+        let pages = |rig: &Rig| {
+            changed.iter().map(|&it| rig.streamer.resident().page(it)).collect::<Vec<_>>()
+        };
+        let before = pages(&rig);
+        rig.source.0.lock().unwrap().revisions.extend(changed.iter().map(|&tile| (tile, revision)));
+        assert!(!rig.streamer.is_settled());
+        (0..1 + u32::from(revision == 1)).for_each(|_| _ = rig.frame([40, 9]));
+        assert!(revision <= 30 || pages(&rig) == before);
+        assert!(rig.slots.values().all(|(tile, held)| *held == rig.source.revision_of(*tile)));
+    }
+}
+
+#[test]
+fn no_thread_holds_the_source_once_the_streamer_is_dropped() {
+    let mut rig = Rig::new(8193);
+    (0..3).for_each(|_| _ = rig.frame([3, 3]));
+    drop(rig.streamer);
+    assert_eq!(Arc::strong_count(&rig.source.0), 1);
+}
