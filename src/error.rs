@@ -98,6 +98,12 @@ impl Error {
         self
     }
 
+    /// Fills a blank in the message that only a caller has the words for.
+    pub(crate) fn replacing(mut self, blank: &str, words: &str) -> Self {
+        self.0.message = self.0.message.replace(blank, words);
+        self
+    }
+
     pub(crate) fn advising(
         mut self,
         template: &'static str,

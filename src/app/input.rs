@@ -95,7 +95,7 @@ const RAW_TYPES: Names<RawType> =
     &[("u8", RawType::U8), ("u16", RawType::U16), ("i16", RawType::I16), ("f32", RawType::F32)];
 const BYTE_ORDERS: Names<ByteOrder> = &[("little", ByteOrder::Little), ("big", ByteOrder::Big)];
 const ENCODINGS: Names<Encoding> =
-    &[("mapbox", Encoding::Mapbox), ("terrarium", Encoding::Terrarium)];
+    &[("mapbox", Encoding::Mapbox), ("terrarium", Encoding::Terrarium), ("gsi", Encoding::Gsi)];
 const Z_UNITS: Names<ZUnit> =
     &[("m", ZUnit::Metre), ("ft", ZUnit::Foot), ("us-ft", ZUnit::UsSurveyFoot)];
 const VOID_MODES: Names<Voids> =

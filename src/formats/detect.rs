@@ -1,19 +1,21 @@
-//! Which files an input means, and which reader each one needs.
+//! Which reader a file needs.
 
 use std::fs::File;
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::fault::{Decoded, Fault};
-use super::geo::sidecar;
-use super::names::extension;
+use super::names::{beside, extension};
 use super::options::ReadOptions;
-use super::raster::Raster;
-use super::{ascii, exr, hgt, png, raw, tiff};
+use super::pixels::Sample;
+use super::raster::{Meaning, Raster, checked_size};
+use super::tiff::Purpose;
+use super::{ascii, bil, exr, foreign, hgt, picture, png, raw, sidecar, tiff, xyz};
+use crate::Result;
 use crate::advice::Setting;
-use crate::{Error, Result};
 
-const KNOWN: &str = ".tif, .hgt, .hgt.zip, .asc, .png, .exr, .raw, .r16 and .r32";
+pub const KNOWN: &str =
+    ".tif, .hgt, .hgt.zip, .asc, .xyz, .bil, .flt, .png, .webp, .exr, .raw, .r16 and .r32";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Format {
@@ -25,6 +27,9 @@ enum Format {
     Ascii,
     Hgt,
     Raw,
+    Webp,
+    Xyz,
+    Bil,
 }
 
 impl Format {
@@ -36,6 +41,11 @@ impl Format {
             "zip" => Self::Zip,
             "gz" if extension(&path.with_extension("")) == "hgt" => Self::Gzip,
             "asc" => Self::Ascii,
+            "webp" => Self::Webp,
+            "xyz" => Self::Xyz,
+            "bil" | "bip" | "bsq" | "flt" => Self::Bil,
+            // GTOPO30 ends in .dem, as another format does.
+            "dem" if beside(path, &["hdr"]).is_some() => Self::Bil,
             "hgt" => Self::Hgt,
             "raw" | "r8" | "r16" | "r32" | "f32" => Self::Raw,
             _ => return None,
@@ -48,6 +58,7 @@ impl Format {
             [0x89, b'P', b'N', b'G', ..] => Self::Png,
             [0x76, 0x2f, 0x31, 0x01, ..] => Self::Exr,
             [b'P', b'K', 3, 4, ..] => Self::Zip,
+            [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => Self::Webp,
             _ if ascii::has_header(start) => Self::Ascii,
             _ => return None,
         })
@@ -63,72 +74,53 @@ impl Format {
             Self::Ascii => ("an ASCII grid", ".asc"),
             Self::Hgt => ("an SRTM tile", ".hgt"),
             Self::Raw => ("a RAW heightmap", ".raw"),
+            Self::Webp => ("a WebP image", ".webp"),
+            Self::Xyz => ("a list of points", ".xyz"),
+            Self::Bil => ("a binary grid", ".bil"),
         }
     }
 }
 
-/// The elevation files that `inputs` name, with folders expanded.
-pub fn list_files(inputs: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    let mut files = Vec::new();
-    for input in inputs {
-        let found = if input.is_dir() { list_folder(input, 2)? } else { vec![input.clone()] };
-        if found.is_empty() {
-            return Err(Error::file(
-                input,
-                format_args!("holds no elevation file; Orogen reads {KNOWN}"),
-            ));
-        }
-        files.extend(found);
-    }
-    if files.is_empty() {
-        return Err(Error::setting("no input was given; name an elevation file or a folder"));
-    }
-    Ok(files)
-}
-
-/// Every file that opening `inputs` reads, those beside the elevation files included.
-pub fn files_read(inputs: &[PathBuf]) -> Vec<PathBuf> {
-    with_sidecars(list_files(inputs).unwrap_or_else(|_| inputs.to_vec()))
-}
-
-/// `files`, and those beside them that reading them may use.
-pub fn with_sidecars(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
-    let sidecars: Vec<_> = files.iter().flat_map(|path| sidecar::files(path)).collect();
-    files.extend(sidecars);
-    files
-}
-
-/// Subfolders count only where a folder has no file of its own, as in a `zoom/x/y.png` tree.
-fn list_folder(folder: &Path, depth: u32) -> Result<Vec<PathBuf>> {
-    let entries = folder.read_dir().map_err(|error| Fault::from(error).in_file(folder))?;
-    let visible =
-        entries.flatten().filter(|entry| !entry.file_name().to_string_lossy().starts_with('.'));
-    let mut paths: Vec<_> = visible.map(|entry| entry.path()).collect();
-    paths.sort();
-    let (folders, mut files): (Vec<_>, Vec<_>) = paths.into_iter().partition(|path| path.is_dir());
-    files.retain(|path| Format::from_name(path).is_some());
-    if files.is_empty() && depth > 0 {
-        for folder in folders {
-            files.extend(list_folder(&folder, depth - 1)?);
-        }
-    }
-    Ok(files)
+pub fn has_elevation_name(path: &Path) -> bool {
+    Format::from_name(path).is_some()
 }
 
 /// Opens one file. `alone` is false for a tile of a mosaic.
 pub fn open_raster(path: &Path, options: &ReadOptions, alone: bool) -> Result<Raster> {
     let open = || -> Decoded<Raster> {
-        let mut raster = match identify(path, options)? {
-            Format::Tiff => tiff::open(path)?,
+        let format = identify(path, options)?;
+        let mut raster = match format {
+            Format::Tiff => tiff::open(path, Purpose::Heights)?,
             Format::Png => png::open(path)?,
+            Format::Webp => {
+                let raster = picture::open_raster(path)?;
+                checked_size(raster.size[0].into(), raster.size[1].into()).map(|_| raster)?
+            }
             Format::Exr => exr::open(path)?,
             Format::Zip => hgt::open_zip(path)?,
             Format::Gzip => hgt::open_gzip(path)?,
             Format::Ascii => ascii::open(path)?,
+            Format::Xyz => xyz::open(path)?,
+            Format::Bil => bil::open(path, options)?,
             Format::Hgt => hgt::open(path)?,
             Format::Raw => raw::open(path, options, alone)?,
         };
         sidecar::apply(&mut raster)?;
+        raster.settle()?;
+        // GDAL notes the source's mark beside a tile, though it has written the format's own.
+        if matches!(format, Format::Hgt | Format::Zip | Format::Gzip) {
+            raster.pixels.nodata = Some(hgt::VOID);
+        }
+        // A TIFF with no georeference and no unit comes from a paint program or a terrain editor.
+        let is_picture = format == Format::Tiff
+            && raster.placement.is_none()
+            && raster.vertical.unit_m.is_none();
+        if is_picture
+            && raster.meaning == Meaning::Plain
+            && matches!(raster.pixels.sample, Sample::U8 | Sample::U16)
+        {
+            raster.meaning = Meaning::Relative;
+        }
         raster.pixels.nodata = options.nodata.or(raster.pixels.nodata);
         raster.south_first ^= options.flip_y;
         raster.rest();
@@ -142,45 +134,39 @@ fn identify(path: &Path, options: &ReadOptions) -> Decoded<Format> {
         return Err(Fault::new("is not a regular file; save the data to a file first"));
     }
     let mut start = Vec::new();
-    File::open(path)?.take(512).read_to_end(&mut start)?;
+    File::open(path)?.take(2048).read_to_end(&mut start)?;
     if start.is_empty() {
         return Err(Fault::new("is empty; download or export it again"));
     }
-    if let Some(stand_in) = stand_in(&start) {
-        return Err(Fault::new(format!(
-            "is {stand_in}, not elevation data; download the real file"
-        )));
-    }
+    foreign::stand_in(&start).map_or(Ok(()), Err)?;
+    let foreign = || foreign::refusal(&start, &extension(path));
     match (Format::from_name(path), Format::from_contents(&start)) {
+        (Some(Format::Xyz), Some(Format::Ascii)) => Ok(Format::Ascii),
         (Some(named), Some(found)) if named != found => {
-            let ((claim, _), (truth, ending)) =
-                (named.name_and_extension(), found.name_and_extension());
+            let (claim, _) = named.name_and_extension();
+            let (truth, ending) = found.name_and_extension();
             Err(Fault::new(format!(
                 "is named as {claim} but is {truth}; rename it to end in {ending}"
             )))
         }
         (_, Some(found)) => Ok(found),
-        (Some(named @ (Format::Hgt | Format::Raw | Format::Gzip | Format::Ascii)), None) => {
-            Ok(named)
-        }
+        // Bare samples can start with any bytes.
+        (Some(named @ (Format::Hgt | Format::Raw | Format::Gzip | Format::Bil)), None) => Ok(named),
+        (None, None) if options.raw_type.is_some() || options.raw_size.is_some() => Ok(Format::Raw),
+        _ if let Some(refusal) = foreign() => Err(refusal),
+        (Some(Format::Ascii) | None, None) if xyz::has_points(&start) => Ok(Format::Xyz),
+        (Some(named @ (Format::Ascii | Format::Xyz)), None) => Ok(named),
         (Some(named), None) => Err(Fault::new(format!(
             "does not start as {} does; check its extension, or export it again",
             named.name_and_extension().0
         ))),
-        (None, None) if options.raw_type.is_some() || options.raw_size.is_some() => Ok(Format::Raw),
-        (None, None) => Err(Fault::new(format!(
-            "is in no format that Orogen reads ({KNOWN}); convert it with \
-             `gdal_translate FILE out.tif`"
-        ))
-        .advising("if it is bare samples, give {}", [Setting::RawType])),
+        (None, None) if beside(path, &["hdr"]).is_some_and(|header| header != path) => {
+            Ok(Format::Bil)
+        }
+        (None, None) => Err(Fault::new(format!("is in no format that Orogen reads ({KNOWN})"))
+            .advising(
+                "export it as a GeoTIFF, or give {} if it is bare samples",
+                [Setting::RawType],
+            )),
     }
-}
-
-/// What failed downloads leave under the wanted file's name.
-fn stand_in(start: &[u8]) -> Option<&'static str> {
-    let text = start.trim_ascii_start().to_ascii_lowercase();
-    if text.starts_with(b"<!doctype html") || text.starts_with(b"<html") {
-        return Some("a web page");
-    }
-    text.starts_with(b"version https://git-lfs").then_some("a Git LFS pointer")
 }

@@ -10,10 +10,11 @@ use exr::meta::attribute::SampleType;
 use exr::meta::header::Header;
 use rayon::prelude::*;
 
+use super::decoder::{Decoder, MAX_BLOCK_BYTES};
 use super::fault::{Decoded, Fault};
 use super::options::ByteOrder;
 use super::pixels::{Pixels, Sample};
-use super::raster::{Decoder, MAX_BLOCK_BYTES, Raster, checked_size};
+use super::raster::{Raster, checked_size};
 
 impl From<exr::error::Error> for Fault {
     fn from(error: exr::error::Error) -> Self {

@@ -7,6 +7,9 @@ use std::path::Path;
 use crate::Error;
 use crate::advice::Mention;
 
+/// Resamples heights smoothly, and leaves no-data around them where GDAL would leave zeros.
+pub const WARP: &str = "gdalwarp -r bilinear -ot Float32 -dstnodata nan";
+
 /// An error that the decoders' own errors convert to, which the public one must not promise.
 #[derive(Debug)]
 pub struct Fault(Error);
@@ -42,8 +45,12 @@ impl Fault {
         Self(self.0.within(part))
     }
 
+    /// Names the file, also for `FILE` in a command that the message advises.
     pub fn in_file(self, path: &Path) -> Error {
-        self.0.in_file(path)
+        let name = path.to_string_lossy();
+        let quoted = shlex::try_quote(&name).unwrap_or("FILE".into());
+        let output = if path.ends_with("out.tif") { "out2.tif" } else { "out.tif" };
+        self.0.replacing(" FILE out.tif`", &format!(" {quoted} {output}`")).in_file(path)
     }
 }
 

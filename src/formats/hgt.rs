@@ -7,21 +7,47 @@ use std::path::Path;
 use zip::ZipArchive;
 use zip::result::ZipError;
 
+use super::decoder::Seekable;
 use super::fault::{Decoded, Fault};
-use super::geo::{Crs, Placement};
+use super::geo::Crs;
+use super::geo::placement::north_up;
 use super::options::ByteOrder;
 use super::pixels::{Pixels, Sample};
-use super::raster::{Raster, Seekable};
-use super::raw::PlainRows;
+use super::plain::PlainRows;
+use super::raster::{Raster, checked_size};
+use super::raw;
+use super::whole::Limit;
 use crate::advice::Setting;
 
-/// Three arc-seconds, one, and one with half the columns, as far from the equator.
-const SIZES: [[u32; 2]; 3] = [[1201, 1201], [3601, 3601], [1801, 3601]];
-const LARGEST_BYTES: u64 = 3601 * 3601 * 2;
+/// Far from the equator, tiles of one arc-second have half the columns. All others are square.
+const NARROW: [u32; 2] = [1801, 3601];
+const USUAL_WIDTHS: [usize; 4] = [1201, 1801, 3601, 7201];
+const EXPANDED: Limit = Limit { mib: 1024, kind: "a compressed tile once it is expanded" };
+
+pub const VOID: f64 = -32768.0;
 
 pub fn open(path: &Path) -> Decoded<Raster> {
-    let size = size_of_tile(path.metadata()?.len())?;
+    let length = path.metadata()?.len();
+    let size = size_of_tile(length)?;
+    if let Some(width) = truer_width(&raw::middle_of(path, length)?, size[0]) {
+        return Err(Fault::truncated(format_args!("it has only some of its rows of {width}")));
+    }
     Ok(raster(path, None, size, PlainRows::of_file(path, size[0])))
+}
+
+/// A download that stops at a round length, such as 2 MiB, can make a square too. Its rows then
+/// follow each other far more smoothly at the width that it should have had.
+fn truer_width(excerpt: &[u8], width: u32) -> Option<usize> {
+    let samples: Vec<_> = excerpt.as_chunks().0.iter().map(|&it| i16::from_be_bytes(it)).collect();
+    let roughness = |width: usize| {
+        let steps = samples.iter().zip(samples.get(width..).unwrap_or_default());
+        let count = steps.len() as f64;
+        steps.map(|(north, &south)| f64::from(north.abs_diff(south))).sum::<f64>() / count
+    };
+    let mut wider = USUAL_WIDTHS.into_iter().filter(|&usual| usual > width as usize);
+    wider.find(|&usual| {
+        width.is_multiple_of(2) && 8.0 * roughness(usual) < roughness(width as usize)
+    })
 }
 
 pub fn open_zip(path: &Path) -> Decoded<Raster> {
@@ -35,6 +61,7 @@ pub fn open_zip(path: &Path) -> Decoded<Raster> {
         )));
     };
     let length = archive.by_name(name)?.size();
+    EXPANDED.check(length)?;
     let size = size_of_tile(length)?;
     let (archive_path, entry) = (path.to_owned(), name.clone());
     let open = move || expand(open_archive(&archive_path)?.by_name(&entry)?, length);
@@ -43,7 +70,9 @@ pub fn open_zip(path: &Path) -> Decoded<Raster> {
 
 pub fn open_gzip(path: &Path) -> Decoded<Raster> {
     let stream = |path: &Path| File::open(path).map(flate2::read::GzDecoder::new);
-    let length = std::io::copy(&mut stream(path)?.take(LARGEST_BYTES + 1), &mut std::io::sink())?;
+    let length =
+        std::io::copy(&mut stream(path)?.take(EXPANDED.bytes() + 1), &mut std::io::sink())?;
+    EXPANDED.check(length)?;
     let size = size_of_tile(length)?;
     let gzip_path = path.to_owned();
     let open = move || expand(stream(&gzip_path)?, length);
@@ -78,36 +107,36 @@ fn expand(stream: impl Read, length: u64) -> Decoded<Box<dyn Seekable>> {
 }
 
 fn size_of_tile(length: u64) -> Decoded<[u32; 2]> {
-    SIZES.into_iter().find(|[width, height]| u64::from(width * height * 2) == length).ok_or_else(
-        || {
-            let cause =
-                if length > LARGEST_BYTES { "is too large for" } else { "is truncated or is not" };
-            Fault::new(format!(
-            "{cause} an SRTM tile: it holds {length} bytes, where 1201² samples take 2884802 and \
-             3601² take {LARGEST_BYTES}"
-)).advising("download it again, or rename it to .raw and give {}", [Setting::RawSize])
-        },
-    )
+    let side = (length / 2).isqrt();
+    let fits = |[width, height]: &[u64; 2]| width * height * 2 == length;
+    let [width, height] = [NARROW.map(u64::from), [side; 2]].into_iter().find(fits).ok_or_else(|| {
+        Fault::new(format_args!(
+            "is truncated or is not an SRTM tile: its {length} bytes are no square of 16-bit samples"
+        ))
+        .advising("download it again, or rename it to .raw and give {}", [Setting::RawSize])
+    })?;
+    checked_size(width, height)
 }
 
 fn raster(path: &Path, entry: Option<&str>, size: [u32; 2], rows: PlainRows) -> Raster {
-    let pixels = Pixels { nodata: Some(-32768.0), ..Pixels::single(Sample::I16, ByteOrder::Big) };
+    let pixels = Pixels { nodata: Some(VOID), ..Pixels::single(Sample::I16, ByteOrder::Big) };
     let mut raster = Raster::new(path, size, pixels, rows);
-    raster.z_unit_m = Some(1.0);
-    let step = [1.0 / f64::from(size[0] - 1), -1.0 / f64::from(size[1] - 1)];
+    raster.vertical.unit_m = Some(1.0);
+    let cell_deg = size.map(|side| 1.0 / f64::from(side - 1));
     let file_name = path.file_name().unwrap_or_default().to_string_lossy();
-    raster.placement = Some(match entry.and_then(corner).or_else(|| corner(&file_name)) {
-        Some([west, south]) => Placement::new([west, south + 1.0], step, Crs::wgs84()),
-        None => {
-            let note = format!(
-                "The name gives no corner such as N42E001, so cells are sized as at the \
-                        equator; {} overrides.",
-                Setting::Spacing
-            );
-            raster.notes.push(note);
-            Placement::unlocated([111_319.5 * step[0], -110_574.3 * step[1]])
+    match entry.and_then(corner).or_else(|| corner(&file_name)) {
+        Some([west, south]) => {
+            raster.to_map = Some(north_up([west, south + 1.0], cell_deg));
+            raster.crs = Crs::wgs84();
         }
-    });
+        None => {
+            raster.notes.push(format!(
+                "The name gives no corner such as N42E001, so cells are sized as at the equator; {} overrides.",
+                Setting::Spacing
+            ));
+            raster.set_spacing([111_319.5 * cell_deg[0], 110_574.3 * cell_deg[1]]);
+        }
+    }
     raster
 }
 

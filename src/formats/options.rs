@@ -41,6 +41,8 @@ impl ByteOrder {
 pub enum Encoding {
     Mapbox,
     Terrarium,
+    /// That of Japan's Geospatial Information Authority.
+    Gsi,
 }
 
 /// A unit of length.

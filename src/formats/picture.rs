@@ -1,22 +1,19 @@
-//! Colour images: textures and splat maps, which are read whole, and drapes.
+//! Pictures that are read whole: textures, splat maps and small drapes.
 
 use std::io::Cursor;
 use std::path::Path;
 
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
+use super::decoder::{MAX_BLOCK_BYTES, Seekable};
 use super::fault::{Decoded, Fault};
-use super::geo::{Placement, sidecar};
-use super::names::extension;
 use super::options::ByteOrder;
 use super::pixels::{Pixels, Sample};
-use super::raster::{MAX_BLOCK_BYTES, Meaning, Raster};
-use super::raw::PlainRows;
+use super::plain::PlainRows;
+use super::raster::{Meaning, Raster};
 use super::whole::Limit;
-use crate::terrain::drape::{DrapeShape, DrapeSource, Pixel, ReadPixels};
-use crate::terrain::grid::Grid;
+use crate::Result;
 use crate::terrain::picture::Picture;
-use crate::{Error, Result};
 
 const PICTURE: Limit = Limit { mib: 1024, kind: "a picture" };
 
@@ -60,81 +57,17 @@ pub(super) fn decode_picture(bytes: &[u8]) -> Decoded<(Picture, usize)> {
     Ok((Picture { size, pixels: values.as_chunks().0.to_vec() }, channels))
 }
 
-/// Opens an image to lay over `grid`. Returns it, and what was assumed.
-pub fn open_drape(path: &Path, grid: &Grid) -> Result<(DrapeSource, Option<String>)> {
-    let is_tiff = matches!(extension(path).as_str(), "tif" | "tiff");
-    let (size_px, placement, read_rows) =
-        if is_tiff { tiff_rows(path)? } else { whole_rows(path)? };
-    let last = [grid.width, grid.height].map(|side| f64::from(side - 1));
-    let mut shape = DrapeShape { size_px, corners: [[0.0; 2], last] };
-    let located = placement.and_then(|placement| Some((placement.origin?, placement.step)));
-    let mut note = None;
-    if let (Some((origin, step)), Some(ground)) = (located, &grid.georeference) {
-        let sample = |axis: usize, pixel: f64| {
-            (origin[axis] + (pixel - 0.5) * step[axis] - ground.origin[axis]) / ground.step[axis]
-        };
-        let corners = [[0; 2], size_px].map(|at| [0, 1].map(|axis| sample(axis, at[axis].into())));
-        if (0..2).any(|axis| corners[0][axis] >= last[axis] || corners[1][axis] <= 0.0) {
-            let remedy = "if its coordinate system differs, convert it with `gdalwarp -t_srs`";
-            return Err(Error::file(path, format_args!("does not overlap the terrain; {remedy}")));
-        }
-        shape.corners = corners;
-    } else {
-        let [across, down] = shape.pixel_span();
-        let stretch = across * grid.spacing_m[0] / (down * grid.spacing_m[1]);
-        note = (stretch.ln().abs() > 0.02).then(|| {
-            let name = path.display();
-            format!("{name} has no place on the map and is stretched {stretch:.2}:1 to fit.")
-        });
-    }
-    shape.layout().map_err(|cause| Error::file(path, cause))?;
-    Ok((DrapeSource { shape, read_rows }, note))
-}
-
-type Rows = ([u32; 2], Option<Placement>, Box<ReadPixels>);
-
-fn whole_rows(path: &Path) -> Result<Rows> {
-    let Picture { size, pixels } = read_picture(path)?.0;
-    // This raster is never read: it only carries the path to the world file, and its answer back.
-    let unread = Pixels::single(Sample::U8, ByteOrder::Little);
-    let mut raster = Raster::new(path, size, unread, PlainRows::of_file(path, size[0]));
-    sidecar::apply(&mut raster).map_err(|fault| fault.in_file(path))?;
-    let read_rows = move |first_row: u32, out: &mut [Pixel]| {
-        for (row, out) in (first_row..).zip(out.chunks_mut(size[0] as usize)) {
-            let row = if raster.south_first { size[1] - 1 - row } else { row };
-            for (out, &pixel) in out.iter_mut().zip(&pixels[row as usize * size[0] as usize..]) {
-                let alpha = u16::from(pixel[3]);
-                *out = pixel.map(|value| ((u16::from(value) * alpha + 127) / 255) as u8);
-                out[3] = pixel[3];
-            }
-        }
-        Ok(())
+/// A picture as a raster of colours, which is decoded when its rows are asked for.
+pub(super) fn open_raster(path: &Path) -> Decoded<Raster> {
+    let size: [u32; 2] = ImageReader::open(path)?.with_guessed_format()?.into_dimensions()?.into();
+    let own_path = path.to_owned();
+    let decode = move || -> Decoded<Box<dyn Seekable>> {
+        let (picture, _) = decode_picture(&PICTURE.read(&own_path)?)?;
+        Ok(Box::new(Cursor::new(picture.pixels.into_flattened())))
     };
-    Ok((size, raster.placement, Box::new(read_rows)))
-}
-
-fn tiff_rows(path: &Path) -> Result<Rows> {
-    let in_file = |fault: Fault| fault.in_file(path);
-    let mut raster = super::tiff::open(path).map_err(in_file)?;
-    sidecar::apply(&mut raster).map_err(in_file)?;
-    if raster.pixels.sample != Sample::U8 {
-        let remedy = "convert it with `gdal_translate -ot Byte -scale FILE out.tif`";
-        return Err(Error::file(path, format_args!("does not hold 8-bit colours; {remedy}")));
-    }
-    raster.pixels.packed = raster.meaning == Meaning::Colour;
-    let grey_to_packed = if raster.pixels.packed { 1 } else { 0x01_0101 };
-    if raster.pixels.packed {
-        raster.pixels.nodata = raster.pixels.nodata.map(|value| value * f64::from(0x01_0101));
-    }
-    let (size, placement) = (raster.size, raster.placement.clone());
-    let read_rows = move |first_row: u32, out: &mut [Pixel]| {
-        let mut values = vec![0.0; out.len()];
-        raster.read_rows(first_row, &mut values)?;
-        for (out, value) in out.iter_mut().zip(values) {
-            let packed = (value as u32 * grey_to_packed) << 8 | 0xff;
-            *out = if value.is_nan() { [0; 4] } else { packed.to_be_bytes() };
-        }
-        Ok(())
-    };
-    Ok((size, placement, Box::new(read_rows)))
+    let pixels =
+        Pixels { channels: 4, alpha: Some(3), ..Pixels::single(Sample::U8, ByteOrder::Little) };
+    let mut raster = Raster::new(path, size, pixels, PlainRows::new(size[0], Box::new(decode)));
+    raster.meaning = Meaning::Colour;
+    Ok(raster)
 }

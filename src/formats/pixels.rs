@@ -35,11 +35,6 @@ impl Sample {
     pub fn is_float(self) -> bool {
         matches!(self, Self::F16 | Self::F32 | Self::F64)
     }
-
-    /// The value that a height range gives its second height.
-    pub fn full_scale(self) -> f64 {
-        if self.is_float() { 1.0 } else { 256_f64.powi(self.bytes() as i32) - 1.0 }
-    }
 }
 
 /// How the pixels of a row are stored.
@@ -47,15 +42,65 @@ impl Sample {
 pub struct Pixels {
     pub sample: Sample,
     pub order: ByteOrder,
+    /// Those of a sample that are in use.
+    pub bits: u32,
     pub channels: usize,
-    /// The value is red, green and blue as one 24-bit number, and not the first channel.
-    pub packed: bool,
+    /// The channels of red, green and blue, which matter only with a `packing`.
+    pub rgb: [usize; 3],
+    /// A pixel has no data where this channel is zero.
+    pub alpha: Option<usize>,
+    /// Without one, the value is the first channel.
+    pub packing: Option<Packing>,
     pub nodata: Option<f64>,
+}
+
+/// Red, green and blue as one 24-bit number.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Packing {
+    Unsigned,
+    /// Two's complement, with the lowest number for no data.
+    Signed,
 }
 
 impl Pixels {
     pub fn single(sample: Sample, order: ByteOrder) -> Self {
-        Self { sample, order, channels: 1, packed: false, nodata: None }
+        let bits = 8 * sample.bytes() as u32;
+        Self {
+            sample,
+            order,
+            bits,
+            channels: 1,
+            rgb: [0, 1, 2],
+            alpha: None,
+            packing: None,
+            nodata: None,
+        }
+    }
+
+    /// The value that a height range gives its second height.
+    pub fn full_scale(&self) -> f64 {
+        if self.sample.is_float() { 1.0 } else { f64::from(self.bits).exp2() - 1.0 }
+    }
+
+    /// The channels that [`Self::convert`] reads.
+    pub fn used_channels(&self) -> Vec<usize> {
+        let mut used = if self.packing.is_some() { self.rgb.to_vec() } else { vec![0] };
+        used.extend(self.alpha);
+        used.sort_unstable();
+        used.dedup();
+        used
+    }
+
+    /// These pixels with only their used channels, in that order.
+    pub fn narrowed(&self) -> Self {
+        let used = self.used_channels();
+        let place = |channel: usize| used.partition_point(|&other| other < channel);
+        Self {
+            channels: used.len(),
+            rgb: self.rgb.map(place),
+            alpha: self.alpha.map(place),
+            ..*self
+        }
     }
 
     pub fn bytes(&self) -> usize {
@@ -76,7 +121,7 @@ impl Pixels {
         }
         let nodata = self.nodata.unwrap_or(f64::NAN);
         match self.sample {
-            _ if self.packed => self.unpack(bytes, values),
+            _ if self.packing.is_some() => self.unpack(bytes, values),
             Sample::U8 => integers!(u8),
             Sample::I8 => integers!(i8),
             Sample::U16 => integers!(u16),
@@ -100,6 +145,14 @@ impl Pixels {
                 value if value == nodata => f32::NAN,
                 value => screen(value as f32, f32::NAN),
             }),
+        }
+        if let Some(alpha) = self.alpha {
+            let size = self.sample.bytes();
+            for (value, pixel) in values.iter_mut().zip(bytes.chunks_exact(self.bytes())) {
+                if pixel[alpha * size..][..size].iter().all(|&byte| byte == 0) {
+                    *value = f32::NAN;
+                }
+            }
         }
     }
 
@@ -125,8 +178,12 @@ impl Pixels {
 
     fn unpack(&self, bytes: &[u8], values: &mut [f32]) {
         for (value, pixel) in values.iter_mut().zip(bytes.chunks_exact(self.channels)) {
-            let code = u32::from_be_bytes([0, pixel[0], pixel[1], pixel[2]]);
-            let is_void = pixel.get(3) == Some(&0) || Some(f64::from(code)) == self.nodata;
+            let [red, green, blue] = self.rgb.map(|channel| pixel[channel]);
+            let code = match self.packing {
+                Some(Packing::Signed) => i32::from_be_bytes([red, green, blue, 0]) >> 8,
+                _ => i32::from_be_bytes([0, red, green, blue]),
+            };
+            let is_void = code == -1 << 23 || Some(f64::from(code)) == self.nodata;
             *value = if is_void { f32::NAN } else { code as f32 };
         }
     }

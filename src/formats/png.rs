@@ -8,13 +8,12 @@ use std::path::{Path, PathBuf};
 
 use png::{BitDepth, ColorType, DecodingError, Transformations};
 
+use super::decoder::{Decoder, MAX_BLOCK_BYTES, Seekable};
 use super::fault::{Decoded, Fault};
-use super::geo::Placement;
 use super::options::ByteOrder;
 use super::pixels::{Pixels, Sample};
-use super::raster::{Decoder, MAX_BLOCK_BYTES, Meaning, Raster, Seekable, checked_size};
-use super::raw::PlainRows;
-use crate::advice::Setting;
+use super::plain::PlainRows;
+use super::raster::{Meaning, Raster, checked_size};
 use crate::terrain::grid::Quantisation;
 
 /// Text chunks in which Orogen's own files keep their scale, as two numbers each.
@@ -54,16 +53,12 @@ pub fn open(path: &Path) -> Decoded<Raster> {
         let number =
             |bytes: &[u8]| bytes.iter().fold(0.0, |sum, &byte| sum * 256.0 + f64::from(byte));
         pixels.nodata = info.trns.as_deref().map(number);
+    } else if matches!(colour, ColorType::GrayscaleAlpha | ColorType::Rgba) {
+        pixels.alpha = Some(pixels.channels - 1);
     }
     let rows = PngRows { path: path.to_owned(), width: size[0], stream: None, unpacked: None };
     let mut raster = Raster::new(path, size, pixels, rows);
     raster.meaning = if pixels.channels >= 3 { Meaning::Colour } else { Meaning::Relative };
-    if info.color_type == ColorType::GrayscaleAlpha {
-        raster.notes.push(format!(
-            "The alpha channel is ignored; {} marks missing ground.",
-            Setting::NoData
-        ));
-    }
     let pair = |keyword: &str| {
         let chunk = info.uncompressed_latin1_text.iter().find(|chunk| chunk.keyword == keyword)?;
         let (first, second) = chunk.text.split_once(',')?;
@@ -73,12 +68,12 @@ pub fn open(path: &Path) -> Decoded<Raster> {
     if let Some([low_m, high_m]) = pair(RANGE_KEYWORD).filter(|[low, high]| low != high)
         && raster.meaning == Meaning::Relative
     {
-        let step_m = (high_m - low_m) / sample.full_scale();
+        let step_m = (high_m - low_m) / pixels.full_scale();
         raster.meaning = Meaning::Scaled(Quantisation { step_m, offset_m: low_m });
-        raster.z_unit_m = Some(1.0);
+        raster.vertical.unit_m = Some(1.0);
     }
     let spacing_m = pair(SPACING_KEYWORD).filter(|[x, z]| x.min(*z) >= 1e-6);
-    raster.placement = spacing_m.map(Placement::unlocated);
+    spacing_m.inspect(|&spacing_m| raster.set_spacing(spacing_m));
     Ok(raster)
 }
 

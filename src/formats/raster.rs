@@ -1,35 +1,19 @@
 //! One file's grid of stored values, whatever its format.
 
-use std::io::{Read, Seek};
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 
-use super::fault::{Decoded, Fault};
-use super::geo::Placement;
+use glam::DAffine2;
+
+use super::decoder::Decoder;
+use super::fault::{Decoded, Fault, WARP};
+use super::gdal_xml::Metadata;
+use super::geo::{Crs, MapUnit, Placement, Vertical, placement, wkt};
 use super::pixels::Pixels;
 use crate::Result;
 use crate::terrain::grid::{MAX_SIDE, Quantisation};
 
-/// The most bytes that one indivisible piece of a file may expand to.
-pub const MAX_BLOCK_BYTES: u64 = 1 << 30;
-
-pub trait Seekable: Read + Seek + Send {}
-
-impl<T: Read + Seek + Send> Seekable for T {}
-
-/// The part of a reader that knows the format.
-pub trait Decoder: Send {
-    /// Rows that can only be decoded together.
-    fn block_rows(&self) -> u32 {
-        1
-    }
-
-    /// Decodes whole blocks, in stored order. The image's last block may be short.
-    fn decode(&mut self, first_row: u32, pixels: &Pixels, values: &mut [f32]) -> Decoded<()>;
-
-    /// Frees files and buffers until the next `decode`, since a mosaic may have thousands.
-    fn rest(&mut self) {}
-}
+pub const IDENTITY: Quantisation = Quantisation { step_m: 1.0, offset_m: 0.0 };
 
 /// What the stored values say about heights.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,9 +34,16 @@ pub struct Raster {
     pub pixels: Pixels,
     pub meaning: Meaning,
     pub holds_integers: bool,
-    /// Metres in the unit of the heights, if the file states it.
-    pub z_unit_m: Option<f64>,
+    pub vertical: Vertical,
+    pub crs: Crs,
+    /// From a stored sample's column and row to its centre on the map, as the file states it.
+    pub to_map: Option<DAffine2>,
+    /// The same for rows from north to south, once [`Self::settle`] has run.
     pub placement: Option<Placement>,
+    /// A raster of the same size, which is zero where this one has no data.
+    pub mask: Option<Box<Raster>>,
+    /// The value of each stored index, if there is a palette to apply.
+    pub palette: Vec<f32>,
     /// The first stored row is the southern one.
     pub south_first: bool,
     pub notes: Vec<String>,
@@ -87,14 +78,82 @@ impl Raster {
             pixels,
             meaning: Meaning::Plain,
             holds_integers: !pixels.sample.is_float(),
-            z_unit_m: None,
+            vertical: Vertical::default(),
+            crs: Crs::default(),
+            to_map: None,
             placement: None,
+            mask: None,
+            palette: Vec::new(),
             south_first: false,
             notes: Vec::new(),
             decoder: Box::new(decoder),
             block: Vec::new(),
             block_rows: 0..0,
         }
+    }
+
+    /// Takes in what GDAL has noted, in place of what was known.
+    pub fn describe(&mut self, metadata: &Metadata) -> Decoded<()> {
+        if let Some(text) = &metadata.wkt {
+            let (crs, vertical) = wkt::parse(text);
+            self.vertical = vertical.or(self.vertical);
+            if crs.unit != MapUnit::Unknown {
+                self.crs = crs;
+            }
+        }
+        self.vertical.unit_m = metadata.unit_m.or(self.vertical.unit_m);
+        self.to_map = metadata.to_map.or(self.to_map);
+        let is_present = |band: &usize| (1..self.pixels.channels).contains(band);
+        self.pixels.alpha = metadata.band_of("alpha").filter(is_present).or(self.pixels.alpha);
+        self.pixels.nodata = metadata.nodata.or(self.pixels.nodata);
+        let known = if let Meaning::Scaled(scale) = self.meaning { scale } else { IDENTITY };
+        self.set_scale(Quantisation {
+            step_m: metadata.scale.unwrap_or(known.step_m),
+            offset_m: metadata.offset.unwrap_or(known.offset_m),
+        })
+    }
+
+    pub fn set_scale(&mut self, scale: Quantisation) -> Decoded<()> {
+        if !((1e-12..1e12).contains(&scale.step_m.abs()) && scale.offset_m.abs() <= 1e12) {
+            return Err(Fault::damaged("its scale or offset is zero or out of range"));
+        }
+        if scale != IDENTITY && self.meaning != Meaning::Colour {
+            self.meaning = Meaning::Scaled(scale);
+        }
+        Ok(())
+    }
+
+    /// Works out the placement, once the file and its sidecars have had their say.
+    pub fn settle(&mut self) -> Decoded<()> {
+        let Some(to_map) = self.to_map else { return Ok(()) };
+        placement::check(to_map)?;
+        let mut placed = Placement::unlocated([to_map.x_axis, to_map.y_axis].map(|it| it.length()));
+        if placement::is_upright(to_map) {
+            self.south_first = to_map.y_axis.y > 0.0;
+            let north_row = if self.south_first { self.size[1] - 1 } else { 0 };
+            let north = to_map.translation.y + to_map.y_axis.y * f64::from(north_row);
+            placed.origin = Some([to_map.translation.x, north]);
+        } else if matches!(self.crs.unit, MapUnit::Angle(_))
+            || self.crs.geodesy.as_ref().is_some_and(|it| it.is_mercator())
+        {
+            return Err(Fault::new(format_args!(
+                "is rotated or mirrored on the map; straighten it with `{WARP} FILE out.tif`"
+            )));
+        } else {
+            self.notes.push("The grid is rotated or mirrored on the map, and is shown as stored; `gdalwarp` turns it north-up.".into());
+        }
+        self.placement = Some(placed);
+        Ok(())
+    }
+
+    /// For a file that knows its metres between samples, and no place.
+    pub fn set_spacing(&mut self, spacing_m: [f64; 2]) {
+        self.placement = Some(Placement::unlocated(spacing_m));
+        self.crs.unit = MapUnit::Length(1.0);
+    }
+
+    pub fn origin(&self) -> Option<[f64; 2]> {
+        self.placement?.origin
     }
 
     /// Reads whole rows of values, counted from the north.
@@ -132,10 +191,30 @@ impl Raster {
 
     pub fn rest(&mut self) {
         self.decoder.rest();
+        self.mask.iter_mut().for_each(|mask| mask.rest());
         (self.block, self.block_rows) = (Vec::new(), 0..0);
     }
 
-    fn read_stored(&mut self, mut row: u32, mut values: &mut [f32]) -> Result<()> {
+    fn read_stored(&mut self, first_row: u32, values: &mut [f32]) -> Result<()> {
+        self.read_blocks(first_row, values)?;
+        if !self.palette.is_empty() {
+            for value in values.iter_mut().filter(|value| !value.is_nan()) {
+                *value = self.palette.get(*value as usize).copied().unwrap_or(f32::NAN);
+            }
+        }
+        if let Some(mask) = &mut self.mask {
+            let mut marks = vec![0.0; values.len()];
+            mask.read_stored(first_row, &mut marks)?;
+            values
+                .iter_mut()
+                .zip(marks)
+                .filter(|(_, mark)| *mark == 0.0)
+                .for_each(|(value, _)| *value = f32::NAN);
+        }
+        Ok(())
+    }
+
+    fn read_blocks(&mut self, mut row: u32, mut values: &mut [f32]) -> Result<()> {
         let (width, height) = (self.size[0] as usize, self.size[1]);
         let block_rows = self.decoder.block_rows();
         // Bounds what a decoder holds besides the caller's own buffer.
@@ -175,21 +254,4 @@ impl Raster {
         self.block_rows = rows;
         Ok(())
     }
-}
-
-/// Splits rows of `width` values into rectangles of at most `piece` columns and rows, in reading
-/// order, so that each can go to another thread.
-pub fn split_into_pieces(
-    values: &mut [f32],
-    width: usize,
-    piece: [usize; 2],
-) -> Vec<Vec<&mut [f32]>> {
-    let across = width.div_ceil(piece[0]);
-    let mut pieces = Vec::new();
-    pieces.resize_with(across * (values.len() / width).div_ceil(piece[1]), Vec::new);
-    for (row, values) in values.chunks_mut(width).enumerate() {
-        let pieces = pieces[row / piece[1] * across..].iter_mut();
-        pieces.zip(values.chunks_mut(piece[0])).for_each(|(piece, row)| piece.push(row));
-    }
-    pieces
 }

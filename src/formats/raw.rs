@@ -4,57 +4,13 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
-use rayon::prelude::*;
-
 use super::fault::{Decoded, Fault};
 use super::names::extension;
 use super::options::{ByteOrder, RawType, ReadOptions};
 use super::pixels::{Pixels, Sample};
-use super::raster::{Decoder, Meaning, Raster, Seekable, checked_size};
+use super::plain::PlainRows;
+use super::raster::{Meaning, Raster, checked_size};
 use crate::advice::Setting;
-
-type Opener = Box<dyn Fn() -> Decoded<Box<dyn Seekable>> + Send>;
-
-/// Rows stored one after another, uncompressed.
-pub struct PlainRows {
-    width: u32,
-    open: Opener,
-    file: Option<Box<dyn Seekable>>,
-    bytes: Vec<u8>,
-}
-
-impl PlainRows {
-    pub fn new(width: u32, open: Opener) -> Self {
-        Self { width, open, file: None, bytes: Vec::new() }
-    }
-
-    pub fn of_file(path: &Path, width: u32) -> Self {
-        let path = path.to_owned();
-        Self::new(width, Box::new(move || Ok(Box::new(File::open(&path)?))))
-    }
-}
-
-impl Decoder for PlainRows {
-    fn decode(&mut self, first_row: u32, pixels: &Pixels, values: &mut [f32]) -> Decoded<()> {
-        const BATCH: usize = 1 << 15;
-        let file = match &mut self.file {
-            Some(file) => file,
-            closed => closed.insert((self.open)()?),
-        };
-        let row_bytes = u64::from(self.width) * pixels.bytes() as u64;
-        file.seek(SeekFrom::Start(u64::from(first_row) * row_bytes))?;
-        self.bytes.resize(values.len() * pixels.bytes(), 0);
-        file.read_exact(&mut self.bytes)?;
-        let batches =
-            self.bytes.par_chunks(BATCH * pixels.bytes()).zip(values.par_chunks_mut(BATCH));
-        batches.for_each(|(bytes, values)| pixels.convert(bytes, values));
-        Ok(())
-    }
-
-    fn rest(&mut self) {
-        (self.file, self.bytes) = (None, Vec::new());
-    }
-}
 
 impl RawType {
     fn sample_and_name(self) -> (Sample, &'static str) {
@@ -163,7 +119,7 @@ fn size_in_name(path: &Path) -> Option<[u32; 2]> {
 }
 
 /// Borders are often flat, so guesses look at the middle of the file.
-fn middle_of(path: &Path, length: u64) -> Decoded<Vec<u8>> {
+pub fn middle_of(path: &Path, length: u64) -> Decoded<Vec<u8>> {
     const EXCERPT_BYTES: u64 = 1 << 18;
     let mut file = File::open(path)?;
     file.seek(SeekFrom::Start(length.saturating_sub(EXCERPT_BYTES) / 8 * 4))?;
@@ -188,7 +144,7 @@ fn looks_like_floats(excerpt: &[u8]) -> bool {
         > 0.95
 }
 
-fn looks_big_endian(excerpt: &[u8], sample: Sample) -> bool {
+pub fn looks_big_endian(excerpt: &[u8], sample: Sample) -> bool {
     if sample.is_float() {
         return plausible_share(excerpt, f32::from_be_bytes) > 0.95
             && plausible_share(excerpt, f32::from_le_bytes) < 0.5;

@@ -2,115 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use super::geo::tile_placement;
-use super::options::{Encoding, ReadOptions, ZUnit};
-use super::pixels::Sample;
-use super::raster::{Meaning, Raster};
+use super::options::{ReadOptions, ZUnit};
+use super::raster::{IDENTITY, Meaning, Raster};
 use crate::advice::Setting;
 use crate::terrain::grid::Quantisation;
 use crate::{Error, Result};
-
-pub const IDENTITY: Quantisation = Quantisation { step_m: 1.0, offset_m: 0.0 };
-/// From below the deepest trench to above the highest summit.
-const EARTHLY_M: std::ops::Range<f32> = -12_000.0..9_500.0;
-
-impl Encoding {
-    fn scale(self) -> Quantisation {
-        match self {
-            Self::Mapbox => Quantisation { step_m: 0.1, offset_m: -10_000.0 },
-            Self::Terrarium => Quantisation { step_m: 1.0 / 256.0, offset_m: -32_768.0 },
-        }
-    }
-}
-
-/// Decides whether colour images are grey or hold packed heights.
-pub fn unpack_colours(
-    rasters: &mut [Raster],
-    options: &ReadOptions,
-    notes: &mut Vec<String>,
-) -> Result<()> {
-    let is_packable =
-        |raster: &Raster| raster.meaning == Meaning::Colour && raster.pixels.sample == Sample::U8;
-    if options.encoding.is_some()
-        && let Some(other) = rasters.iter().find(|raster| !is_packable(raster))
-    {
-        return Err(Error::file(&other.path, "is not an 8-bit RGB image")
-            .advising("leave out {}", [Setting::Encoding]));
-    }
-    let mut packable: Vec<_> = rasters.iter_mut().filter(|raster| is_packable(raster)).collect();
-    let encoding = match options.encoding {
-        None if !packable.is_empty() => guess_encoding(&mut packable, notes)?,
-        stated => stated,
-    };
-    for raster in rasters.iter_mut().filter(|raster| raster.meaning == Meaning::Colour) {
-        let encoding = encoding.filter(|_| is_packable(raster));
-        raster.pixels.packed = encoding.is_some();
-        raster.meaning = encoding.map_or(Meaning::Relative, |known| Meaning::Scaled(known.scale()));
-        if encoding.is_some() {
-            raster.z_unit_m = Some(1.0);
-            if raster.placement.is_none() {
-                raster.placement = Some(tile_placement(raster, options, notes));
-            }
-        }
-    }
-    Ok(())
-}
-
-/// `None` means grey.
-fn guess_encoding(
-    rasters: &mut [&mut Raster],
-    notes: &mut Vec<String>,
-) -> Result<Option<Encoding>> {
-    const ENOUGH_COLOURED: u64 = 1 << 20;
-    let mut readings =
-        [(Encoding::Mapbox, "Mapbox terrain-RGB", 0), (Encoding::Terrarium, "Terrarium", 0)];
-    let (mut total, mut coloured) = (0_u64, 0_u64);
-    let mut first_coloured = None;
-    for raster in rasters {
-        raster.pixels.packed = true;
-        let flow = raster.scan(|codes| {
-            for &code in codes.iter().filter(|code| !code.is_nan()) {
-                let [_, red, green, blue] = (code as u32).to_be_bytes();
-                total += 1;
-                // Dithering and colour conversion leave grey a level or two off.
-                coloured += u64::from(red.abs_diff(green).max(red.abs_diff(blue)) > 2);
-                for (encoding, _, misfits) in &mut readings {
-                    *misfits +=
-                        u64::from(!EARTHLY_M.contains(&encoding.scale().height_m(code.into())));
-                }
-            }
-            if coloured > ENOUGH_COLOURED {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            }
-        })?;
-        first_coloured = first_coloured.or((coloured > 0).then(|| raster.path.clone()));
-        if flow.is_break() {
-            break;
-        }
-    }
-    let Some(path) = first_coloured else {
-        return Ok(None);
-    };
-    // The two readings exclude each other, and real tiles have a few broken pixels.
-    let plausible = readings.iter().find(|(_, _, misfits)| misfits * 200 <= total);
-    let Some(&(encoding, name, _)) = plausible else {
-        return Err(Error::file(
-            &path,
-            "is in colour, and no known packing gives heights found on Earth",
-        )
-        .advising(
-            "give {}, {} or {}, or export the heights as greyscale",
-            ["mapbox", "terrarium", "gsi"].map(|name| Setting::Encoding.to(name)),
-        ));
-    };
-    notes.push(format!(
-        "Colours are read as {name} heights, the only plausible reading; {} overrides.",
-        Setting::Encoding
-    ));
-    Ok(Some(encoding))
-}
 
 /// The map from each raster's values to metres.
 pub fn choose(
@@ -120,20 +16,32 @@ pub fn choose(
     notes: &mut Vec<String>,
 ) -> Result<Vec<Quantisation>> {
     let may_be_shares = |raster: &Raster| {
-        raster.meaning == Meaning::Plain && !raster.holds_integers && raster.z_unit_m.is_none()
+        raster.meaning == Meaning::Plain
+            && !raster.holds_integers
+            && raster.vertical.unit_m.is_none()
+            && !is_surveyed(raster)
     };
     let undecided = options.height_range_m.is_none()
         && options.z_unit.is_none()
         && rasters.iter().all(may_be_shares);
-    let are_shares = survey(rasters, undecided)?;
+    let mut are_shares = survey(rasters, undecided);
+    // Some paint programs leave an alpha channel that is zero throughout.
+    if are_shares.is_err()
+        && rasters.iter().all(|it| it.pixels.alpha.is_some() && it.meaning == Meaning::Relative)
+    {
+        rasters.iter_mut().for_each(|raster| raster.pixels.alpha = None);
+        notes.push("Every pixel is transparent, so the alpha channel is ignored.".into());
+        are_shares = survey(rasters, undecided);
+    }
+    let are_shares = are_shares?;
     let scale = |raster: &Raster| {
-        let full_scale = raster.pixels.sample.full_scale();
+        let full_scale = raster.pixels.full_scale();
         let spanning = |[low_m, high_m]: [f64; 2]| Quantisation {
             step_m: (high_m - low_m) / full_scale,
             offset_m: low_m,
         };
         match (options.height_range_m, raster.meaning) {
-            (Some(_), _) if raster.pixels.packed => {
+            (Some(_), _) if raster.pixels.packing.is_some() => {
                 Err(Error::file(&raster.path, "holds packed heights in metres")
                     .advising("leave out {}", [Setting::HeightRange]))
             }
@@ -156,6 +64,18 @@ pub fn choose(
         }
     };
     rasters.iter().map(scale).collect()
+}
+
+/// Whether a raster lies somewhere on a map. A terrain editor's starts at the origin, if anywhere.
+fn is_surveyed(raster: &Raster) -> bool {
+    let bounds = raster.placement.and_then(|placement| placement.bounds(raster.size));
+    let is_off_origin =
+        |[low, high]: [glam::DVec2; 2]| low.abs().min(high.abs()).cmpgt(high - low).any();
+    bounds.is_some_and(|bounds| {
+        is_off_origin(bounds)
+            || raster.crs.geodesy.is_some()
+                && !bounds[0].abs().min(bounds[1].abs()).abs_diff_eq(glam::DVec2::ZERO, 1.0)
+    })
 }
 
 /// Refuses an input with no valid sample. If `undecided`, also tells whether all values lie in 0
@@ -194,17 +114,27 @@ fn in_metres(
     options: &ReadOptions,
     notes: &mut Vec<String>,
 ) -> Quantisation {
-    let unit_m = options.z_unit.map(ZUnit::metres).or(raster.z_unit_m).unwrap_or_else(|| {
-        // Surveys that measure the map in feet nearly always measure heights in feet too.
-        let feet = raster.placement.as_ref().and_then(|placement| placement.crs.foot_m());
-        let unit = if feet.is_some() { "feet, like the coordinates" } else { "metres" };
+    let unit_m =
+        options.z_unit.map(ZUnit::metres).or(raster.vertical.unit_m).unwrap_or_else(|| {
+            // Surveys that measure the map in feet nearly always measure heights in feet too.
+            let feet = raster.crs.foot_m();
+            let unit = if feet.is_some() { "feet, like the coordinates" } else { "metres" };
+            notes.push(format!(
+                "No vertical unit is stated, so heights are taken as {unit}; {} overrides.",
+                Setting::ZUnit
+            ));
+            feet.unwrap_or(1.0)
+        });
+    let mut upward_m = unit_m;
+    if raster.vertical.is_depth {
         notes.push(format!(
-            "No vertical unit is stated, so heights are taken as {unit}; {} overrides.",
-            Setting::ZUnit
+            "The vertical system counts depths, so values are negated; {} overrides.",
+            Setting::HeightRange
         ));
-        feet.unwrap_or(1.0)
-    });
-    Quantisation { step_m: scale.step_m * unit_m, offset_m: scale.offset_m * unit_m }
+        upward_m = -unit_m;
+    }
+    // Adding zero turns -0 into 0.
+    Quantisation { step_m: scale.step_m * upward_m, offset_m: scale.offset_m * upward_m + 0.0 }
 }
 
 /// Relief that looks like hills on a terrain of this extent, to two digits.

@@ -15,9 +15,13 @@ pub struct Limit {
 }
 
 impl Limit {
+    pub fn bytes(self) -> u64 {
+        u64::from(self.mib) << 20
+    }
+
     pub fn check(self, bytes: u64) -> Decoded<()> {
         let Self { mib, kind } = self;
-        if bytes > u64::from(mib) << 20 {
+        if bytes > self.bytes() {
             let cause =
                 format!("is over {mib} MiB, too large for {kind}; check that it is the right file");
             return Err(Fault::new(cause).with_limit(mib));
@@ -29,7 +33,7 @@ impl Limit {
     pub fn open(self, path: &Path) -> Decoded<std::io::Take<File>> {
         let file = File::open(path)?;
         self.check(file.metadata()?.len())?;
-        Ok(file.take((u64::from(self.mib) << 20) + 1))
+        Ok(file.take(self.bytes() + 1))
     }
 
     pub fn read(self, path: &Path) -> Decoded<Vec<u8>> {

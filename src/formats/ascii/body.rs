@@ -5,9 +5,9 @@ use std::io::{BufRead, BufReader, Read};
 use rayon::prelude::*;
 
 use super::replay::Replay;
+use crate::formats::decoder::Decoder;
 use crate::formats::fault::{Decoded, Fault};
 use crate::formats::pixels::{Pixels, screen};
-use crate::formats::raster::Decoder;
 
 /// No number needs more bytes than this, padding included.
 const MAX_BYTES_PER_SAMPLE: u64 = 512;

@@ -12,7 +12,7 @@ use self::header::Header;
 pub use self::header::has_header;
 use self::replay::Replay;
 use super::fault::{Decoded, Fault};
-use super::geo::{self, Crs};
+use super::geo::placement::north_up;
 use super::options::ByteOrder;
 use super::pixels::{Pixels, Sample};
 use super::raster::{Meaning, Raster};
@@ -42,7 +42,7 @@ pub fn open(path: &Path) -> Decoded<Raster> {
     if has_decimal_commas {
         raster.notes.push("A comma inside a number is taken as its decimal mark.".into());
     }
-    geo::place(&mut raster, first, [cell[0], 0.0], [0.0, -cell[1]], Crs::default())?;
+    raster.to_map = Some(north_up(first, cell));
     Ok(raster)
 }
 

@@ -1,19 +1,19 @@
 //! GeoTIFF's key directory: a header of four shorts, then four for each key.
 
-use super::{Crs, MapUnit, epsg};
+use super::epsg;
+use crate::terrain::grid::Georeference;
 
-const MODEL_TYPE: u16 = 1024;
+pub const MODEL_TYPE: u16 = 1024;
 const RASTER_TYPE: u16 = 1025;
-const GEOGRAPHIC_CRS: u16 = 2048;
-const PROJECTED_CRS: u16 = 3072;
-const PROJECTED_CITATION: u16 = 3073;
-const LINEAR_UNIT: u16 = 3076;
-const LINEAR_UNIT_SIZE: u16 = 3077;
+pub const GEOGRAPHIC_CRS: u16 = 2048;
+pub const PROJECTED_CRS: u16 = 3072;
+pub const PROJECTED_CITATION: u16 = 3073;
+pub const LINEAR_UNIT: u16 = 3076;
 const VERTICAL_CRS: u16 = 4096;
 const VERTICAL_UNIT: u16 = 4099;
 
 const MODEL_PROJECTED: u16 = 1;
-const MODEL_GEOGRAPHIC: u16 = 2;
+pub const MODEL_GEOGRAPHIC: u16 = 2;
 const PIXEL_IS_AREA: u16 = 1;
 const PIXEL_IS_POINT: u16 = 2;
 const USER_DEFINED: u16 = 32767;
@@ -34,6 +34,11 @@ impl GeoKeys {
         entries.sort_unstable();
         entries.insert(0, [1, 1, 0, entries.len() as u16]);
         Self { directory: entries.into_flattened(), doubles, text }
+    }
+
+    pub fn of(place: &Georeference) -> Self {
+        let Georeference { geo_keys, geo_doubles, geo_text, .. } = place.clone();
+        Self { directory: geo_keys, doubles: geo_doubles, text: geo_text }
     }
 
     pub fn for_epsg(code: u16, geographic: bool) -> Self {
@@ -70,7 +75,7 @@ impl GeoKeys {
 
     /// The same horizontal system, for a file of metres whose tie point is a pixel's corner.
     pub fn for_export(self) -> Self {
-        let is_metric = self.z_unit_m().is_none_or(|unit_m| unit_m == 1.0);
+        let is_metric = self.z_unit_m().is_none_or(|unit_m| unit_m == 1.0) && !self.is_depth();
         let is_kept = |entry: &&[u16; 4]| {
             entry[0] > 0 && entry[0] != RASTER_TYPE && (is_metric || entry[0] < VERTICAL_CRS)
         };
@@ -84,12 +89,14 @@ impl GeoKeys {
         self.directory.as_chunks().0.iter().skip(1)
     }
 
-    fn find(&self, key: u16, place: u16) -> Option<u16> {
-        self.entries().find(|entry| entry[..2] == [key, place]).map(|entry| entry[3])
+    fn find(&self, key: u16, place: u16) -> Option<&[u16; 4]> {
+        self.entries().find(|entry| entry[..2] == [key, place])
     }
 
-    fn code(&self, key: u16) -> Option<u16> {
-        self.find(key, IN_ENTRY).filter(|code| (1..USER_DEFINED).contains(code))
+    pub fn code(&self, key: u16) -> Option<u16> {
+        self.find(key, IN_ENTRY)
+            .map(|entry| entry[3])
+            .filter(|code| (1..USER_DEFINED).contains(code))
     }
 
     pub fn pixel_is_point(&self) -> bool {
@@ -98,36 +105,24 @@ impl GeoKeys {
 
     pub fn z_unit_m(&self) -> Option<f64> {
         let stated = self.code(VERTICAL_UNIT).and_then(epsg::unit_m);
-        stated.or_else(|| self.code(VERTICAL_CRS).map(epsg::vertical_unit_m))
+        stated.or_else(|| self.code(VERTICAL_CRS).map(epsg::system_unit_m))
     }
 
-    pub fn into_crs(self) -> Crs {
-        let (model, projected) = (self.code(MODEL_TYPE), self.code(PROJECTED_CRS));
-        let is_geographic = model
-            .map_or(projected.is_none() && self.code(GEOGRAPHIC_CRS).is_some(), |model| {
-                model == MODEL_GEOGRAPHIC
-            });
-        let as_text =
-            self.text.split_once("ESRI PE String = ").map(|(_, wkt)| super::wkt::parse(wkt).0.unit);
-        let unit = if projected.is_some_and(epsg::is_mercator)
-            || super::wkt::names_web_mercator(&self.text)
-        {
-            MapUnit::Mercator
-        } else if let Some(unit) = as_text.filter(|_| model.is_none()) {
-            unit
-        } else if is_geographic {
-            MapUnit::Degree
-        } else {
-            let size = self
-                .find(LINEAR_UNIT_SIZE, IN_DOUBLES)
-                .and_then(|at| self.doubles.get(usize::from(at)));
-            let unit_m = self.code(LINEAR_UNIT).and_then(epsg::unit_m);
-            let unit_m = unit_m.or(size.copied().filter(|size| (1e-4..1e5).contains(size)));
-            unit_m
-                .or(projected.map(epsg::projected_unit_m))
-                .map_or(MapUnit::Unknown, MapUnit::Length)
-        };
-        let epsg = if unit == MapUnit::Degree { self.code(GEOGRAPHIC_CRS) } else { projected };
-        Crs { unit, epsg, keys: self }
+    pub fn is_depth(&self) -> bool {
+        self.code(VERTICAL_CRS).is_some_and(epsg::is_depth)
+    }
+
+    pub fn doubles(&self, key: u16) -> Option<&[f64]> {
+        let &[_, _, count, start] = self.find(key, IN_DOUBLES)?;
+        self.doubles.get(usize::from(start)..)?.get(..count.into())
+    }
+
+    pub fn double(&self, key: u16) -> Option<f64> {
+        self.doubles(key)?.first().copied().filter(|value| value.is_finite())
+    }
+
+    /// Up to the first bar, which ends a text.
+    pub fn text(&self, key: u16) -> Option<&str> {
+        self.text.get(usize::from(self.find(key, IN_TEXT)?[3])..)?.split('|').next()
     }
 }

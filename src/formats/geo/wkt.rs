@@ -1,81 +1,124 @@
-//! What a `.prj` file says about units: well-known text of either version, or ArcInfo's keywords.
+//! The system that a `.prj` file describes: well-known text of either version, or ArcInfo's keywords.
 
+use super::crs::{Crs, MapUnit, Vertical};
+use super::epsg;
+use super::geodesy::{GEOGRAPHIC, Geodesy, WEB_MERCATOR, radii_m};
 use super::keys::GeoKeys;
-use super::{Crs, MapUnit, epsg};
+use super::method::{Method, letters, parameter_named};
+use super::wkt_tree::Node;
 use crate::formats::options::ZUnit;
 
+const PROJECTED: &[&str] = &["projcs", "projcrs", "projectedcrs", "localcs", "engcrs"];
+const GEODETIC: &[&str] = &["geogcs", "geogcrs", "geodcrs", "geographiccrs", "geodeticcrs"];
+
 pub fn names_web_mercator(text: &str) -> bool {
-    let letters = text.to_uppercase().replace(|c: char| !c.is_ascii_alphabetic(), "");
-    ["PSEUDOMERCATOR", "WEBMERCATOR", "MERCATORAUXILIARYSPHERE"]
+    let letters = letters(text);
+    ["pseudomercator", "webmercator", "mercatorauxiliarysphere"]
         .iter()
         .any(|name| letters.contains(name))
 }
 
-/// The horizontal system, and the metres in the vertical unit if one is stated.
-pub fn parse(wkt: &str) -> (Crs, Option<f64>) {
-    let text = wkt.to_uppercase();
-    if !text.contains('[') {
-        return parse_keywords(&text);
+/// PROJ's words for a Helmert shift to WGS84.
+pub fn shift(numbers: &[f64]) -> Option<String> {
+    let words: Vec<_> = numbers.iter().map(f64::to_string).collect();
+    matches!(words.len(), 3 | 7).then(|| format!("+towgs84={}", words.join(",")))
+}
+
+pub fn parse(text: &str) -> (Crs, Vertical) {
+    if !text.contains(['[', '(']) || text.trim_start().to_uppercase().starts_with("PROJECTION ") {
+        return parse_keywords(&text.to_uppercase());
     }
-    let z_unit_m = node(&text, &["VERTCS[", "VERT_CS[", "VERTCRS["]).and_then(last_unit_m);
-    let (unit, body) = if let Some(body) = node(&text, &["PROJCS[", "PROJCRS[", "LOCAL_CS["]) {
-        let length = last_unit_m(body).map_or(MapUnit::Unknown, MapUnit::Length);
-        (if names_web_mercator(body) { MapUnit::Mercator } else { length }, body)
-    } else if let Some(body) = node(&text, &["GEOGCS[", "GEOGCRS[", "GEODCRS["]) {
-        (MapUnit::Degree, body)
-    } else {
-        return (Crs::default(), z_unit_m);
+    let root = Node::parse(text);
+    let vertical = root.find(&["vertcs", "vertcrs", "verticalcrs"]).map(vertical);
+    (horizontal(&root).unwrap_or_default(), vertical.unwrap_or_default())
+}
+
+fn length_m(node: &Node<'_>) -> Option<f64> {
+    node.unit().filter(|size| (1e-4..1e5).contains(size))
+}
+
+/// Files round the size of a degree or a grad, which must come out exact.
+fn angle_deg(node: &Node<'_>) -> Option<f64> {
+    let degrees = node.unit()?.to_degrees();
+    let exact = [1.0, 0.9].into_iter().find(|exact| (degrees / exact - 1.0).abs() < 1e-4);
+    exact.or(Some(degrees).filter(|size| (1e-6..1e3).contains(size)))
+}
+
+fn vertical(node: &Node<'_>) -> Vertical {
+    let points_down =
+        |axis: &Node<'_>| axis.values.get(1).is_some_and(|it| it.eq_ignore_ascii_case("down"));
+    let is_reversed =
+        |it: &Node<'_>| letters(it.name()) == "direction" && it.number(1) == Some(-1.0);
+    let is_depth = node.all(&["axis"]).any(points_down)
+        || node.all(&["parameter"]).any(is_reversed)
+        || node.epsg_code().is_some_and(epsg::is_depth);
+    Vertical { unit_m: length_m(node), is_depth }
+}
+
+fn horizontal(root: &Node<'_>) -> Option<Crs> {
+    let projected = root.find(PROJECTED);
+    let node = projected.or_else(|| root.find(GEODETIC))?;
+    let is_geographic = projected.is_none();
+    let code = node.epsg_code().or((node.name() == "GCS_WGS_1984").then_some(4326));
+    let code = code.or(names_web_mercator(node.source).then_some(WEB_MERCATOR));
+    let mut crs = code.map_or_else(
+        || Crs { keys: GeoKeys::for_wkt(node.source), ..Crs::default() },
+        |code| Crs::from_epsg(code, is_geographic),
+    );
+    crs.unit = match is_geographic {
+        true => MapUnit::Angle(angle_deg(node).unwrap_or(1.0)),
+        false => length_m(node).map_or(crs.unit, MapUnit::Length),
     };
-    let crs = match own_code(body) {
-        Some(code) if epsg::is_mercator(code) => Crs::from_epsg(code, MapUnit::Mercator),
-        Some(code) => Crs::from_epsg(code, unit),
-        None if body.starts_with("\"GCS_WGS_1984\"") => Crs::wgs84(),
-        None => Crs { unit, epsg: None, keys: GeoKeys::for_wkt(wkt.trim()) },
-    };
-    (crs, z_unit_m)
+    crs.name = node.name().chars().filter(|c| !c.is_control()).take(80).collect();
+    crs.geodesy = crs.geodesy.or_else(|| spelled_out(node, is_geographic));
+    Some(crs)
 }
 
-/// What lies between the brackets of the first node with one of these openings.
-fn node<'a>(text: &'a str, openings: &[&str]) -> Option<&'a str> {
-    let (_, rest) = openings.iter().find_map(|opening| text.split_once(opening))?;
-    let mut depth = 1;
-    let end = rest.find(|c| {
-        depth += i32::from(c == '[') - i32::from(c == ']');
-        depth == 0
-    });
-    Some(&rest[..end.unwrap_or(rest.len())])
+fn spelled_out(node: &Node<'_>, is_geographic: bool) -> Option<Geodesy> {
+    let mut projection =
+        if is_geographic { GEOGRAPHIC.into() } else { method(node)?.into_projection() };
+    let meridian =
+        node.find(&["primem"]).and_then(|it| Some(it.number(1)? * angle_deg(it).unwrap_or(1.0)));
+    projection.extend(meridian.filter(|&it| it != 0.0).map(|it| format!(" +pm={it}")));
+    let ellipsoid = node.find(&["spheroid", "ellipsoid"])?;
+    let equatorial_m = ellipsoid.number(1)? * length_m(ellipsoid).unwrap_or(1.0);
+    let helmert = node
+        .find(&["towgs84"])
+        .and_then(|it| shift(&(0..8).map_while(|at| it.number(at)).collect::<Vec<_>>()));
+    Geodesy::new(projection, radii_m(equatorial_m, ellipsoid.number(2)?), helmert)
 }
 
-/// A system's own unit follows those of its parts.
-fn last_unit_m(body: &str) -> Option<f64> {
-    let (_, unit) = body.rsplit_once("UNIT[")?;
-    let size = unit.split([',', ']']).nth(1)?.trim().parse().ok()?;
-    (!unit.starts_with("\"DEG") && (1e-4..1e5).contains(&size)).then_some(size)
+/// In version 1 the parameters have their system's units, and in version 2 their own.
+fn method(system: &Node<'_>) -> Option<Method> {
+    let holder = system.all(&["conversion"]).next().unwrap_or(system);
+    let mut method = Method::named(holder.all(&["projection", "method"]).next()?.name());
+    for parameter in holder.all(&["parameter"]) {
+        let Some(name) = parameter_named(parameter.name()) else { continue };
+        let unit = match name {
+            "k_0" => None,
+            "x_0" | "y_0" => length_m(parameter).or(length_m(system)),
+            _ => angle_deg(parameter).or_else(|| angle_deg(system.find(GEODETIC)?)),
+        };
+        method.parameters.insert(name, parameter.number(1)? * unit.unwrap_or(1.0));
+    }
+    Some(method)
 }
 
-/// The EPSG code that ends the node itself, and not one of its parts.
-fn own_code(body: &str) -> Option<u16> {
-    let (_, tail) = body.rsplit_once("[\"EPSG\",")?;
-    tail.trim_end()
-        .strip_suffix(']')?
-        .trim_matches(['"', ' '])
-        .parse()
-        .ok()
-        .filter(|&code| code < 32767)
-}
-
-fn parse_keywords(text: &str) -> (Crs, Option<f64>) {
+fn parse_keywords(text: &str) -> (Crs, Vertical) {
     let value = |keyword: &str| {
         text.lines().find_map(|line| line.trim().strip_prefix(keyword)).map(str::trim)
     };
     let length_m = |name: &str| match name {
-        "METERS" | "METER" | "METRES" => Some(1.0),
         "FEET" => Some(ZUnit::UsSurveyFoot.metres()),
-        _ => None,
+        _ => epsg::named_unit_m(name),
     };
-    let unit = match value("PROJECTION") {
-        Some("GEOGRAPHIC") => MapUnit::Degree,
-        _ => value("UNITS").and_then(length_m).map_or(MapUnit::Unknown, MapUnit::Length),
+    let unit = match (value("PROJECTION"), value("UNITS")) {
+        (Some("GEOGRAPHIC"), Some("DS")) => MapUnit::Angle(1.0 / 3600.0),
+        (Some("GEOGRAPHIC"), _) => MapUnit::Angle(1.0),
+        (_, units) => units.and_then(length_m).map_or(MapUnit::Unknown, MapUnit::Length),
     };
-    (Crs { unit, ..Crs::default() }, value("ZUNITS").and_then(length_m))
+    (
+        Crs { unit, ..Crs::default() },
+        Vertical { unit_m: value("ZUNITS").and_then(length_m), is_depth: false },
+    )
 }

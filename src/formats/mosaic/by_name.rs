@@ -5,22 +5,23 @@
 
 use std::collections::BTreeMap;
 
-use super::misfit;
+use super::misfit::misfit;
+use super::seams;
 use crate::formats::options::ReadOptions;
 use crate::formats::raster::Raster;
 use crate::{Error, Result};
 
-/// Pairs of neighbours to read along each axis, at most, in search of edges that are not flat.
-const MAX_PAIRS: usize = 32;
-
-/// The x and y in a tile's name.
+/// The x and y in a tile's name, in either order.
 pub fn index(raster: &Raster) -> Option<[u32; 2]> {
     let name = raster.path.file_stem()?.to_string_lossy().to_lowercase();
-    name.rmatch_indices('x').find_map(|(at, _)| {
-        let (x, rest) = name[at + 1..].split_once('y')?;
-        let y = rest.split(|c: char| !c.is_ascii_digit()).next()?;
-        Some([x.trim_end_matches(['_', '-', ' ']).parse().ok()?, y.parse().ok()?])
-    })
+    let numbers = |first: char, second: char| {
+        name.rmatch_indices(first).find_map(|(at, _)| {
+            let (one, rest) = name[at + 1..].split_once(second)?;
+            let other = rest.split(|c: char| !c.is_ascii_digit()).next()?;
+            Some([one.trim_end_matches(['_', '-', ' ']).parse().ok()?, other.parse().ok()?])
+        })
+    };
+    numbers('x', 'y').or_else(|| numbers('y', 'x').map(|[y, x]| [x, y]))
 }
 
 pub fn corners(
@@ -48,8 +49,8 @@ pub fn corners(
         }
     }
     let sizes = [sizes_along(0, &tiles, rasters)?, sizes_along(1, &tiles, rasters)?];
-    let [east_west, _] = compare_edges(0, &tiles, rasters)?;
-    let [southwards, northwards] = compare_edges(1, &tiles, rasters)?;
+    let [east_west, _] = seams::compare(0, &tiles, rasters)?;
+    let [southwards, northwards] = seams::compare(1, &tiles, rasters)?;
     let counts_north = match options.flip_y {
         false => northwards.mismatch * 4.0 < southwards.mismatch,
         true => southwards.mismatch * 4.0 >= northwards.mismatch,
@@ -102,60 +103,4 @@ fn sizes_along(
         }
     }
     Ok(firsts.into_iter().map(|(index, raster)| (index, raster.size[axis])).collect())
-}
-
-#[derive(Clone, Copy, Default)]
-struct Seam {
-    /// The sum of the differences across the seam.
-    mismatch: f64,
-    has_relief: bool,
-}
-
-/// The seams between neighbours along `axis`, if the index counts east or south, and if it counts
-/// the other way.
-fn compare_edges(
-    axis: usize,
-    tiles: &BTreeMap<[u32; 2], usize>,
-    rasters: &mut [Raster],
-) -> Result<[Seam; 2]> {
-    let pairs = tiles.iter().filter_map(|(&(mut index), &number)| {
-        index[axis] = index[axis].checked_add(1)?;
-        Some((number, *tiles.get(&index)?))
-    });
-    let mut seams = [Seam::default(); 2];
-    for (one, next) in pairs.take(MAX_PAIRS) {
-        let (one, next) = (edges(&mut rasters[one], axis)?, edges(&mut rasters[next], axis)?);
-        for (seam, (a, b)) in seams.iter_mut().zip([(&one[1], &next[0]), (&one[0], &next[1])]) {
-            let differences = a.iter().zip(b).map(|(a, b)| f64::from(a - b).abs());
-            seam.mismatch += differences.filter(|difference| !difference.is_nan()).sum::<f64>();
-            seam.has_relief |= a.windows(2).any(|pair| (pair[0] - pair[1]).abs() > 0.0);
-        }
-        if seams.iter().all(|seam| seam.has_relief) {
-            break;
-        }
-    }
-    Ok(seams)
-}
-
-/// The first and last column, or the first and last row.
-fn edges(raster: &mut Raster, axis: usize) -> Result<[Vec<f32>; 2]> {
-    let (width, last_row) = (raster.size[0] as usize, raster.size[1] as usize - 1);
-    let mut edges = [Vec::new(), Vec::new()];
-    let mut row = 0;
-    let _ = raster.scan(|strip| {
-        for values in strip.chunks(width) {
-            if axis == 0 {
-                edges[0].push(values[0]);
-                edges[1].push(values[width - 1]);
-            } else if row == 0 || row == last_row {
-                edges[usize::from(row > 0)] = values.to_vec();
-            }
-            row += 1;
-        }
-        std::ops::ControlFlow::Continue(())
-    })?;
-    if axis == 1 && raster.south_first {
-        edges.reverse();
-    }
-    Ok(edges)
 }

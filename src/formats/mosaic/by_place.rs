@@ -1,8 +1,11 @@
 //! Lays tiles out by their georeference.
 
-use super::misfit;
+use glam::DVec2;
+
+use super::misfit::misfit;
 use crate::Result;
-use crate::formats::geo::{Crs, MapUnit, Placement};
+use crate::formats::fault::WARP;
+use crate::formats::geo::{Crs, MapUnit, Placement, Relation};
 use crate::formats::raster::Raster;
 
 /// How far, in cells, a sample may lie from where the mosaic puts it. Headers round their numbers.
@@ -26,11 +29,16 @@ pub fn corners(rasters: &[Raster]) -> Result<Option<Vec<[i64; 2]>>> {
     }
     let corner = |(raster, (origin, placement)): (&Raster, ([f64; 2], &Placement))| {
         let refuse = |cause: String| {
-            let remedy = "bring them to one grid with `gdalwarp FILES out.tif`";
+            let remedy = format!("bring them to one grid with `{WARP} FILES out.tif`");
             Err(misfit(&rasters[0], raster, &format!("{cause}; {remedy}")))
         };
-        if !same_system(&reference.crs, &placement.crs) {
-            return refuse("their coordinate systems differ".into());
+        if !same_system(&rasters[0].crs, raster, origin.into(), placement.step.into()) {
+            let [one, other] = [&rasters[0], raster].map(|it| it.crs.label());
+            let target = rasters[0].crs.epsg.map_or("SYSTEM".into(), |code| format!("EPSG:{code}"));
+            let cause = format!(
+                "their coordinate systems are {one} and {other}; reproject them to one with `{WARP} -t_srs {target} FILES out.tif`"
+            );
+            return Err(misfit(&rasters[0], raster, &cause));
         }
         let drift = |axis: usize| {
             (placement.step[axis] / reference.step[axis] - 1.0) * f64::from(raster.size[axis])
@@ -52,19 +60,27 @@ pub fn corners(rasters: &[Raster]) -> Result<Option<Vec<[i64; 2]>>> {
         Ok(offset.map(|cells| cells.round().clamp(-1e15, 1e15) as i64))
     };
     let mut corners = rasters.iter().zip(places).map(corner).collect::<Result<Vec<_>>>()?;
-    if reference.crs.unit == MapUnit::Degree {
-        join_across_antimeridian(&mut corners, rasters, (360.0 / reference.step[0]).round() as i64);
+    if let MapUnit::Angle(unit_deg) = rasters[0].crs.unit {
+        join_across_antimeridian(
+            &mut corners,
+            rasters,
+            (360.0 / unit_deg / reference.step[0]).round() as i64,
+        );
     }
     Ok(Some(corners))
 }
 
-fn same_system(a: &Crs, b: &Crs) -> bool {
-    let units_agree = match (a.unit, b.unit) {
-        (MapUnit::Unknown, _) | (_, MapUnit::Unknown) => return true,
-        (MapUnit::Length(a_m), MapUnit::Length(b_m)) => (a_m / b_m - 1.0).abs() < 1e-7,
-        (a, b) => a == b,
-    };
-    units_agree && a.epsg.zip(b.epsg).is_none_or(|(a, b)| a == b)
+/// Systems that are spelled differently are one if they agree on where a tile lies.
+fn same_system(reference: &Crs, raster: &Raster, origin: DVec2, step: DVec2) -> bool {
+    let codes_differ = reference.epsg.zip(raster.crs.epsg).is_some_and(|(a, b)| a != b);
+    match raster.crs.relation_to(reference) {
+        Relation::Same | Relation::Unknown => true,
+        Relation::Different => false,
+        Relation::Convertible { convert, .. } => {
+            !codes_differ
+                && convert(origin).is_some_and(|moved| ((moved - origin) / step).length() < 0.5)
+        }
+    }
 }
 
 /// Moves the western tiles one turn east, where that closes a gap of more than half the globe.

@@ -1,64 +1,104 @@
-//! Undoes a TIFF chunk's compression and predictor.
+//! Undoes a TIFF chunk's compression.
 
 use std::io::Read;
 
+use tiff::tags::Tag;
 use weezl::{BitOrder, LzwStatus};
 
-use super::CONVERT;
+use super::directory::{Purpose, Tiff, short, shorts, unsupported};
+use super::image_codec::{self, Canvas};
 use crate::formats::fault::{Decoded, Fault};
-use crate::formats::options::ByteOrder;
-use crate::formats::pixels::Pixels;
 use crate::formats::png::DEFLATE_RATIO;
 
-#[derive(Clone, Copy, PartialEq)]
+const LERC_PARAMETERS: Tag = Tag::Unknown(50674);
+
+#[derive(PartialEq)]
 pub enum Compression {
     None,
     Lzw,
     Deflate,
     PackBits,
     Zstd,
+    /// With the method that its blobs are compressed with in turn.
+    Lerc(Box<Self>),
+    /// With the tables that all chunks share, and whether they hold luma and chroma.
+    Jpeg {
+        tables: Vec<u8>,
+        is_ycbcr: bool,
+    },
+    Webp,
 }
 
 impl Compression {
-    pub fn from_code(code: u16) -> Decoded<Self> {
-        let name = match code {
-            1 => return Ok(Self::None),
-            5 => return Ok(Self::Lzw),
-            8 | 32946 => return Ok(Self::Deflate),
-            32773 => return Ok(Self::PackBits),
-            50000 => return Ok(Self::Zstd),
-            34887 => "LERC".into(),
-            6 | 7 => "JPEG".into(),
-            34925 => "LZMA".into(),
-            50001 => "WebP".into(),
-            50002 | 52546 => "JPEG XL".into(),
-            other => format!("method {other}"),
+    pub fn of(tiff: &mut Tiff, purpose: Purpose) -> Decoded<Self> {
+        let refuse = |name| {
+            purpose.refusal(format_args!("is compressed with {name}, which Orogen does not decode"))
         };
-        Err(Fault::new(format!(
-            "is compressed with {name}, which Orogen does not decode; {CONVERT}"
-        )))
+        Ok(match short(tiff, Tag::Compression, 1)? {
+            1 => Self::None,
+            5 => Self::Lzw,
+            8 | 32946 => Self::Deflate,
+            32773 => Self::PackBits,
+            50000 => Self::Zstd,
+            34887 => Self::Lerc(Box::new(match shorts(tiff, LERC_PARAMETERS)?[..] {
+                [_, 1, ..] => Self::Deflate,
+                [_, 2, ..] => Self::Zstd,
+                _ => Self::None,
+            })),
+            7 if short(tiff, Tag::BitsPerSample, 1)? == 8 => Self::Jpeg {
+                tables: tiff.get_tag_u8_vec(Tag::JPEGTables).unwrap_or_default(),
+                is_ycbcr: short(tiff, Tag::PhotometricInterpretation, 1)? == 6,
+            },
+            50001 => Self::Webp,
+            7 => return Err(refuse("12-bit JPEG")),
+            6 => return Err(refuse("old-style JPEG")),
+            2..=4 => return Err(refuse("a fax method")),
+            34925 => return Err(refuse("LZMA")),
+            50002 | 52546 => return Err(refuse("JPEG XL")),
+            other => return Err(unsupported(format_args!("compression method {other}"))),
+        })
+    }
+
+    pub fn has_predictor(&self) -> bool {
+        matches!(self, Self::Lzw | Self::Deflate | Self::Zstd)
     }
 
     /// The most that the method can expand its data.
-    pub fn largest_ratio(self) -> u64 {
+    pub fn largest_ratio(&self) -> u64 {
         match self {
             Self::None => 1,
-            Self::Lzw => 4096,
+            Self::Lzw | Self::Jpeg { .. } => 4096,
             Self::Deflate => DEFLATE_RATIO,
             Self::PackBits => 128,
             Self::Zstd => 1 << 16,
+            // These hold a flat tile of any size in a few dozen bytes.
+            Self::Lerc(_) | Self::Webp => 1 << 20,
         }
     }
 
-    /// Fills `bytes` from the start of the chunk.
-    pub fn expand(self, mut packed: &[u8], bytes: &mut [u8]) -> Decoded<()> {
+    /// Fills the canvas from the start of the chunk.
+    pub fn expand(&self, packed: &[u8], canvas: Canvas<'_>) -> Decoded<()> {
         match self {
-            Self::None => Ok(packed.read_exact(bytes)?),
-            Self::Lzw => expand_lzw(packed, bytes),
-            Self::Deflate => drain(flate2::bufread::ZlibDecoder::new(packed), bytes),
-            Self::PackBits => expand_packbits(packed, bytes).ok_or_else(short_chunk),
-            Self::Zstd => drain(zstd::Decoder::with_buffer(packed)?.single_frame(), bytes),
+            Self::None | Self::Deflate | Self::Zstd => drain(self.stream(packed)?, canvas.bytes),
+            Self::Lzw => expand_lzw(packed, canvas.bytes),
+            Self::PackBits => expand_packbits(packed, canvas.bytes).ok_or_else(short_chunk),
+            Self::Jpeg { tables, is_ycbcr } => image_codec::jpeg(tables, packed, *is_ycbcr, canvas),
+            Self::Webp => image_codec::webp(packed, canvas),
+            Self::Lerc(outer) => {
+                let mut blob = Vec::new();
+                let mut stream = outer.stream(packed)?.take(canvas.most_packed_bytes());
+                stream.read_to_end(&mut blob).map_err(Fault::damaged)?;
+                image_codec::lerc(&blob, canvas)
+            }
         }
+    }
+
+    fn stream<'a>(&self, packed: &'a [u8]) -> Decoded<Box<dyn Read + 'a>> {
+        Ok(match self {
+            Self::Deflate => Box::new(flate2::bufread::ZlibDecoder::new(packed)),
+            Self::Zstd => Box::new(zstd::Decoder::with_buffer(packed)?.single_frame()),
+            _ => Box::new(packed),
+        })
     }
 }
 
@@ -73,7 +113,11 @@ fn drain(mut stream: impl Read, bytes: &mut [u8]) -> Decoded<()> {
 }
 
 fn expand_lzw(mut packed: &[u8], mut bytes: &mut [u8]) -> Decoded<()> {
-    let mut decoder = weezl::decode::Decoder::with_tiff_size_switch(BitOrder::Msb, 8);
+    let mut decoder = match packed {
+        // Before TIFF 6, codes started at the other end of a byte.
+        [0, second, ..] if second & 1 == 1 => weezl::decode::Decoder::new(BitOrder::Lsb, 8),
+        _ => weezl::decode::Decoder::with_tiff_size_switch(BitOrder::Msb, 8),
+    };
     loop {
         let step = decoder.decode_bytes(packed, bytes);
         (packed, bytes) = (&packed[step.consumed_in..], &mut bytes[step.consumed_out..]);
@@ -97,68 +141,4 @@ fn expand_packbits(mut packed: &[u8], mut bytes: &mut [u8]) -> Option<()> {
         }
     }
     Some(())
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Predictor {
-    None,
-    /// Each sample is stored as its difference from the pixel before.
-    Horizontal,
-    /// The samples' bytes are sorted by significance, then stored as differences.
-    FloatingPoint,
-}
-
-impl Predictor {
-    /// Restores one row of a chunk, in the byte order of `pixels`.
-    pub fn undo(self, row: &mut [u8], pixels: &Pixels, scratch: &mut Vec<u8>) {
-        match (self, pixels.sample.bytes()) {
-            (Self::None, _) => {}
-            (Self::Horizontal, 1) => accumulate::<1>(row, pixels),
-            (Self::Horizontal, 2) => accumulate::<2>(row, pixels),
-            (Self::Horizontal, 4) => accumulate::<4>(row, pixels),
-            (Self::Horizontal, _) => accumulate::<8>(row, pixels),
-            (Self::FloatingPoint, size) => {
-                accumulate::<1>(row, pixels);
-                scratch.clear();
-                scratch.extend_from_slice(row);
-                match size {
-                    2 => interleave::<2>(scratch, row, pixels.order),
-                    4 => interleave::<4>(scratch, row, pixels.order),
-                    _ => interleave::<8>(scratch, row, pixels.order),
-                }
-            }
-        }
-    }
-}
-
-/// Running sums of the first channel's `N`-byte integers; the other channels only if they are used.
-fn accumulate<const N: usize>(row: &mut [u8], pixels: &Pixels) {
-    let little_first = |mut bytes: [u8; N]| {
-        if pixels.order == ByteOrder::Big {
-            bytes.reverse();
-        }
-        bytes
-    };
-    let samples = row.as_chunks_mut::<N>().0;
-    for channel in 0..if pixels.packed { pixels.channels } else { 1 } {
-        let mut sum = 0_u64;
-        for sample in samples[channel..].iter_mut().step_by(pixels.channels) {
-            let mut wide = [0; 8];
-            wide[..N].copy_from_slice(&little_first(*sample));
-            sum = sum.wrapping_add(u64::from_le_bytes(wide));
-            *sample = little_first(std::array::from_fn(|byte| sum.to_le_bytes()[byte]));
-        }
-    }
-}
-
-/// Gathers samples from planes of bytes, of which the most significant comes first.
-fn interleave<const N: usize>(planes: &[u8], row: &mut [u8], order: ByteOrder) {
-    let count = planes.len() / N;
-    let mut planes: [&[u8]; N] = std::array::from_fn(|plane| &planes[plane * count..][..count]);
-    if order == ByteOrder::Little {
-        planes.reverse();
-    }
-    for (index, sample) in row.as_chunks_mut::<N>().0[..count].iter_mut().enumerate() {
-        *sample = planes.map(|plane| plane[index]);
-    }
 }

@@ -63,15 +63,8 @@ fn write_tags<W: Write + Seek, Kind: TiffKind>(
     tags: &mut DirectoryEncoder<'_, W, Kind>,
     grid: &Grid,
 ) -> TiffResult<()> {
-    let (origin, step, keys) = match grid.georeference.clone() {
-        Some(place) => {
-            let keys = GeoKeys {
-                directory: place.geo_keys,
-                doubles: place.geo_doubles,
-                text: place.geo_text,
-            };
-            (place.origin, place.step, keys.for_export())
-        }
+    let (origin, step, keys) = match &grid.georeference {
+        Some(place) => (place.origin, place.step, GeoKeys::of(place).for_export()),
         None => (
             [0.0; 2],
             [grid.spacing_m[0], -grid.spacing_m[1]],

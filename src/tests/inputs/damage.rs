@@ -73,8 +73,7 @@ fn survive_alone(name: &str, good: &[u8], count: u64) {
 
 #[test]
 fn damaged_tiffs_never_panic() {
-    let scaled =
-        r#"<Item sample="0" role="scale">0.5</Item><Item sample="0" role="unittype">ft</Item>"#;
+    let scaled = r#"<M><Item sample="0" role="scale">0.5</Item><Item sample="0" role="unittype">ft</Item></M>"#;
     let plain =
         Tiff::new(SIZE).placed([7.0, 46.0], 0.001, &[[1024, 2], [2048, 4326], [4099, 9002]]);
     let plain = plain.with(42112, Field::Text(scaled)).with(42113, Field::Text("-9999"));

@@ -131,7 +131,7 @@ fn a_world_file_places_a_plain_tiff() {
 fn bad_files_are_refused_with_their_cause() {
     let (folder, values) = (Folder::new(), hills_m(SIZE));
     let refuse = |bytes: &[u8], words| assert_refused(&folder.write("bad.tif", bytes), words);
-    refuse(&Tiff { compression: 34887, ..utm() }.bytes(&values), &["LERC", "gdal_translate"]);
+    refuse(&Tiff { compression: 34925, ..utm() }.bytes(&values), &["LZMA", "gdal_translate"]);
     refuse(&utm().bytes(&values)[..3000], &["truncated"]);
     refuse(&utm().with(256, Field::Longs(vec![200_000])).bytes(&values), &["claims more"]);
     refuse(&utm().bytes(&vec![f32::NAN; values.len()]), &["no-data"]);

@@ -1,16 +1,21 @@
-//! Reading, generating and exporting terrain. Every input is made by the test that reads it.
+//! Reading, generating and exporting terrain.
 
 mod ascii;
 mod curve;
 mod damage;
 mod export;
+mod folders;
 mod generator;
 mod geotiff;
+mod grids;
 mod images;
 mod landscape;
+mod masks;
 mod meshes;
 mod mosaic;
+mod photos;
 mod raw;
 mod scene;
 mod support;
+mod systems;
 mod voids;

@@ -90,6 +90,4 @@ fn tiles_that_do_not_fit_are_named() {
     folder.write("t_x0_y0.png", png16([4, 4], &hills_m([4, 4])));
     folder.write("t_x1_y0.png", png16([4, 5], &hills_m([4, 5])));
     assert_refused(&folder.path(""), &["t_x0_y0.png", "t_x1_y0.png", "4 × 5"]);
-    folder.write("preview.png", png16([4, 4], &hills_m([4, 4])));
-    assert_refused(&folder.path(""), &["preview.png", "no place"]);
 }

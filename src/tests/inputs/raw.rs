@@ -83,7 +83,7 @@ fn srtm_tiles_are_placed_by_name_however_they_are_packed() {
 fn a_zip_that_expands_past_its_tile_is_refused() {
     let folder = Folder::new();
     let mut bomb = zip("N00E000.hgt", &vec![0; 30_000_000]);
-    assert_refused(&folder.write("honest.hgt.zip", &bomb), &["too large"]);
+    assert_refused(&folder.write("honest.hgt.zip", &bomb), &["no square"]);
     for at in 0..bomb.len() - 4 {
         if bomb[at..at + 4] == 30_000_000_u32.to_le_bytes() {
             bomb[at..at + 4].copy_from_slice(&2_884_802_u32.to_le_bytes());
