@@ -34,6 +34,7 @@ pub fn as_flag(Mention { setting, value }: &Mention) -> String {
         Setting::ZUnit => "--z-unit",
         Setting::Voids => "--voids",
         Setting::Terrain => "--terrain",
+        Setting::Confine => "--confine",
         Setting::Strides => "--strides",
         Setting::KeptShare => "--keep",
         Setting::TextureSize => "--texture-size",

@@ -35,6 +35,9 @@ pub struct Args {
     /// The .hlod file to write
     #[arg(short, long, value_name = "F.hlod")]
     output: PathBuf,
+    /// Refuse a model or a table that names a file outside its own folder
+    #[arg(long)]
+    confine: bool,
     /// Print one JSON object
     #[arg(long)]
     json: bool,
@@ -150,6 +153,7 @@ pub fn run(args: &Args) -> Result<()> {
 
 fn gather(args: &Args, terrain: Option<&Terrain>) -> Result<Reader> {
     let mut reader = Reader::default();
+    reader.confine = args.confine;
     args.sources.iter().try_for_each(|path| reader.add(path, terrain))?;
     let Some(terrain) = terrain else { return Ok(reader) };
     for (path, count) in &args.scatter {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use csv::StringRecord;
 use glam::{DVec3, Vec3Swizzles};
 
-use super::{Reader, off_terrain};
+use super::reader::{Reader, off_terrain};
 use crate::advice::Setting;
 use crate::formats::fault::{Decoded, Fault};
 use crate::formats::text;
@@ -43,8 +43,8 @@ pub fn read(path: &Path, reader: &mut Reader, terrain: Option<&Terrain>) -> Deco
     header.rows(text).for_each(|row| marks.learn(&header, &row));
     let mut without_y = Vec::new();
     for row in header.rows(text) {
-        let placed = place(&header, &row, marks, (path, reader), terrain);
-        if !placed.map_err(|cause| Fault::new(format!("row {}: {cause}", row.line)))? {
+        let placed = place(&header, &row, marks, path, reader, terrain);
+        if !placed.map_err(|fault| fault.within(format_args!("row {}:", row.line)))? {
             without_y.push((row.line, reader.source.objects.len() - 1));
         }
     }
@@ -68,7 +68,7 @@ fn set_on_ground(
     rows.sort_by_key(|&(_, it)| tile_order(terrain, source.objects[it].transform.translation.xz()));
     for (line, object) in rows {
         let DVec3 { x, y, z } = &mut source.objects[object].transform.translation;
-        let ground_m = terrain.height_at(*x, *z).map_err(|error| Fault::new(error.to_string()))?;
+        let ground_m = terrain.height_at(*x, *z).map_err(Fault::from)?;
         let in_hole = || {
             Fault::new(format!("row {line}: x {x}, z {z} is off the terrain, in a hole; give a y"))
         };
@@ -226,30 +226,39 @@ fn place(
     header: &Header,
     row: &Row,
     marks: Marks,
-    (table, reader): (&Path, &mut Reader),
+    table: &Path,
+    reader: &mut Reader,
     terrain: Option<&Terrain>,
-) -> Result<bool, String> {
+) -> Decoded<bool> {
     if row.fields.iter().skip(header.names.len()).any(|field| !field.is_empty()) {
         let remedy = "if it has decimal commas, separate the columns with semicolons";
-        return Err(format!("there are more values than the header has columns; {remedy}"));
+        return Err(Fault::new(format!(
+            "there are more values than the header has columns; {remedy}"
+        )));
     }
     let number = |column: usize| {
         let (field, name) = (header.field(row, column), COLUMNS[column]);
         let parsed = (!field.is_empty()).then(|| marks.number(field, header.delimiter));
-        parsed.transpose().map_err(|cause| format!("{name} '{field}' {cause}"))
+        parsed.transpose().map_err(|cause| Fault::new(format!("{name} '{field}' {cause}")))
     };
-    let required =
-        |column: usize| number(column)?.ok_or_else(|| format!("{} is empty", COLUMNS[column]));
+    let required = |column: usize| {
+        number(column)?.ok_or_else(|| Fault::new(format!("{} is empty", COLUMNS[column])))
+    };
     let (x, z, y) = (required(1)?, required(2)?, number(3)?);
     let (yaw, scale) = (number(4)?.unwrap_or(0.0), number(5)?.unwrap_or(1.0));
     if !(1e-6..=1e6).contains(&scale) {
-        return Err(format!("the scale is {scale}; give one above zero, from 1e-6 to 1e6"));
+        return Err(Fault::new(format!(
+            "the scale is {scale}; give one above zero, from 1e-6 to 1e6"
+        )));
     }
     if let Some(cause) = terrain.and_then(|terrain| off_terrain(terrain, x, z)) {
-        return Err(cause);
+        return Err(Fault::new(cause));
     }
-    let path = model_path(table, header.field(row, 0))?;
-    let model = reader.model(&path).map_err(|error| error.to_string())?;
+    let path = model_path(table, header.field(row, 0)).map_err(Fault::new)?;
+    if reader.confine {
+        reader.outside(table, &path)?;
+    }
+    let model = reader.model(&path)?;
     reader.source.objects.push(Object::upright(
         model,
         DVec3::new(x, y.unwrap_or(0.0), z),

@@ -166,11 +166,7 @@ fn a_bad_file_is_refused_with_its_cause() {
         ("/images/0/uri", "wall.gltf".into(), "its texture wall.gltf is not a PNG or a JPEG"),
         ("/buffers/0/uri", "gone.bin".into(), "cannot open its buffer"),
         ("/asset/version", "1.0".into(), "is glTF 1.0"),
-        (
-            "/nodes/0",
-            json!({"mesh": 0, "name": "wall", "scale": [1, 0, 1]}),
-            "node 0 ('wall') has a zero scale",
-        ),
+        ("/nodes/0", json!({"mesh": 0, "scale": [0, 0, 1]}), "empty scene"),
         ("/nodes/0", json!({"mesh": 0, "rotation": [0, 0, 0, 0]}), "NaN"),
         ("/nodes/0", json!({"mesh": 0, "translation": [1e39, 0, 0]}), "NaN or infinite"),
         ("/nodes/0", json!({"mesh": 0, "children": [0]}), "its own ancestor"),
@@ -193,6 +189,72 @@ fn a_bad_file_is_refused_with_its_cause() {
             .to_string()
             .contains("requires the extension KHR_draco_mesh_compression")
     );
+}
+
+#[test]
+fn what_is_not_drawn_need_not_be_understood() {
+    let source = read(|it| {
+        it["scenes"] = json!([{"nodes": [0, 1, 2]}, {"name": "empty"}]);
+        let scaled = |x: u32, scale| json!({"mesh": 0, "translation": [x, 0, 0], "scale": scale});
+        it["nodes"] = json!([{"mesh": 0}, scaled(10, [0, 0, 0]), scaled(20, [1, 1, 0])]);
+        let target = json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {}}});
+        it["animations"] = json!([{"channels": [{"sampler": 0, "target": target}]}]);
+        it["extensionsRequired"] = json!(["KHR_materials_sheen", "KHR_lights_punctual"]);
+    });
+    let feet: Vec<_> =
+        source.unwrap().objects.iter().map(|it| it.transform.translation.x).collect();
+    assert_eq!(feet, [0.0, 20.0]);
+}
+
+#[test]
+fn a_specular_glossiness_material_keeps_its_diffuse_colour_and_texture() {
+    let source = read(|it| {
+        let glossy = json!({"diffuseFactor": [0.5, 0, 1, 1], "diffuseTexture": {"index": 0}});
+        it["materials"][0] = json!({"extensions": {"KHR_materials_pbrSpecularGlossiness": glossy}});
+    })
+    .unwrap();
+    assert_eq!((source.models[0].vertices[0].color, source.textures.len()), ([188, 0, 0, 255], 1));
+}
+
+#[test]
+fn a_small_file_cannot_claim_a_vast_scene() {
+    let instanced = |count: u32, nodes: usize| {
+        let error = read(|it| {
+            let instancing = json!({"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 4}}});
+            it["nodes"] = vec![json!({"mesh": 0, "extensions": instancing}); nodes].into();
+            it["scenes"][0]["nodes"] = (0..nodes).collect();
+            let zeros = json!({"componentType": 5126, "type": "VEC3", "count": count});
+            it["accessors"].as_array_mut().unwrap().push(zeros);
+        });
+        error.err().unwrap().to_string()
+    };
+    assert!(instanced(1 << 30, 1).contains("has no data"));
+    assert!(instanced(50_000, 1000).contains("repeats its"));
+}
+
+#[test]
+fn buffers_that_name_one_file_read_it_once() {
+    let (folder, mut reader) = (folder_with_wall(), Reader::default());
+    folder.write("wall.bin", buffer());
+    let mut document = document();
+    document["buffers"] = ["wall.bin", "./wall.bin", "wall%2Ebin"]
+        .map(|uri| json!({"byteLength": 102, "uri": uri}))
+        .into();
+    reader.add(&folder.write("scene.gltf", document.to_string()), None).unwrap();
+    assert_eq!(reader.files.len(), 3, "{:?}", reader.files);
+}
+
+#[test]
+fn a_file_outside_the_models_folder_is_named_or_refused() {
+    let folder = folder_with_wall();
+    let mut document = document();
+    document["images"][0]["uri"] = "../wall paint.png".into();
+    folder.write("inner/wall.gltf", document.to_string());
+    folder.write("inner/town.csv", "model,x,z\n../wall.gltf,0,0\n");
+    folder.fails("bake inner/wall.gltf -o a.hlod", 0, &["wall paint.png", "outside"]);
+    folder.fails("bake inner/wall.gltf -o a.hlod --confine", 1, &["wall paint.png", "--confine"]);
+    folder.fails("bake inner/town.csv -o a.hlod --confine", 1, &["wall.gltf", "outside"]);
+    folder.json("bake wall.gltf -o a.hlod --confine");
 }
 
 #[test]

@@ -5,11 +5,9 @@ use gltf_json::buffer::View;
 use gltf_json::validation::{Checked, USize64};
 use gltf_json::{Accessor, Index};
 
-use super::{Contents, broken};
+use super::document::Contents;
+use super::json::broken;
 use crate::formats::fault::Decoded;
-
-/// The most elements of an accessor that no buffer backs.
-const MAX_UNBACKED: u64 = 1 << 24;
 
 /// How an accessor's elements are stored.
 #[derive(Clone, Copy)]
@@ -63,8 +61,14 @@ impl Contents {
         let (offset, count) = (accessor.byte_offset.unwrap_or_default(), accessor.count);
         let mut elements = match accessor.buffer_view {
             Some(view) => self.elements((view, offset), count, format)?,
-            None if count.0 <= MAX_UNBACKED => vec![[0.0; N]; count.0 as usize],
-            None => return Err(broken(format_args!("accessor {index} has no data"))),
+            // Zeros take no bytes, so only the length of the file can bound their count.
+            None if count.0 <= self.bytes as u64 => vec![[0.0; N]; count.0 as usize],
+            None => {
+                return Err(broken(format_args!(
+                    "accessor {index} claims {} elements, and has no data",
+                    count.0
+                )));
+            }
         };
         if let Some(gltf_json::accessor::sparse::Sparse { count, indices, values, .. }) =
             &accessor.sparse

@@ -9,10 +9,14 @@ use gltf_json::texture::WrappingMode;
 use gltf_json::validation::Checked;
 use gltf_json::{Image, Index};
 
-use super::{Document, broken, fetch};
+use super::document::{Document, fetch};
+use super::json::broken;
 use crate::formats::fault::{Decoded, Fault};
 use crate::formats::picture::decode_picture;
+use crate::formats::whole::Limit;
 use crate::objects::{Material, Wrap};
+
+const TEXTURES: Limit = Limit { mib: 8192, kind: "a bake, with the others that are decoded" };
 
 /// A material, and what it asks of the vertices that use it.
 pub struct Look {
@@ -73,8 +77,10 @@ impl Document<'_> {
         }
         let image = self.contents.get(index)?;
         let bytes = match (&image.uri, image.buffer_view) {
-            (Some(uri), _) => fetch(self.path, self.reader, uri, "texture")?,
-            (None, Some(view)) => self.contents.view_bytes(view)?.to_vec(),
+            (Some(uri), _) => {
+                fetch(self.path, self.reader, uri, "texture", &mut Default::default())?
+            }
+            (None, Some(view)) => self.contents.view_bytes(view)?.to_vec().into(),
             (None, None) => return Err(broken(format_args!("image {index} has no data"))),
         };
         let mut hasher = DefaultHasher::new();
@@ -85,6 +91,9 @@ impl Document<'_> {
             let name = file.unwrap_or_else(|| index.to_string());
             let named = |fault: Fault| fault.within(format_args!("its texture {name}"));
             textures.push(decode_picture(&bytes).map_err(named)?.0);
+            TEXTURES
+                .check(textures.iter().map(|it| 4 * it.pixels.len() as u64).sum())
+                .map_err(named)?;
             entry.insert(textures.len() as u32 - 1);
         }
         self.images.insert(index.value(), self.reader.textures[&key]);

@@ -7,7 +7,8 @@ use gltf_json::Index;
 use gltf_json::mesh::{Mode, Primitive, Semantic};
 use gltf_json::validation::Checked;
 
-use super::{Document, broken};
+use super::document::Document;
+use super::json::broken;
 use crate::formats::fault::Decoded;
 use crate::objects::source::srgb;
 use crate::objects::{Group, Mesh, Vertex};
@@ -46,7 +47,13 @@ impl Document<'_> {
 
         let (mut group, mut known) =
             (Group { material: look.material, ..Group::default() }, HashMap::new());
-        for triangle in self.triangles(primitive, positions.len())? {
+        let triangles = self.triangles(primitive, positions.len())?;
+        let corners = 3 * triangles.len();
+        self.contents.spend(
+            triangles.len()
+                + if normals.is_some() { corners.min(positions.len()) } else { corners },
+        )?;
+        for triangle in triangles {
             let [a, b, c] = triangle.map(|index| DVec3::from(positions[index]));
             let Some(facing) = (b - a).cross(c - a).try_normalize() else { continue };
             // Without normals a mesh is flat-shaded, so its triangles share no vertex.

@@ -7,18 +7,20 @@ use std::collections::hash_map::Entry;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
-use glam::{DAffine3, DMat4, DQuat, DVec3, Vec3};
+use glam::{DAffine3, DMat3, DMat4, DQuat, DVec3, Vec3};
 use gltf_json::{Index, Node};
 
+use super::document::{Contents, Document};
+use super::json::{INSTANCING, broken};
 use super::mesh::append;
-use super::{Contents, Document, broken};
 use crate::formats::fault::{Decoded, Fault};
-use crate::formats::objects::off_terrain;
+use crate::formats::objects::reader::off_terrain;
 use crate::objects::Mesh;
 use crate::objects::source::Object;
 use crate::terrain::Terrain;
 
-pub const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+/// A use of a mesh takes the memory of this many vertices.
+const ITEMS_PER_USE: usize = 8;
 const MAX_DEPTH: usize = 256;
 const MAX_UNIT_MESHES: usize = 64;
 /// An object is at most this many times as large as its largest mesh.
@@ -39,6 +41,7 @@ struct Walk {
     /// Runs of `uses`, one for each object.
     units: Vec<Range<usize>>,
     visited: HashSet<usize>,
+    has_hidden: bool,
 }
 
 fn label(contents: &Contents, index: Index<Node>) -> String {
@@ -49,6 +52,7 @@ fn label(contents: &Contents, index: Index<Node>) -> String {
 impl Document<'_> {
     pub fn add_as_model(mut self) -> Decoded<u32> {
         let (walk, mut whole) = (self.walk()?, Mesh::default());
+        self.contents.spend(walk.items(&walk.uses))?;
         walk.uses.iter().for_each(|it| append(&mut whole, &walk.meshes[&it.mesh].0, it.to_world));
         if whole.groups.is_empty() {
             return Err(Fault::new("is an empty scene: it has no triangles"));
@@ -79,14 +83,17 @@ impl Document<'_> {
                 let axes = to_first.matrix3.to_cols_array().map(|it| (it * 1e5).round() as i64);
                 (mesh, axes, (to_first.translation / grain).round().as_i64vec3())
             };
-            let model =
-                *models.entry(parts().map(rounded).collect::<Vec<_>>()).or_insert_with(|| {
+            let model = match models.entry(parts().map(rounded).collect::<Vec<_>>()) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(entry) => {
+                    self.contents.spend(walk.items(unit))?;
                     let mut whole = Mesh::default();
                     parts().for_each(|(mesh, to_first)| {
                         append(&mut whole, &walk.meshes[&mesh].0, to_first)
                     });
-                    self.reader.source.add_model(whole)
-                });
+                    *entry.insert(self.reader.source.add_model(whole))
+                }
+            };
             self.reader.source.objects.push(Object { model, transform });
         }
         Ok(())
@@ -95,8 +102,12 @@ impl Document<'_> {
     fn walk(&mut self) -> Decoded<Walk> {
         let (contents, mut walk) = (self.contents.clone(), Walk::default());
         let scene = contents.root.scene.map(|index| contents.get(index)).transpose()?;
-        for &node in scene.or(contents.root.scenes.first()).iter().flat_map(|scene| &scene.nodes) {
+        let mut scenes = scene.into_iter().chain(&contents.root.scenes);
+        for &node in scenes.find(|it| !it.nodes.is_empty()).iter().flat_map(|it| &it.nodes) {
             self.visit(node, DAffine3::IDENTITY, 0, &mut walk)?;
+        }
+        if walk.has_hidden {
+            self.note("meshes with a zero scale are left out.");
         }
         Ok(walk)
     }
@@ -139,7 +150,27 @@ impl Document<'_> {
     }
 }
 
+/// A mesh that is squashed flat still shows, so it is given a trace of depth. One that is squashed
+/// to a line or a point is how an animation hides it.
+fn with_depth(mut to_world: DAffine3) -> Option<DAffine3> {
+    if !to_world.inverse().is_finite() {
+        let DMat3 { x_axis: x, y_axis: y, z_axis: z } = to_world.matrix3;
+        let across = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+        let area = across.to_cols_array().into_iter().map(f64::abs).fold(0.0, f64::max);
+        to_world.matrix3 += across * (1e-4 / area.sqrt());
+    }
+    to_world.inverse().is_finite().then_some(to_world)
+}
+
 impl Walk {
+    /// The vertices and triangles of these uses together.
+    fn items(&self, uses: &[Use]) -> usize {
+        let items = |mesh: &Mesh| {
+            mesh.vertices.len() + mesh.groups.iter().map(|it| it.triangles.len()).sum::<usize>()
+        };
+        uses.iter().map(|it| items(&self.meshes[&it.mesh].0)).sum()
+    }
+
     fn add(
         &mut self,
         node: Index<Node>,
@@ -149,9 +180,10 @@ impl Walk {
         if !to_world.is_finite() {
             return Err("has a transform that is NaN or infinite, or lies under one; mend it");
         }
-        if !to_world.inverse().is_finite() {
-            return Err("has a zero scale, or lies under one; remove it or give it a size");
-        }
+        let Some(to_world) = with_depth(to_world) else {
+            self.has_hidden = true;
+            return Ok(());
+        };
         let (read, bounds) = &self.meshes[&mesh];
         if !read.groups.is_empty() {
             let [min, max] = bounds.map(DVec3::from);
@@ -215,5 +247,7 @@ fn instances(contents: &Contents, node: &Node) -> Decoded<Vec<DAffine3>> {
             scales.get(index).map_or(DVec3::ONE, |&it| it.into()),
         )
     };
-    Ok((0..translations.len().max(rotations.len()).max(scales.len())).map(instance).collect())
+    let count = translations.len().max(rotations.len()).max(scales.len());
+    contents.spend(ITEMS_PER_USE * count)?;
+    Ok((0..count).map(instance).collect())
 }
