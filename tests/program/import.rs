@@ -83,5 +83,11 @@ fn a_large_input_is_cached_once_and_again_when_it_changes() {
     folder.json("generate -o dem.tif --size 200 --seed 5");
     let third = imports("");
     assert!(third.0 && third.1 != first.1);
-    assert_eq!(folder.path("cache/orogen").read_dir().unwrap().count(), 1);
+    let copies: Vec<_> = folder.path("cache/orogen").read_dir().unwrap().flatten().collect();
+    assert_eq!(copies.len(), 1);
+
+    let mut damaged = std::fs::read(copies[0].path()).unwrap();
+    damaged[100..20_000].fill(0);
+    std::fs::write(copies[0].path(), damaged).unwrap();
+    assert!(imports("") == third, "a damaged copy is made again");
 }

@@ -6,6 +6,8 @@ mod examples;
 mod folder;
 mod golden;
 mod import;
+#[cfg(unix)]
+mod outputs;
 mod render;
 mod support;
 mod wayland;

@@ -60,7 +60,8 @@ pub fn run(
 
 fn check_outputs(args: &Args) -> Result<()> {
     let recorded = args.paths.iter().map(PathBuf::from).collect();
-    let mut inputs = [args.input.files(), args.view.files(), recorded].concat();
+    let baseline = Vec::from_iter(args.compare.clone());
+    let inputs = [args.input.files(), args.view.files(), recorded, baseline].concat();
     timings::prepare_folder(&args.out, &inputs)?;
     let Some(trace) = &args.trace else { return Ok(()) };
     let folder =
@@ -71,7 +72,6 @@ fn check_outputs(args: &Args) -> Result<()> {
     if is_ours || trace.is_dir() {
         return Err(Error::setting(format!("{}: give --trace a name of its own", trace.display())));
     }
-    inputs.extend(args.compare.clone());
     refuse_overwriting(trace, &inputs)
 }
 
