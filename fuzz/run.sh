@@ -1,17 +1,24 @@
 #!/usr/bin/env bash
-# Fuzzes parsers with cargo-fuzz: run.sh [SECONDS] [orogen|hlod|asc|tif|csv|gltf ...]
+# Fuzzes parsers with cargo-fuzz: run.sh [SECONDS] [TARGET...]
 set -euo pipefail
 cd "$(dirname "$0")"
 
+# Each target, and the endings of the files that it starts from.
+declare -A endings=(
+  [orogen]=orogen [hlod]=hlod [csv]=csv [gltf]=gltf
+  [image]="tif msk webp exr png" [text]="asc xyz" [sidecar]="prj xml hdr wld"
+)
 seconds=${1:-180}
-parsers=("${@:2}")
-[ ${#parsers[@]} -gt 0 ] || parsers=(orogen hlod asc tif csv gltf)
+targets=("${@:2}")
+[ ${#targets[@]} -gt 0 ] || targets=("${!endings[@]}")
 command -v cargo-fuzz >/dev/null || cargo install cargo-fuzz --locked
 
-for parser in "${parsers[@]}"; do
-  mkdir -p "corpus/$parser"
-  find seeds ../tests/fixtures -name "*.$parser" -type f -exec cp {} "corpus/$parser" \;
+for target in "${targets[@]}"; do
+  mkdir -p "corpus/$target"
+  for ending in ${endings[$target]}; do
+    find seeds ../tests/fixtures -name "*.$ending" -type f -exec cp {} "corpus/$target" \;
+  done
   # The parsers are safe Rust, so no sanitiser is needed, and nor is a nightly compiler.
-  OROGEN_FUZZ=$parser cargo fuzz run --fuzz-dir . --sanitizer none --debug-assertions --codegen-units 16 \
-    parsers "corpus/$parser" -- -max_total_time="$seconds" -timeout=10 -verbosity=0 -print_final_stats=1
+  OROGEN_FUZZ=$target cargo fuzz run --fuzz-dir . --sanitizer none --debug-assertions --codegen-units 16 \
+    parsers "corpus/$target" -- -max_total_time="$seconds" -timeout=10 -verbosity=0 -print_final_stats=1
 done

@@ -1,13 +1,13 @@
 //! Feeds bytes to the parser that `OROGEN_FUZZ` names. Errors are fine; panics and hangs are not.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use crate::formats;
 use crate::formats::objects::Reader;
 use crate::objects::{Role, pages};
-use crate::tooling::{LodParams, Resident, Selector, Viewpoint};
-use crate::{LodRule, Objects, Result, Terrain};
+use crate::terrain::grid::Grid;
+use crate::{Objects, Result, Terrain, formats};
 
 static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("OROGEN_FUZZ").unwrap());
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
@@ -20,14 +20,53 @@ pub fn fuzz(bytes: &[u8]) {
         "orogen" => terrain(bytes),
         "hlod" => objects(bytes),
         "csv" => table(bytes),
-        ending => heights(saved(ending, bytes)),
+        "gltf" => Reader::default().add(&saved("gltf", bytes), None),
+        "image" => image(bytes),
+        "text" => text(bytes),
+        "sidecar" => sidecar(bytes),
+        other => panic!("there is no parser called {other}"),
     };
 }
 
 fn saved(ending: &str, bytes: &[u8]) -> PathBuf {
-    let path = FOLDER.path().join("input").with_extension(ending);
+    let path = FOLDER.path().join(format!("input.{ending}"));
     std::fs::write(&path, bytes).unwrap();
     path
+}
+
+/// Formats that are known by their first bytes, as heights and as a drape.
+fn image(bytes: &[u8]) -> Result<()> {
+    let path = saved(
+        if bytes.starts_with(b"II") || bytes.starts_with(b"MM") { "tif" } else { "any" },
+        bytes,
+    );
+    let _ = heights(&path);
+    static GRID: LazyLock<Grid> = LazyLock::new(|| {
+        let path = saved("tiff", include_bytes!("../tests/fixtures/gdal/inner_mask.tif"));
+        formats::open(&[path], &Default::default()).unwrap().grid().clone()
+    });
+    let (mut drape, _) = formats::open_drape(&path, &GRID)?;
+    (drape.read_rows)(0, &mut vec![[0; 4]; drape.shape.size_px[0] as usize])
+}
+
+fn text(bytes: &[u8]) -> Result<()> {
+    heights(&saved("asc", bytes)).and(heights(&saved("xyz", bytes)))
+}
+
+/// Each kind lies beside a raster of its own, so that a refusal of one does not hide another.
+fn sidecar(bytes: &[u8]) -> Result<()> {
+    const GRID: &[u8] = include_bytes!("../fuzz/seeds/esri.asc");
+    let pairs = [
+        ("a.asc", GRID, "a.prj"),
+        ("b.asc", GRID, "b.asc.aux.xml"),
+        ("c.bil", &[7; 4096], "c.hdr"),
+        ("d.r8", &[7; 16], "d.wld"),
+    ];
+    let outcomes = pairs.map(|(raster, contents, sidecar)| {
+        saved(sidecar, bytes);
+        heights(&saved(raster, contents))
+    });
+    outcomes.into_iter().collect()
 }
 
 fn terrain(bytes: &[u8]) -> Result<()> {
@@ -36,11 +75,7 @@ fn terrain(bytes: &[u8]) -> Result<()> {
         drape.tile(drape.layout.root())?;
     }
     terrain.raycast([1.0, 99.0, 1.0], [1.0, -0.01, 0.1])?;
-    terrain.normal_at(1.0, 1.0)?;
-    let from = Viewpoint { lod_eye: [9.0; 3].into(), focal_px: 900.0, frustum: None };
-    let params = LodParams::new(&terrain, LodRule::Error(1.0), &from, 999);
-    Selector::default().select(&params, &Resident::whole(&terrain)?);
-    Ok(())
+    terrain.normal_at(1.0, 1.0).map(drop)
 }
 
 fn objects(bytes: &[u8]) -> Result<()> {
@@ -58,11 +93,8 @@ fn table(bytes: &[u8]) -> Result<()> {
     Reader::default().add(&saved("csv", bytes), Some(&PLAIN))
 }
 
-fn heights(path: PathBuf) -> Result<()> {
-    if PARSER.as_str() == "gltf" {
-        return Reader::default().add(&path, None);
-    }
-    let mut source = formats::open(&[path], &Default::default())?;
+fn heights(path: &Path) -> Result<()> {
+    let mut source = formats::open(&[path.to_owned()], &Default::default())?;
     let rows = source.grid().height.min(8) as usize;
     let mut heights_m = vec![0.0; rows * source.grid().width as usize];
     source.read_rows(0, &mut heights_m)

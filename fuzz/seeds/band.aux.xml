@@ -1,0 +1,1 @@
+<PAMDataset><SRS>GEOGCS["G",DATUM["D",SPHEROID["S",1737400,0]],UNIT["d",0.0174533]]</SRS><GeoTransform>1,0.1,0,9,0,-0.1</GeoTransform><PAMRasterBand band="1"><NoDataValue>0</NoDataValue><Scale>2</Scale><Offset>1</Offset><UnitType>ft</UnitType></PAMRasterBand></PAMDataset>
