@@ -25,13 +25,17 @@ pub fn check_printed() -> Result<()> {
     PRINT_FAILURE.get().map(failed).map_or(Ok(()), Err)
 }
 
-/// A warning that several steps of a command may come upon.
 pub fn warn_once(sentence: &str) {
+    note_once(format!("warning: {sentence}"));
+}
+
+/// A note that several steps of a command may come upon.
+pub fn note_once(line: String) {
     static GIVEN: Mutex<Vec<String>> = Mutex::new(Vec::new());
     let mut given = GIVEN.lock().unwrap_or_else(PoisonError::into_inner);
-    if !given.iter().any(|earlier| earlier == sentence) {
-        given.push(sentence.to_owned());
-        note(format_args!("warning: {sentence}"));
+    if !given.contains(&line) {
+        note(&line);
+        given.push(line);
     }
 }
 

@@ -158,7 +158,7 @@ fn bake(input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
 }
 
 pub fn note_assumptions(assumptions: &[String]) {
-    assumptions.iter().for_each(|it| console::note(format_args!("note: {}", wording::reword(it))));
+    assumptions.iter().for_each(|it| console::note_once(format!("note: {}", wording::reword(it))));
 }
 
 fn note_voids(terrain: &Terrain) {
@@ -169,7 +169,7 @@ fn note_voids(terrain: &Terrain) {
 
 pub fn note_filled(count: u64) {
     if count > 0 {
-        console::note(format_args!(
+        console::note_once(format!(
             "note: {count} samples with no data are filled from their surroundings; --voids hole \
              leaves holes where the output can have them."
         ));

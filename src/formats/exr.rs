@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use exr::block::UncompressedBlock;
 use exr::block::reader::Reader;
-use exr::meta::attribute::SampleType;
+use exr::meta::attribute::{AttributeValue, SampleType};
 use exr::meta::header::Header;
 use rayon::prelude::*;
 
@@ -15,6 +15,9 @@ use super::fault::{Decoded, Fault};
 use super::options::ByteOrder;
 use super::pixels::{Pixels, Sample};
 use super::raster::{Raster, checked_size};
+
+/// Orogen's own files hold metres, and keep their spacing in this attribute.
+pub const SPACING_ATTRIBUTE: &str = "orogenSpacing";
 
 impl From<exr::error::Error> for Fault {
     fn from(error: exr::error::Error) -> Self {
@@ -48,6 +51,18 @@ fn height_channel(header: &Header) -> usize {
         })
     };
     ["height", "Y", "R", "Z", "V"].iter().find_map(named).unwrap_or(0)
+}
+
+fn own_spacing_m(header: &Header) -> Option<[f64; 2]> {
+    let AttributeValue::Text(text) =
+        header.own_attributes.other.get(SPACING_ATTRIBUTE.as_bytes())?
+    else {
+        return None;
+    };
+    let text = text.to_string();
+    let (x, z) = text.split_once(',')?;
+    Some([x.parse().ok()?, z.parse().ok()?])
+        .filter(|pair| pair.iter().all(|it| (1e-6..1e12).contains(it)))
 }
 
 pub fn open(path: &Path) -> Decoded<Raster> {
@@ -86,6 +101,10 @@ pub fn open(path: &Path) -> Decoded<Raster> {
     let last_block = (size[1] - 1) / rows.block_rows * rows.block_rows;
     rows.decode(last_block, &pixels, &mut vec![0.0; (size[1] - last_block) as usize * rows.width])?;
     let mut raster = Raster::new(path, size, pixels, rows);
+    if let Some(spacing_m) = own_spacing_m(header) {
+        raster.set_spacing(spacing_m);
+        raster.vertical.unit_m = Some(1.0);
+    }
     if header.channels.list.len() > 1 {
         raster.notes.push(format!(
             "Heights are taken from channel {}; save one channel to choose another.",

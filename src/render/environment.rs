@@ -7,8 +7,8 @@ use super::atmosphere::Daylight;
 use crate::terrain::Terrain;
 use crate::{Error, Result};
 
-const OCTAVES: usize = 11;
-const LONGEST_WAVE_M: f64 = 1458.0;
+pub const OCTAVES: usize = 11;
+pub const LONGEST_WAVE_M: f64 = 1458.0;
 const NOISE_PERIOD: f64 = 256.0;
 const NO_WATER_M: f32 = -1e30;
 pub const MAX_BANDS: usize = 16;
@@ -143,7 +143,7 @@ impl EnvironmentParams {
 }
 
 /// The land's own range. Gentle land gets a higher top, so that a low hill is not capped in snow.
-fn material_range_m(terrain: &Terrain, environment: &Environment) -> [f32; 2] {
+pub fn material_range_m(terrain: &Terrain, environment: &Environment) -> [f32; 2] {
     const ALPINE_RELIEF_M: f64 = 2200.0;
     let [low_m, high_m] = terrain.description().range_m.map(f64::from);
     let low_m = environment.water_level_m.map_or(low_m, |level_m| level_m.max(low_m));
@@ -153,7 +153,7 @@ fn material_range_m(terrain: &Terrain, environment: &Environment) -> [f32; 2] {
     [low_m as f32, high_m.max(low_m + least_relief_m) as f32]
 }
 
-fn noise_origin(octave: usize, eye: DVec3) -> [f32; 4] {
+pub fn noise_origin(octave: usize, eye: DVec3) -> [f32; 4] {
     let turn = DMat3::from_cols_array(&[1.0, 2.0, 2.0, 2.0, 1.0, -2.0, 2.0, -2.0, 1.0]) / 3.0;
     let per_metre = 3_f64.powi(octave as i32) / LONGEST_WAVE_M;
     let point = if octave % 2 == 1 { turn * eye } else { eye } * per_metre + 17.31 * octave as f64;

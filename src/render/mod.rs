@@ -13,6 +13,8 @@ mod frame;
 mod mesh;
 pub mod objects;
 mod page_image;
+#[cfg(feature = "cli")]
+pub mod paint;
 mod passes;
 mod payload;
 mod renderer;

@@ -11,6 +11,8 @@ use super::file::{INPUTS, Value, is_scene};
 const COMMAND_LINE_ONLY: &[&str] = &[
     "output",
     "out",
+    "for",
+    "maps",
     "depth",
     "mesh",
     "json",

@@ -3,10 +3,11 @@
 use glam::{DAffine2, DVec2};
 
 use super::crs::{Crs, MapUnit};
+use super::from_keys;
 use super::geodesy::{WGS84_M, degree_m};
 use super::keys::GeoKeys;
 use crate::formats::fault::{Decoded, Fault};
-use crate::terrain::grid::Georeference;
+use crate::terrain::grid::{Georeference, Grid};
 
 /// Map metres that are nearer than this to ground metres are left as the survey meant them.
 const TOLERATED_DISTORTION: f64 = 0.02;
@@ -121,6 +122,21 @@ impl Placement {
         let reasons = guess.map(String::from).into_iter().chain(reason).collect();
         Ground { spacing_m: [step[0] * unit_m[0], -step[1] * unit_m[1]], georeference, reasons }
     }
+}
+
+/// The grid's georeference, from the same first sample, with the steps that give its spacing.
+/// `None` if its system has no such steps, as degrees have none for most spacings.
+pub fn respaced(grid: &Grid) -> Option<Georeference> {
+    let place = grid.georeference.clone()?;
+    let crs = from_keys::crs(GeoKeys::of(&place));
+    let shortfall = |step: DVec2| {
+        let placement = Placement { origin: Some(place.origin), step: step.into() };
+        let found_m = placement.ground(&crs, [grid.width, grid.height]).spacing_m;
+        DVec2::from(grid.spacing_m) / DVec2::from(found_m)
+    };
+    let step = DVec2::from(place.step) * shortfall(place.step.into());
+    let fits = shortfall(step).abs_diff_eq(DVec2::ONE, 1e-9);
+    fits.then_some(Georeference { step: step.into(), ..place })
 }
 
 /// The ground that a map unit spans along each axis at `centre`, and why if that is not plain.

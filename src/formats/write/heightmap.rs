@@ -1,15 +1,15 @@
-//! 16-bit PNG, R16, R32 and GeoTIFF heightmaps.
+//! 16-bit PNG, R16, R32, EXR and GeoTIFF heightmaps.
 
-use std::io::Write;
+use std::io::{Seek, SeekFrom, Write};
 use std::path::Path;
 
-use super::geotiff;
+use super::{exr, geotiff};
 use crate::Result;
 use crate::formats::names::extension;
 use crate::formats::png::{RANGE_KEYWORD, SPACING_KEYWORD};
 use crate::formats::summary::for_each_strip;
 use crate::store::{cannot_write, write_whole};
-use crate::terrain::grid::{Quantisation, RowSource};
+use crate::terrain::grid::{Grid, Quantisation, RowSource};
 
 const FULL_SCALE: f64 = 65535.0;
 
@@ -18,6 +18,7 @@ pub enum Format {
     Png16,
     R16,
     R32,
+    Exr,
     GeoTiff,
 }
 
@@ -28,6 +29,7 @@ impl Format {
             "png" => Some(Self::Png16),
             "r16" | "raw" => Some(Self::R16),
             "r32" => Some(Self::R32),
+            "exr" => Some(Self::Exr),
             "tif" | "tiff" => Some(Self::GeoTiff),
             _ => None,
         }
@@ -58,56 +60,94 @@ pub fn lossless_range_m(extremes_m: [f32; 2], quantisation: Option<Quantisation>
     [first, first + FULL_SCALE / codes_per_step].map(|code| code * rising.step_m + offset_m)
 }
 
-/// Writes `source`, which only for a GeoTIFF may have no-data. The 16-bit formats span `range_m`.
+/// How heights are kept in a file.
+#[derive(Clone, Copy)]
+pub struct Storage {
+    pub format: Format,
+    /// What the 16-bit formats span.
+    pub range_m: [f64; 2],
+    /// For the formats of bare samples.
+    pub south_first: bool,
+    pub exr_channel: &'static str,
+}
+
+impl Storage {
+    fn bytes(self, heights_m: &[f32]) -> Vec<u8> {
+        let [low_m, high_m] = self.range_m;
+        let codes_per_m = FULL_SCALE / (high_m - low_m);
+        let codes =
+            heights_m.iter().map(|&it| ((f64::from(it) - low_m) * codes_per_m + 0.5) as u16);
+        match self.format {
+            Format::Png16 => codes.map(u16::to_be_bytes).collect::<Vec<_>>().into_flattened(),
+            Format::R16 => codes.map(u16::to_le_bytes).collect::<Vec<_>>().into_flattened(),
+            _ => heights_m.iter().map(|it| it.to_le_bytes()).collect::<Vec<_>>().into_flattened(),
+        }
+    }
+}
+
+/// Writes `source`, which only for a GeoTIFF may have no-data.
 pub fn write_heightmap(
     source: &mut dyn RowSource,
     target: &Path,
-    format: Format,
-    range_m: [f64; 2],
+    storage: Storage,
     rows_done: &dyn Fn(u32),
 ) -> Result<()> {
-    let grid = source.grid().clone();
-    let codes_per_m = FULL_SCALE / (range_m[1] - range_m[0]);
-    let code = |height_m: f32| ((f64::from(height_m) - range_m[0]) * codes_per_m + 0.5) as u16;
-    let mut copy_to = |sink: &mut dyn Write| {
-        for_each_strip(source, |first_row, heights_m| {
-            rows_done(first_row);
-            let heights_m = heights_m.iter();
-            let bytes = match format {
-                Format::Png16 => {
-                    heights_m.map(|&h| code(h).to_be_bytes()).collect::<Vec<_>>().into_flattened()
-                }
-                Format::R16 => {
-                    heights_m.map(|&h| code(h).to_le_bytes()).collect::<Vec<_>>().into_flattened()
-                }
-                _ => heights_m.map(|h| h.to_le_bytes()).collect::<Vec<_>>().into_flattened(),
-            };
-            sink.write_all(&bytes).map_err(|cause| cannot_write(target, cause))
-        })
-    };
-    match format {
-        Format::R16 | Format::R32 => write_whole(target, |file| copy_to(file)),
-        Format::GeoTiff => {
-            write_whole(target, |file| geotiff::write(source, file, target, rows_done))
-        }
-        Format::Png16 => write_whole(target, |file| {
-            let failed = |cause| cannot_write(target, cause);
-            let mut encoder = png::Encoder::new(file, grid.width, grid.height);
-            encoder.set_color(png::ColorType::Grayscale);
-            encoder.set_depth(png::BitDepth::Sixteen);
-            encoder.set_deflate_compression(png::DeflateCompression::Level(2));
-            for (keyword, [first, second]) in
-                [(RANGE_KEYWORD, range_m), (SPACING_KEYWORD, grid.spacing_m)]
-            {
-                encoder
-                    .add_text_chunk(keyword.into(), format!("{first},{second}"))
-                    .map_err(failed)?;
-            }
-            let mut writer = encoder.write_header().map_err(failed)?;
-            let mut rows = writer.stream_writer_with_size(1 << 18).map_err(failed)?;
-            copy_to(&mut rows)?;
-            rows.finish().map_err(failed)?;
-            writer.finish().map_err(failed)
-        }),
+    write_whole(target, |file| match storage.format {
+        Format::R16 | Format::R32 => write_bare(source, file, storage, target, rows_done),
+        Format::Png16 => write_png(source, file, storage, target, rows_done),
+        Format::Exr => exr::write(source, file, storage.exr_channel, target, rows_done),
+        Format::GeoTiff => geotiff::write(source, file, target, rows_done),
+    })
+}
+
+fn write_bare(
+    source: &mut dyn RowSource,
+    mut file: impl Write + Seek,
+    storage: Storage,
+    target: &Path,
+    rows_done: &dyn Fn(u32),
+) -> Result<()> {
+    let Grid { width, height, .. } = *source.grid();
+    for_each_strip(source, |first_row, heights_m| {
+        rows_done(first_row);
+        let bytes = storage.bytes(heights_m);
+        let written = if storage.south_first {
+            let rows = heights_m.len() / width as usize;
+            let row_bytes = bytes.len() / rows;
+            let start = (u64::from(height - first_row) - rows as u64) * row_bytes as u64;
+            file.seek(SeekFrom::Start(start))
+                .and_then(|_| bytes.rchunks(row_bytes).try_for_each(|row| file.write_all(row)))
+        } else {
+            file.write_all(&bytes)
+        };
+        written.map_err(|cause| cannot_write(target, cause))
+    })
+}
+
+fn write_png(
+    source: &mut dyn RowSource,
+    file: impl Write,
+    storage: Storage,
+    target: &Path,
+    rows_done: &dyn Fn(u32),
+) -> Result<()> {
+    let failed = |cause| cannot_write(target, cause);
+    let Grid { width, height, spacing_m, .. } = *source.grid();
+    let mut encoder = png::Encoder::new(file, width, height);
+    encoder.set_color(png::ColorType::Grayscale);
+    encoder.set_depth(png::BitDepth::Sixteen);
+    encoder.set_deflate_compression(png::DeflateCompression::Level(2));
+    for (keyword, [first, second]) in
+        [(RANGE_KEYWORD, storage.range_m), (SPACING_KEYWORD, spacing_m)]
+    {
+        encoder.add_text_chunk(keyword.into(), format!("{first},{second}")).map_err(failed)?;
     }
+    let mut writer = encoder.write_header().map_err(failed)?;
+    let mut rows = writer.stream_writer_with_size(1 << 18).map_err(failed)?;
+    for_each_strip(source, |first_row, heights_m| {
+        rows_done(first_row);
+        rows.write_all(&storage.bytes(heights_m)).map_err(|cause| cannot_write(target, cause))
+    })?;
+    rows.finish().map_err(failed)?;
+    writer.finish().map_err(failed)
 }

@@ -4,6 +4,7 @@
 
 use crate::Result;
 use crate::bake::voids::{Filled, Voids};
+use crate::formats::geo::placement;
 use crate::terrain::grid::{Grid, Mask, Quantisation, RowSource};
 
 #[derive(Clone, Copy, Debug)]
@@ -11,6 +12,8 @@ pub struct Adjustments {
     /// Give every no-data sample a height.
     pub fill: bool,
     pub exaggeration: f64,
+    /// The spacing is the user's, and the georeference must be brought in line with it.
+    pub is_respaced: bool,
     /// Resample to this many columns and rows, over the same ground.
     pub size: Option<[u32; 2]>,
 }
@@ -20,8 +23,11 @@ pub fn prepared<'a>(
     source: &'a mut dyn RowSource,
     adjustments: Adjustments,
 ) -> Result<Box<dyn RowSource + 'a>> {
-    let Adjustments { fill, exaggeration, size } = adjustments;
+    let Adjustments { fill, exaggeration, is_respaced, size } = adjustments;
     let mut grid = source.grid().clone();
+    if is_respaced {
+        grid.georeference = placement::respaced(&grid);
+    }
     grid.quantisation = grid.quantisation.map(|Quantisation { step_m, offset_m }| Quantisation {
         step_m: step_m * exaggeration,
         offset_m: offset_m * exaggeration,

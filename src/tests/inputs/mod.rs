@@ -3,6 +3,7 @@
 mod ascii;
 mod curve;
 mod damage;
+mod engines;
 mod export;
 mod folders;
 mod generator;

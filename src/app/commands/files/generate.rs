@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::export::Heightmap;
+use super::export::heightmap::Heightmap;
 use crate::app::commands::import;
 use crate::app::input::{RecipeArgs, value};
 use crate::app::{load, view_args};
@@ -15,7 +15,7 @@ use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct GenerateArgs {
-    /// The file to write: .png (16-bit), .r16, .r32, .tif or .orogen
+    /// The file to write: .png (16-bit), .r16, .r32, .exr, .tif or .orogen
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
     /// Samples along each side
@@ -56,10 +56,11 @@ pub fn run(arguments: &GenerateArgs) -> Result<()> {
     }
     let format = Format::of(output).ok_or_else(|| {
         Error::setting(format_args!(
-            "{}: name a .png, .r16, .r32, .tif or .orogen file to write",
+            "{}: name a .png, .r16, .r32, .exr, .tif or .orogen file to write",
             output.display()
         ))
     })?;
-    let heightmap = Heightmap { target: output, format, range_m: recipe.full_range_m() };
-    heightmap.write_and_report(&mut generator, false, *json)
+    let heightmap =
+        Heightmap { target: output, format, range_m: recipe.full_range_m(), engine: None };
+    heightmap.write(&mut generator).map(|report| report.print(*json))
 }

@@ -11,8 +11,6 @@ pub struct Field {
     pub grid: Grid,
     pub heights_m: Vec<f32>,
     pub mask: Vec<Mask>,
-    pub range_m: [f32; 2],
-    pub filled_count: u64,
 }
 
 impl Field {
@@ -26,9 +24,7 @@ impl Field {
             filled.next_rows(heights_m, mask)?;
         }
         heights_m.iter_mut().for_each(|it| *it = (f64::from(*it) * options.exaggeration) as f32);
-        let range_m =
-            [f32::min, f32::max].map(|pick| heights_m.iter().copied().fold(heights_m[0], pick));
-        Ok(Self { grid, heights_m, mask, range_m, filled_count: filled.count })
+        Ok(Self { grid, heights_m, mask })
     }
 
     pub fn last(&self) -> [u32; 2] {

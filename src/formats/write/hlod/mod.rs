@@ -1,6 +1,5 @@
 //! The terrain as a quadtree of simplified, coloured glTF meshes.
 
-mod color;
 mod field;
 mod options;
 mod shape;
@@ -9,6 +8,8 @@ use std::collections::HashMap;
 use std::io;
 use std::path::Path;
 
+use image::codecs::png::PngEncoder;
+use image::{ColorType, ImageEncoder};
 use rayon::prelude::*;
 use serde_json::json;
 
@@ -28,14 +29,17 @@ pub struct HlodCounts {
     pub nodes: usize,
     pub levels: u32,
     pub triangles: usize,
-    pub filled: u64,
 }
+
+/// The sRGB texels over a node, whose outermost lie on its first and last sample.
+pub type Texture<'a> = dyn Fn([[u32; 2]; 2]) -> Result<Vec<[u8; 3]>> + Sync + 'a;
 
 /// Writes a `.glb` file. `progress` hears how many of how many nodes are done.
 pub fn write_hlod(
     source: &mut dyn RowSource,
     target: &Path,
     options: &HlodOptions,
+    texture: &Texture<'_>,
     progress: &dyn Fn(usize, usize),
 ) -> Result<HlodCounts> {
     options.check(source.grid())?;
@@ -51,17 +55,17 @@ pub fn write_hlod(
     let failed = |cause| cannot_write(target, cause);
     write_whole(target, |file| {
         let glb = Glb::beside(target).map_err(failed)?;
-        let counts = HlodCounts { levels, filled: field.filled_count, ..HlodCounts::default() };
+        let counts = HlodCounts { levels, ..HlodCounts::default() };
         let mut tree = Tree { glb, orphans: HashMap::new(), counts };
         for (done, batch) in (0..).step_by(BATCH).zip(addresses.chunks(BATCH)) {
             progress(done, addresses.len());
-            let make = |&address: &[u32; 3]| {
+            let make = |&address: &[u32; 3]| -> Result<_> {
                 let shape = Shape::new(&field, address, options);
-                color::png(&field, shape.span, options.texture_side)
-                    .map(|png| (address, shape, png))
+                let png = png(&texture(shape.span)?, options.texture_side);
+                Ok((address, shape, png.map_err(|cause| cannot_write(target, cause))?))
             };
             for made in batch.par_iter().map(make).collect::<Vec<_>>() {
-                let (address, shape, png) = made.map_err(|cause| cannot_write(target, cause))?;
+                let (address, shape, png) = made?;
                 tree.add(address, &shape, &png).map_err(failed)?;
             }
         }
@@ -71,6 +75,17 @@ pub fn write_hlod(
         tree.glb.finish(file).map_err(failed)?;
         Ok(tree.counts)
     })
+}
+
+fn png(texels: &[[u8; 3]], side: u32) -> image::ImageResult<Vec<u8>> {
+    let mut bytes = Vec::new();
+    PngEncoder::new(&mut bytes).write_image(
+        texels.as_flattened(),
+        side,
+        side,
+        ColorType::Rgb8.into(),
+    )?;
+    Ok(bytes)
 }
 
 struct Tree {

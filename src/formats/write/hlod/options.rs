@@ -19,7 +19,7 @@ pub struct HlodOptions {
 }
 
 impl HlodOptions {
-    pub(super) fn check(&self, grid: &Grid) -> Result<()> {
+    pub fn check(&self, grid: &Grid) -> Result<()> {
         if !(3..=255).contains(&self.chunk_size) {
             let error = Error::setting("a leaf has 3 to 255 samples a side, for 16-bit indices");
             return Err(error.with_limit(255).advising("change {}", [Setting::ChunkSize]));

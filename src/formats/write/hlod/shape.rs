@@ -3,7 +3,8 @@
 use glam::{DVec2, UVec2};
 use meshopt::{DecodePosition, SimplifyOptions};
 
-use super::{Field, HlodOptions};
+use super::field::Field;
+use super::options::HlodOptions;
 use crate::formats::write::glb::Vertices;
 use crate::terrain::grid::Mask;
 

@@ -47,6 +47,7 @@ struct Report {
     /// Each with the count of its components in view, if there is a camera.
     layouts: Vec<(Layout, Option<u32>)>,
     scale: Option<[f64; 3]>,
+    z_location: Option<f64>,
 }
 
 pub fn run(arguments: &LandscapeArgs) -> Result<()> {
@@ -111,6 +112,7 @@ fn measure(arguments: &LandscapeArgs) -> Result<Report> {
             .map(|(index, &layout)| (layout, visible(index)))
             .collect(),
         scale: range_m.map(|range_m| unreal::scale(quad_m, range_m)),
+        z_location: range_m.map(unreal::z_location),
     })
 }
 
@@ -136,6 +138,7 @@ impl Report {
         if let Some([x, y, z]) = self.scale {
             report["xy_scale"] = json!([x, y]);
             report["z_scale"] = z.into();
+            report["z_location"] = self.z_location.into();
         }
         report
     }
@@ -167,8 +170,9 @@ impl Report {
         }
         console::print("Orogen draws the same terrain with 1 draw.");
         console::print(format_args!("Nearest recommended sizes: {first}, {second}, {third}"));
-        if let Some([x, y, z]) = self.scale {
+        if let Some(([x, y, z], location)) = self.scale.zip(self.z_location) {
             console::print(format_args!("Scale: X {x:.4}, Y {y:.4}, Z {z:.4}"));
+            console::print(format_args!("Location: Z {location:.1}"));
         }
     }
 }
