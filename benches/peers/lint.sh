@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs the linters under target/peers-lint and runs them on this folder, with the tests of the
-# error measure. It installs no peer.
+# Installs the linters under target/peers-lint and runs them on this folder and scripts/gdal, with
+# the tests of the error measure. It installs no peer.
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 # shellcheck source=scripts/packages.sh
@@ -16,10 +16,12 @@ install_node benches/peers/lint "$tools"
 export PATH=$tools/python/bin:$tools/node_modules/.bin:$PATH PYTHONPYCACHEPREFIX=$tools/bytecode
 
 shellcheck -x benches/peers/*.sh
+for folder in benches/peers scripts/gdal; do
+  ruff check --no-cache "$folder"
+  ruff format --no-cache --check "$folder"
+  env -C "$folder" mypy --strict --cache-dir "$tools/mypy" .
+done
 cd benches/peers
-ruff check --no-cache
-ruff format --no-cache --check
-mypy --strict --cache-dir "$tools/mypy" .
 biome ci --error-on-warnings cesium
 tsc --project cesium --typeRoots "$tools/node_modules/@types"
 python -m unittest --quiet
