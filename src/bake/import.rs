@@ -144,11 +144,10 @@ impl Job<'_> {
             }
             next_row += rows;
         }
-        records.finish();
-        description.root = records.root();
+        description.root = records.finish()?;
         let drape = drape.map(|drape| super::write_drape(drape, &mut writer.file));
         let drape_index = drape.transpose()?.transpose()?;
-        Ok(writer.finish(&description, drape_index.as_deref(), |node| records.get(node))?)
+        Ok(writer.finish(&description, drape_index.as_deref(), |node| records.at(node).copied())?)
     }
 
     fn bake_ready_rows(
@@ -171,7 +170,7 @@ impl Job<'_> {
             });
             for (tile, bytes, measurements) in baked.collect::<Vec<_>>() {
                 writer.samples(tile, &bytes)?;
-                measurements.inspect(|measurements| records.add(measurements));
+                measurements.iter().try_for_each(|measurements| records.add(measurements))?;
             }
             strip.advance(coarser.first_mut());
         }

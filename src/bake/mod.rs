@@ -7,6 +7,7 @@ pub mod generator;
 mod import;
 mod pyramid;
 mod records;
+mod spill;
 pub mod voids;
 
 pub use drape::write_drape;

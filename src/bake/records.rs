@@ -1,14 +1,23 @@
 //! Node records: measured tile by tile, then raised so that the mesh stays closed.
 
+use std::io;
 use std::ops::RangeInclusive;
 
 use super::cell_error::Block;
+use super::spill::Spilled;
 use crate::geom::{Address, Array2, Layout};
 use crate::terrain::tile::{MORPH_BAND, NodeRecord, Samples};
 
-/// Cells wider than a tile are measured against this level, plus its own error. That needs
-/// a thousandth of the samples in memory, and overstates the error by about a sixth.
-const SUMMARY_LEVEL: u32 = 5;
+/// What each level's records keep in memory.
+const BAND_BYTES: usize = 8 << 20;
+
+/// Cells wider than a tile are measured against this level, plus its own error. Level 5 needs
+/// a thousandth of the samples in memory, and overstates the error by about a sixth. Past 2³²
+/// samples a coarser one keeps that memory from growing.
+fn summary_level(layout: &Layout) -> u32 {
+    let fits = |&level: &u32| layout.cells(level).map(u64::from).iter().product::<u64>() <= 1 << 22;
+    (5..7).find(fits).unwrap_or(7)
+}
 
 /// What one tile of level 0 adds to the records.
 pub struct Measurements {
@@ -22,7 +31,7 @@ pub struct Measurements {
 pub struct Records {
     layout: Layout,
     /// From level 1 up; the root stands alone if it is on level 0.
-    levels: Vec<Array2<NodeRecord>>,
+    levels: Vec<Spilled<NodeRecord>>,
     summary_cells: Array2<NodeRecord>,
     summary_heights_m: Array2<f32>,
 }
@@ -36,106 +45,115 @@ impl Measurements {
         let mut extents = Array2::from_fn(size, |x, y| samples.extent([2 * x, 2 * y], 2));
         let (mut nodes, mut summary_cells) =
             (Vec::new(), Array2::filled([1, 1], NodeRecord::EMPTY));
+        let summary_level = summary_level(layout);
         for level in 1..=layout.tile_log2 {
             let cells = with_errors(&extents, &block.cell_errors_m(1 << level));
             if level <= layout.root_level {
                 gather(layout, level, first.map(|line| line >> level), &cells, &mut nodes);
             }
-            if level == SUMMARY_LEVEL {
+            if level == summary_level {
                 summary_cells = cells;
             }
             extents = halve(&extents);
         }
         let corners = [summary_cells.width + 1, summary_cells.height() + 1];
-        let at = |line: usize| (line << SUMMARY_LEVEL) + 1;
+        let at = |line: usize| (line << summary_level) + 1;
         let summary_heights_m = Array2::from_fn(corners, |x, y| samples.heights_m[[at(x), at(y)]]);
-        let summary_first = first.map(|line| (line >> SUMMARY_LEVEL) as usize);
+        let summary_first = first.map(|line| (line >> summary_level) as usize);
         Self { nodes, summary_first, summary_cells, summary_heights_m }
     }
 }
 
 impl Records {
     pub fn new(layout: Layout) -> Self {
-        let empty =
-            |size: [u32; 2]| Array2::filled(size.map(|side| side as usize), NodeRecord::EMPTY);
-        let cells = layout.cells(SUMMARY_LEVEL);
+        let records = |level| {
+            Spilled::new(
+                layout.nodes(level).map(|side| side as usize),
+                NodeRecord::EMPTY,
+                BAND_BYTES,
+            )
+        };
+        let cells = layout.cells(summary_level(&layout));
         Self {
             layout,
-            levels: (1..=layout.root_level).map(|level| empty(layout.nodes(level))).collect(),
-            summary_cells: empty(cells),
+            levels: (1..=layout.root_level).map(records).collect(),
+            summary_cells: Array2::filled(cells.map(|side| side as usize), NodeRecord::EMPTY),
             summary_heights_m: Array2::filled(cells.map(|side| side as usize + 1), 0.0),
         }
     }
 
-    pub fn add(&mut self, tile: &Measurements) {
-        self.merge(&tile.nodes);
+    pub fn add(&mut self, tile: &Measurements) -> io::Result<()> {
         paste(&tile.summary_cells, &mut self.summary_cells, tile.summary_first);
         paste(&tile.summary_heights_m, &mut self.summary_heights_m, tile.summary_first);
+        self.merge(&tile.nodes)
     }
 
-    /// Completes the records once every tile has been added.
-    pub fn finish(&mut self) {
-        self.measure_wide_cells();
-        for level in 2..=self.layout.root_level {
-            self.raise(level);
+    /// Completes the records once every tile has been added, and returns the root's.
+    pub fn finish(&mut self) -> io::Result<NodeRecord> {
+        self.measure_wide_cells()?;
+        (2..=self.layout.root_level).try_for_each(|level| self.raise(level))?;
+        match self.levels.last_mut() {
+            Some(top) => top.at([0, 0]).copied(),
+            None => Ok(self
+                .summary_cells
+                .values
+                .iter()
+                .copied()
+                .fold(NodeRecord::EMPTY, NodeRecord::union)),
         }
     }
 
     /// The record of a node above level 0.
-    pub fn get(&self, node: Address) -> NodeRecord {
-        self.levels[node.level as usize - 1][[node.x as usize, node.y as usize]]
+    pub fn at(&mut self, node: Address) -> io::Result<&mut NodeRecord> {
+        self.levels[node.level as usize - 1].at([node.x as usize, node.y as usize])
     }
 
-    pub fn root(&self) -> NodeRecord {
-        let top = self.levels.last().unwrap_or(&self.summary_cells);
-        top.values.iter().copied().fold(NodeRecord::EMPTY, NodeRecord::union)
+    fn merge(&mut self, nodes: &[(Address, NodeRecord)]) -> io::Result<()> {
+        nodes.iter().try_for_each(|&(node, part)| self.at(node).map(|it| *it = it.union(part)))
     }
 
-    fn merge(&mut self, nodes: &[(Address, NodeRecord)]) {
-        for &(node, part) in nodes {
-            let plane = &mut self.levels[node.level as usize - 1];
-            let record = &mut plane[[node.x as usize, node.y as usize]];
-            *record = record.union(part);
-        }
-    }
-
-    fn measure_wide_cells(&mut self) {
+    fn measure_wide_cells(&mut self) -> io::Result<()> {
         let layout = self.layout;
+        let summary_level = summary_level(&layout);
         let lines = [0, 1].map(|axis| {
-            let lines = 0..=layout.cells(SUMMARY_LEVEL)[axis];
-            lines.map(|line| layout.sample(axis, SUMMARY_LEVEL, line.into())).collect()
+            let lines = 0..=layout.cells(summary_level)[axis];
+            lines.map(|line| layout.sample(axis, summary_level, line.into())).collect()
         });
         let block = Block { heights_m: &self.summary_heights_m, first: 0, lines };
         let (mut extents, mut nodes) = (halve(&self.summary_cells), Vec::new());
-        for level in SUMMARY_LEVEL + 1..=layout.root_level {
+        for level in summary_level + 1..=layout.root_level {
             if level > layout.tile_log2 {
-                let errors_m = block.cell_errors_m(1 << (level - SUMMARY_LEVEL));
+                let errors_m = block.cell_errors_m(1 << (level - summary_level));
                 gather(&layout, level, [0; 2], &with_errors(&extents, &errors_m), &mut nodes);
             }
             extents = halve(&extents);
         }
-        self.merge(&nodes);
+        self.merge(&nodes)
     }
 
     /// Makes each node of a level outreach its children, and the nodes that touch it a whole
     /// patch's worth of levels down. See docs/lod.md.
-    fn raise(&mut self, level: u32) {
+    fn raise(&mut self, level: u32) -> io::Result<()> {
         let patch = self.layout.patch_cells() as usize;
-        let (below, this) = self.levels.split_at_mut(level as usize - 1);
-        let children = &below[below.len() - 1];
-        let far_below =
-            below.len().checked_sub(self.layout.patch_log2 as usize).map(|at| &below[at]);
-        let width = this[0].width;
-        for (place, record) in this[0].values.iter_mut().enumerate() {
-            let node = [place % width, place / width];
-            let own = children.window(node.map(|line| 2 * line), node.map(|line| 2 * line + 1));
+        let [below @ .., children, this] = &mut self.levels[..level as usize] else {
+            return Ok(());
+        };
+        let far_level = (below.len() + 1).checked_sub(self.layout.patch_log2 as usize);
+        let mut far_below = far_level.map(|at| &mut below[at]);
+        let [width, height] = this.size;
+        for node in (0..height).flat_map(|y| (0..width).map(move |x| [x, y])) {
+            let own = children.window(node.map(|line| 2 * line), node.map(|line| 2 * line + 1))?;
             let first = node.map(|line| (line * patch).saturating_sub(1));
             let last = node.map(|line| (line + 1) * patch);
-            let touching = far_below.iter().flat_map(|plane| plane.window(first, last));
-            let finer = own.chain(touching).fold(NodeRecord::EMPTY, NodeRecord::union);
+            let touching = far_below.as_mut().map(|plane| plane.window(first, last)).transpose()?;
+            let finer = own
+                .chain(touching.into_iter().flatten())
+                .fold(NodeRecord::EMPTY, NodeRecord::union);
             let error_m = finer.error_m / (1.0 - MORPH_BAND);
+            let record = this.at(node)?;
             *record = record.union(NodeRecord { error_m, drawn: 0, ..finer });
         }
+        Ok(())
     }
 }
 

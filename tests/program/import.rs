@@ -91,3 +91,19 @@ fn a_large_input_is_cached_once_and_again_when_it_changes() {
     std::fs::write(copies[0].path(), damaged).unwrap();
     assert!(imports("") == third, "a damaged copy is made again");
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn the_largest_world_is_generated_within_two_gibibytes() {
+    let folder = Folder::new();
+    let generate = folder.command("generate -o a.orogen --size 262145");
+    let mut capped = std::process::Command::new("sh");
+    capped.args(["-c", r#"ulimit -d 2097152 && exec "$@""#, "sh"]).current_dir(folder.path(""));
+    capped.arg(generate.get_program()).args(generate.get_args()).env("RAYON_NUM_THREADS", "2");
+    let mut run = Running(capped.spawn().unwrap());
+    eventually("the first row of tiles", || {
+        assert_eq!(run.0.try_wait().unwrap(), None);
+        let files = folder.path("").read_dir().unwrap().flatten();
+        files.flat_map(|file| file.metadata()).find(|file| file.len() > 0)
+    });
+}

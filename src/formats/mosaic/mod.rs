@@ -18,7 +18,7 @@ use crate::terrain::grid::MAX_SIDE;
 
 /// Empty ground is baked like any other. Past this many samples, it may be at most
 /// [`MAX_EMPTY_RATIO`] times the ground that the tiles cover.
-const MAX_EMPTY_SAMPLES: u64 = 1 << 30;
+const MAX_EMPTY_SAMPLES: u64 = 1 << 27;
 const MAX_EMPTY_RATIO: u64 = 100;
 
 /// Where the rasters lie in the terrain.

@@ -32,7 +32,7 @@ impl<W: Write + Seek> Writer<W> {
         mut self,
         description: &Description,
         drape_index: Option<&[Chunk]>,
-        record: impl Fn(Address) -> NodeRecord,
+        mut record: impl FnMut(Address) -> io::Result<NodeRecord>,
     ) -> io::Result<u64> {
         let (layout, mut nodes, mut bytes) = (self.layout, Vec::new(), Vec::new());
         let side = 1 << layout.tile_nodes_log2();
@@ -42,7 +42,7 @@ impl<W: Write + Seek> Writer<W> {
                 let [x, y] = [tile.x * side + place % side, tile.y * side + place / side];
                 let node = Address::new(tile.level, x, y);
                 let exists = layout.has_node(node);
-                (if exists { record(node) } else { NodeRecord::EMPTY }).put(&mut bytes);
+                (if exists { record(node)? } else { NodeRecord::EMPTY }).put(&mut bytes);
             }
             nodes.push(self.file.chunk(&bytes)?);
         }
