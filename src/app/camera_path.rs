@@ -30,7 +30,7 @@ fn default_fov() -> f64 {
 #[derive(Deserialize)]
 #[serde(expecting = "an object with a version and frames")]
 struct Header {
-    version: u32,
+    version: f64,
 }
 
 #[derive(Deserialize)]
@@ -48,7 +48,7 @@ pub fn read(path: &Path) -> Result<Vec<Camera>> {
     let text = &read_text(path, CAMERA_PATH)?;
     let unreadable = |cause| Error::file(path, explain(&cause, text));
     let Header { version } = serde_json::from_str(text).map_err(unreadable)?;
-    if version > VERSION {
+    if version > VERSION.into() {
         return Err(Error::file(
             path,
             format_args!("version {version} is newer than this release reads; upgrade Orogen"),
@@ -70,16 +70,15 @@ fn explain(error: &serde_json::Error, text: &str) -> String {
     let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or("");
     let cause = error.to_string();
     let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
-    let cause = cause
-        .replace("f64", "a number")
-        .replace("u32", "a whole number")
-        .replace("an array of length 3", "three numbers");
+    let cause = cause.replace("f64", "a number").replace("an array of length 3", "three numbers");
     let remedy = if error.is_eof() {
         "it is empty or cut short; record it again".into()
     } else if line.contains(['“', '”', '‘', '’']) {
         "replace the curly quotes with straight ones".into()
+    } else if line.starts_with("```") {
+        "remove the code fence".into()
     } else {
-        format!("write decimals as 1.5, in the form {EXAMPLE}")
+        format!("write plain JSON with no comments, and decimals as 1.5, in the form {EXAMPLE}")
     };
     format!(
         "line {}, column {}: not a camera path: {cause}; {remedy}",

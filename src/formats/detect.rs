@@ -138,7 +138,9 @@ fn identify(path: &Path, options: &ReadOptions) -> Decoded<Format> {
     if start.is_empty() {
         return Err(Fault::new("is empty; download or export it again"));
     }
-    foreign::stand_in(&start).map_or(Ok(()), Err)?;
+    let other =
+        foreign::stand_in(&start).or_else(|| foreign::description(&start, &extension(path)));
+    other.map_or(Ok(()), Err)?;
     let foreign = || foreign::refusal(&start, &extension(path));
     match (Format::from_name(path), Format::from_contents(&start)) {
         (Some(Format::Xyz), Some(Format::Ascii)) => Ok(Format::Ascii),
@@ -160,9 +162,7 @@ fn identify(path: &Path, options: &ReadOptions) -> Decoded<Format> {
             "does not start as {} does; check its extension, or export it again",
             named.name_and_extension().0
         ))),
-        (None, None) if beside(path, &["hdr"]).is_some_and(|header| header != path) => {
-            Ok(Format::Bil)
-        }
+        (None, None) if beside(path, &["hdr"]).is_some() => Ok(Format::Bil),
         (None, None) => Err(Fault::new(format!("is in no format that Orogen reads ({KNOWN})"))
             .advising(
                 "export it as a GeoTIFF, or give {} if it is bare samples",

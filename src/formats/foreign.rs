@@ -41,7 +41,21 @@ pub fn refusal(start: &[u8], extension: &str) -> Option<Fault> {
         KINDS.iter().find(|(_, starts, ..)| starts.iter().any(|it| start.starts_with(it)));
     let (name, .., remedy) = by_start
         .or_else(|| KINDS.iter().find(|(_, _, endings, _)| endings.contains(&extension)))?;
-    Some(Fault::new(format_args!("is {name}, which Orogen does not read as heights; {remedy}")))
+    Some(refused(name, remedy))
+}
+
+/// Files that only describe a raster, and may look like the start of one.
+pub fn description(start: &[u8], extension: &str) -> Option<Fault> {
+    let is_beside = ["hdr", "prj", "tfw", "pgw", "jgw", "wld", "stx"].contains(&extension)
+        || start.trim_ascii_start().starts_with(b"<PAMDataset");
+    if is_beside {
+        return Some(Fault::new("belongs to the raster beside it; open that file"));
+    }
+    start.starts_with(b"[general]").then(|| refused("a grid of R's raster package", TRANSLATE))
+}
+
+fn refused(name: &str, remedy: &str) -> Fault {
+    Fault::new(format_args!("is {name}, which Orogen does not read as heights; {remedy}"))
 }
 
 /// What failed downloads leave under the wanted file's name.

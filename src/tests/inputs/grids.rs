@@ -96,9 +96,11 @@ fn a_cell_size_may_start_with_its_decimal_comma() {
 #[test]
 fn a_sound_file_of_another_kind_is_named_and_gets_advice_that_fits() {
     let folder = Folder::new();
-    let cases: [(&str, &[u8], &str, bool); 5] = [
+    let cases: [(&str, &[u8], &str, bool); 7] = [
         ("a.img", b"EHFA_HEADER_TAG\0", "ERDAS", true),
         ("a.tif", b"CDF\x01\0\0", "NetCDF", true),
+        ("a.grd", b"[general]\nncols=5\n", "raster package", true),
+        ("a.hdr", b"NCOLS 5\nNROWS 4\n", "beside it", false),
         ("a.laz", b"LASF\0\0", "point cloud", false),
         ("a.tif", b"Rar!\x1a\x07", "archive", false),
         ("a.png", b"\xff\xd8\xff\xe0", "JPEG", false),
