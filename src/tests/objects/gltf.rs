@@ -217,6 +217,15 @@ fn a_specular_glossiness_material_keeps_its_diffuse_colour_and_texture() {
 }
 
 #[test]
+fn a_texture_in_a_format_for_gpus_is_left_out_with_a_note() {
+    let (folder, mut document) = (folder_with_wall(), document());
+    document["textures"][0] = json!({"extensions": {"KHR_texture_basisu": {"source": 0}}});
+    document["extensionsRequired"] = json!(["KHR_texture_basisu"]);
+    folder.write("a.gltf", document.to_string());
+    folder.fails("bake a.gltf -o a.hlod", 0, &["a.gltf", "textures", "left out"]);
+}
+
+#[test]
 fn a_small_file_cannot_claim_a_vast_scene() {
     let instanced = |count: u32, nodes: usize| {
         let error = read(|it| {

@@ -8,13 +8,19 @@ use serde_json::{Value, json};
 use crate::formats::fault::{Decoded, Fault};
 
 pub const INSTANCING: &str = "EXT_mesh_gpu_instancing";
+/// The source of a texture whose only image is in a format that is not read.
+pub const NO_IMAGE: u32 = u32::MAX;
 /// How the names start of extensions that are read, or that change only what is not drawn here.
-const EXTENSIONS: [&str; 10] = [
+const EXTENSIONS: [&str; 14] = [
     "KHR_texture_transform",
     "KHR_mesh_quantization",
-    "EXT_texture_webp",
+    "KHR_texture_basisu",
+    "EXT_texture_",
+    "MSFT_texture_",
+    "MSFT_packing_",
     INSTANCING,
     "KHR_materials_",
+    "EXT_materials_",
     "ADOBE_materials_",
     "KHR_lights_",
     "EXT_lights_",
@@ -48,7 +54,7 @@ pub fn parse(text: &str) -> Decoded<Root> {
     }
     for texture in objects(&mut json, "textures").filter(|it| it["source"].is_null()) {
         let source = &texture["extensions"]["EXT_texture_webp"]["source"];
-        texture["source"] = source.as_u64().unwrap_or(u32::MAX.into()).into();
+        texture["source"] = source.as_u64().unwrap_or(NO_IMAGE.into()).into();
     }
     objects(&mut json, "materials").for_each(diffuse_as_base_colour);
     serde_json::from_value(json).map_err(broken)

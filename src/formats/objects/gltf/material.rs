@@ -10,7 +10,7 @@ use gltf_json::validation::Checked;
 use gltf_json::{Image, Index};
 
 use super::document::{Document, fetch};
-use super::json::broken;
+use super::json::{NO_IMAGE, broken};
 use crate::formats::fault::{Decoded, Fault};
 use crate::formats::picture::decode_picture;
 use crate::formats::whole::Limit;
@@ -48,7 +48,11 @@ impl Document<'_> {
         let mut mapping = None;
         if let Some(info) = &pbr.base_color_texture {
             let texture = contents.get(info.index)?;
-            material.image = self.texture(texture.source)?;
+            if texture.source == Index::new(NO_IMAGE) {
+                self.note("textures that are not PNG, JPEG or WebP are left out.");
+            } else {
+                material.image = self.texture(texture.source)?;
+            }
             if let Some(sampler) = texture.sampler.map(|it| contents.get(it)).transpose()? {
                 material.wrap = [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {
                     Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
