@@ -6,6 +6,8 @@ use std::ops::ControlFlow;
 use std::path::Path;
 use std::sync::Arc;
 
+use tempfile::{SpooledData, SpooledTempFile};
+
 use crate::bake::{BakeOptions, Voids, import, write_drape};
 use crate::sources::FileSource;
 use crate::store::container::{Container, ContainerWriter};
@@ -77,6 +79,24 @@ impl Heights {
         let written = written.map_err(|error| naming(&self.name, error))?;
         written.map_err(|cause| Error::io(self.name.as_ref(), "bake", cause))?;
         Terrain::from_source(bytes.into_inner(), &self.name)
+    }
+
+    /// As [`bake`](Self::bake), but past `most_bytes` to a file of the system's that goes when the
+    /// terrain does.
+    pub(crate) fn bake_spooled(
+        mut self,
+        most_bytes: usize,
+        options: &BakeOptions,
+        progress: impl Fn(f64) -> ControlFlow<()> + Sync,
+    ) -> Result<Terrain> {
+        let mut out = SpooledTempFile::new(most_bytes);
+        let written = import(&mut *self.source, self.drape, options, &mut out, &progress);
+        let written = written.map_err(|error| naming(&self.name, error))?;
+        written.map_err(|cause| cannot_write(&std::env::temp_dir(), cause))?;
+        match out.into_inner() {
+            SpooledData::InMemory(bytes) => Terrain::from_source(bytes.into_inner(), &self.name),
+            SpooledData::OnDisk(file) => Terrain::from_source(file, &self.name),
+        }
     }
 
     /// As [`bake`](Self::bake), but to an `.orogen` file, which appears whole or not at all. Memory

@@ -1,4 +1,4 @@
-//! From the input flags to a terrain: opened as it is, baked in memory, or baked to the cache.
+//! From the input flags to a terrain: opened as it is, baked for this run, or baked to the cache.
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
@@ -12,8 +12,10 @@ use crate::terrain::TerrainRows;
 use crate::terrain::grid::{Grid, RowSource, nodata_mark};
 use crate::{Error, Result, Terrain, formats};
 
-/// Larger inputs are imported to the cache. Baked, this many samples take up to about 400 MB.
+/// Larger inputs are imported to the cache. Smaller ones are baked anew each time.
 const MAX_SAMPLES_IN_MEMORY: u64 = 100_000_000;
+/// A larger bake waits in a temporary file, so that it does not stand beside its tiles on the device.
+const MAX_BAKED_BYTES: usize = 32 << 20;
 
 /// The terrain, exaggerated. What was assumed while reading it is printed.
 pub fn terrain(input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
@@ -147,7 +149,11 @@ fn bake(input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
     let limit =
         std::env::var("OROGEN_MAX_SAMPLES_IN_MEMORY").ok().and_then(|text| text.parse().ok());
     if u64::from(grid.width) * u64::from(grid.height) <= limit.unwrap_or(MAX_SAMPLES_IN_MEMORY) {
-        return Heights::new(source, &name).bake(&options, progress("baking"));
+        return Heights::new(source, &name).bake_spooled(
+            MAX_BAKED_BYTES,
+            &options,
+            progress("baking"),
+        );
     }
     let no_cache =
         || Error::data(format!("{name} is too large for memory; run `orogen import` on it"));

@@ -160,6 +160,8 @@ fn shoot(
         }
         if let Some(path) = &args.depth {
             let depths_m = if args.view.msaa > 1 {
+                // Each stage takes a whole memory budget.
+                drop(headless);
                 plain_depth(new_stage(1)?, camera)
             } else {
                 headless.read_depth_m()

@@ -82,3 +82,19 @@ fn a_generated_file_opens_at_its_own_scale() {
         terrain.assert_spacing(recipe.spacing_m);
     }
 }
+
+#[test]
+fn a_bake_that_outgrows_its_memory_goes_on_in_a_file() {
+    use crate::tests::inputs::support::hill_m;
+    for most_bytes in [5000, usize::MAX] {
+        let heights = crate::Heights::from_rows([300; 2], [1.0; 2], |row, heights_m| {
+            (0..).zip(heights_m).for_each(|(column, height_m)| *height_m = hill_m(column, row));
+            Ok(())
+        });
+        let terrain = heights.bake_spooled(most_bytes, &Default::default(), crate::open::carry_on);
+        let terrain = terrain.unwrap();
+        for [x, z] in [[3, 4], [290, 280]] {
+            assert_eq!(terrain.height_at(x.into(), z.into()).unwrap(), Some(hill_m(x, z).into()));
+        }
+    }
+}
