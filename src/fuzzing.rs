@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use crate::formats;
 use crate::formats::objects::Reader;
 use crate::objects::{Role, pages};
 use crate::terrain::grid::Grid;

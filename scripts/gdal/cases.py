@@ -78,6 +78,7 @@ def terrain(
     name, longitude, latitude, cell = place or rng.choice(SYSTEMS)
     system = osr.SpatialReference()
     system.SetFromUserInput(name)
+    system.SetAxisMappingStrategy(osr.OAMS_TRADITIONAL_GIS_ORDER)
     x, y = transform(system.CloneGeogCS(), system, longitude, latitude)
     data.SetSpatialRef(system)
     data.SetGeoTransform([round(x / cell) * cell, cell, 0, round(y / cell) * cell, 0, -cell])

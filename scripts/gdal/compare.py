@@ -99,10 +99,14 @@ def photo_difference(binary: Path, name: str, ground: gdal.Dataset) -> str | Non
     run(binary, "export", "ground.tif", *flags, "-o", "read.r32")
     data = gdal.Open(name)
     bands = [1, 2, 3] if data.RasterCount >= 3 else [1, 1, 1]
-    warped = gdal.Translate("", ground, format="MEM", bandList=[1] * 3, scaleParams=[[0, 1, 0, 0]])
-    colours = gdal.Translate("", data, format="MEM", bandList=bands, maskBand="mask,1")
+    warped = gdal.GetDriverByName("MEM").Create("", ground.RasterXSize, ground.RasterYSize, 3)
+    warped.SetSpatialRef(ground.GetSpatialRef())
+    warped.SetGeoTransform(ground.GetGeoTransform())
+    colours = gdal.Translate("", data, format="MEM", bandList=[*bands, "mask"])
+    colours.GetRasterBand(4).SetColorInterpretation(gdal.GCI_AlphaBand)
     gdal.Warp(warped, colours, resampleAlg="bilinear")
-    off = abs(gdal.Open("read_color.png").ReadAsArray() - warped.ReadAsArray()).max(axis=0) > 8
+    got = gdal.Open("read_color.png").ReadAsArray().astype(int)
+    off = abs(got - warped.ReadAsArray()).max(axis=0) > 8
     return f"{off.mean():.0%} of the colours differ" if off.mean() > 0.03 else None
 
 
@@ -149,6 +153,7 @@ def main() -> int:
     parser.add_argument("--count", type=int, default=500, help="files to try")
     parser.add_argument("--first-seed", type=int, default=0)
     arguments = parser.parse_args()
+    np.seterr(invalid="ignore")
     gdal.UseExceptions()
     osr.UseExceptions()
     gdal.PushErrorHandler("CPLQuietErrorHandler")

@@ -77,7 +77,6 @@ fn each_room_uses_only_those_below_it() {
 }
 
 #[test]
-#[ignore = "the readers of outside formats still have cycles"]
 fn no_files_import_each_other_in_a_circle() {
     let graph = graph();
     let reaches = |from: &ModulePath, to: &ModulePath| {

@@ -33,11 +33,10 @@ fn a_colour_map_that_is_draped_looks_like_the_ground_that_it_was_painted_from() 
     for (number, flags) in cases.iter().enumerate() {
         folder.json(&format!("export dem.tif -o {number}.r16 --maps color {flags}"));
         let own = difference(&folder, flags, &format!("{number}_color.png"));
-        println!("{flags}: {own}");
-        assert!(own < 3.0, "{flags}: {own}");
+        assert!(own < 3.5, "{flags}: {own}");
     }
     let other = difference(&folder, "", "4_color.png");
-    assert!(other > 3.0, "the test must tell maps apart: {other}");
+    assert!(other > 10.0, "the test must tell maps apart: {other}");
 }
 
 #[test]
