@@ -29,6 +29,7 @@ run() {
 }
 
 run tests::render::geometry::the_mesh_is_closed_under_every_rule_and_patch_size_and_both_paths_agree
-run tests::render::geometry::the_error_stays_within_the_bound_at_any_size_and_exaggeration
+run tests::render::adaptive::the_gpu_and_any_number_of_threads_make_one_closed_mesh
+run tests::render::adaptive::deferred_shading_gives_the_same_depth_and_picture
 run tests::render::culling::near_the_ground_most_patches_are_culled_and_none_is_missed
 run golden::the_pictures_match_the_golden_ones

@@ -6,6 +6,7 @@
 #include "patch.glsl"
 #include "work.glsl"
 #include "horizon.glsl"
+#include "patch_work.glsl"
 
 layout(binding = 19, std430) writeonly buffer DrawnPatches { PackedPatch drawn[]; };
 

@@ -7,6 +7,20 @@
 #include "patch.glsl"
 #include "work.glsl"
 #include "horizon.glsl"
+#include "patch_work.glsl"
+
+layout(binding = 13) uniform usampler2D bounds_atlas;
+
+// Whether there is a hole in a block, or in the squares around it, into which shading may spread one.
+bool is_near_hole(Patch it, ivec2 block) {
+    ivec2 first = (node_in_tile(it.node) << PATCH_LOG2) + (block << BLOCK_LOG2);
+    uint bounds = 0;
+    for (int index = 0; HAS_HOLES && index < 16; index++) {
+        ivec2 centre = clamp(first - 1 + 2 * ivec2(index & 3, index >> 2), 1, TILE_CELLS - 1);
+        bounds |= texelFetch(bounds_atlas, slot_origin(it.slot) + centre, 0).x;
+    }
+    return bounds >> 31 == 1;
+}
 
 // Whether the ground of a block that lies under the eye may reach the near plane.
 bool reaches_eye(Patch it, ivec2 block, vec3 low, vec3 high) {
@@ -35,8 +49,10 @@ void main() {
     }
     vec3 low, high;
     blocks_box(it, block, 1, drawn_heights_m(it, block), low, high);
-    vec2 gap = max(low.xz, -high.xz);
-    if (max(gap.x, gap.y) < occlusion.clearance_m && reaches_eye(it, block, low, high)) {
+    if (is_near_hole(it, block) || is_on_open_edge(sample_of(it, block << BLOCK_LOG2), sample_of(it, block + 1 << BLOCK_LOG2))) {
+        raise_leak(low, high);
+    }
+    if (is_around_eye(low, high) && reaches_eye(it, block, low, high)) {
         atomicOr(counters.totals.eye_exposed, 1);
     }
     Footprint footprint = footprint_of(low.xz, high.xz);

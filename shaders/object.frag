@@ -35,7 +35,7 @@ vec3 lit(vec3 albedo, vec3 normal) {
 }
 
 void main() {
-    float shade = line_shade();
+    float shade = line_shade(grid_wire(), from_eye_m.y + eye_height_m());
     vec4 own = object_color(tint, uv, style);
     if (is_cut_out(own, style) || (CUT_OUT && !gl_FrontFacing && (style & TWO_SIDED) == 0)) {
         discard;

@@ -9,6 +9,8 @@
 #include "view.glsl"
 #include "patch.glsl"
 #include "work.glsl"
+#include "horizon.glsl"
+#include "patch_work.glsl"
 
 layout(push_constant) uniform Levels {
     int top_level;
@@ -75,18 +77,10 @@ int edge_step(int level, ivec2 neighbour, int edge, int weight) {
     return min(weight, split_of(level, neighbour, record_of(slot, neighbour)).x);
 }
 
-bool in_frustum(vec3 low, vec3 high) {
-    vec4 farthest = max(params.normals[0] * low.x, params.normals[0] * high.x)
-        + max(params.normals[1] * low.y, params.normals[1] * high.y)
-        + max(params.normals[2] * low.z, params.normals[2] * high.z);
-    return all(greaterThanEqual(farthest, vec4(0.0)));
-}
-
 // Occlusion culling holds only for rays that start above the ground, so whichever node ends the
 // descent under the eye checks that, and the horizon pass looks closer at the ones that are drawn.
 void check_culled_ground(vec3 low, vec3 high) {
-    vec3 gap = max(low, -high);
-    if (max(gap.x, gap.z) < occlusion.clearance_m && high.y > -occlusion.clearance_m) {
+    if (is_around_eye(low, high) && high.y > -occlusion.clearance_m) {
         atomicOr(counters.totals.eye_exposed, 1);
     }
 }
@@ -119,13 +113,17 @@ void refine(int level, uint index, bool capped) {
     ivec4 outer = ivec4(1 - quadrant.x, quadrant.x, 1 - quadrant.y, quadrant.y);
     it.edges = it.coarseness + (it.edges - it.coarseness) * outer;
     NodeRecord record = record_of(it.slot, it.node);
-    if (!exists(level, it.node) || record.drawn < params.skip_holes) {
+    if (!exists(level, it.node)) {
         return;
     }
     int shift = level + PATCH_LOG2;
     vec3 low = relative(params.cull_eye, it.node << shift, record.min_m);
     vec3 high = relative(params.cull_eye, min((it.node + 1) << shift, params.last), record.max_m);
-    if (!in_frustum(low, high)) {
+    bool is_hole = record.drawn < params.skip_holes;
+    if (is_hole || !in_frustum(low, high)) {
+        if (is_hole || is_on_open_edge(it.node << shift, (it.node + 1) << shift)) {
+            raise_leak(low, high);
+        }
         check_culled_ground(low, high);
         return;
     }

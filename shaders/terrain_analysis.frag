@@ -23,26 +23,22 @@ vec3 heat(float value) {
     return mix(color, vec3(0.85, 0.03, 0.02), smoothstep(0.67, 1.0, value));
 }
 
-float source_height_m() {
-    Spot spot = spot_at(0, 0);
-    vec2 origin = vec2(ivec2(spot.texel) / (TILE_CELLS + 1) * (TILE_CELLS + 1));
-    vec2 cell = min(floor(spot.texel), origin + float(TILE_CELLS - 1));
-    return cell_height_m(cell_corners_m(ivec2(cell)), spot.texel - cell);
-}
-
 void main() {
-    float shade = line_shade();
-    float border = max(line_cover(grid.x / float(PATCH_CELLS), 1.0), line_cover(grid.y / float(PATCH_CELLS), 1.0));
     float distance_m = length(from_eye_m);
     Ground ground = read_ground(distance_m);
+    float shade = line_shade(terrain_wire(), ground.height_m);
+    vec2 outline = grid.xy / float(PATCH_CELLS);
+    float border = IS_ADAPTIVE ? 0.0 : max(line_cover(outline.x, 1.0), line_cover(outline.y, 1.0));
+    discard_holes();
     float facing = dot(ground.normal, environment.to_sun);
     float relief = 0.45 + 0.55 * max(facing, 0.0);
     vec3 color;
     if (SHADING == LOD) {
-        vec3 hue = 0.5 + 0.45 * cos(1.1 * grid.z + vec3(0.0, -2.1, 2.1));
+        float level = IS_ADAPTIVE ? float(tag_level(square_tag())) + float((square_tag() & TAG_CELL) == 0) : grid.z;
+        vec3 hue = 0.5 + 0.45 * cos(1.1 * level + vec3(0.0, -2.1, 2.1));
         color = hue * hue * relief * (1.0 - 0.6 * border);
     } else if (SHADING == ERROR) {
-        float error_m = abs(from_eye_m.y - relative(projection.eye, ivec2(0), source_height_m()).y);
+        float error_m = abs(from_eye_m.y - relative(projection.eye, ivec2(0), height_at(spot_at(0, 0))).y);
         float share = error_m * projection.focal_px / distance_m / projection.max_error_px;
         color = (share > 1.0 ? vec3(1.0, 0.0, 1.0) : heat(share)) * relief;
     } else if (SHADING == SLOPE) {

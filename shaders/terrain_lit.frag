@@ -1,41 +1,19 @@
 #version 450
-// The ground under sun and sky, seen through water and air.
+// Lit shading, as the triangles are drawn.
 
-layout(constant_id = 9) const int QUALITY = 1;
-
+#define COPY_SELECTION
+#define COPY_PROJECTION
 #include "atlas.glsl"
 #include "view.glsl"
 #include "environment.glsl"
 #include "output.glsl"
 #include "terrain_pixel.glsl"
-#include "air.glsl"
-#include "noise.glsl"
-#include "water.glsl"
-#include "nature.glsl"
-#include "colors.glsl"
-#include "object_shadow.glsl"
+#include "lit.glsl"
 
 void main() {
-    float shade = line_shade();
     float distance_m = length(from_eye_m);
-    vec3 direction = from_eye_m / distance_m;
     Ground ground = read_ground(distance_m);
-    float pixel_m = distance_m / projection.focal_px * inversesqrt(max(abs(dot(direction, ground.normal)), 0.08));
-    Material material = surface(ground, distance_m, pixel_m);
-
-    float sun_share = smoothstep(-0.7, 0.7, ground.sun_clearance) * object_sunlight(from_eye_m, vec3(0.0));
-    vec3 sun = environment.sunlight * sun_share * max(dot(material.normal, environment.to_sun), 0.0);
-    float sky_share = ground.openness * (0.65 + 0.35 * material.normal.y);
-    // Where the ground hides the sky, it gives back some of the daylight that falls on it.
-    vec3 daylight = environment.skylight + environment.sunlight * max(environment.to_sun.y, 0.0);
-    vec3 bounce = (1.0 - sky_share) * daylight * (0.08 + 0.3 * material.albedo);
-    vec3 light = material.albedo * (sun + 1.3 * environment.skylight * sky_share + bounce);
-
-    float depth_m = environment.water_level_m - eye_height_m() - from_eye_m.y;
-    if (depth_m > 0.0 && water_is_below_eye()) {
-        light = water_light(direction, light, depth_m / -direction.y, sun_share);
-    } else {
-        light = through_air(light, from_eye_m, sun_share);
-    }
-    write_color(tone_map(light) * shade);
+    float shade = line_shade(terrain_wire(), ground.height_m);
+    discard_holes();
+    write_color(lit_color(ground, distance_m) * shade);
 }

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use crate::formats::objects::Reader;
 use crate::objects::{Role, pages};
 use crate::terrain::grid::Grid;
-use crate::{Objects, Result, Terrain, formats};
+use crate::{Objects, Result, Terrain};
 
 static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("OROGEN_FUZZ").unwrap());
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
@@ -73,6 +73,7 @@ fn terrain(bytes: &[u8]) -> Result<()> {
     if let Some(drape) = terrain.drape() {
         drape.tile(drape.layout.root())?;
     }
+    crate::terrain::resident::Resident::whole(&terrain)?;
     terrain.raycast([1.0, 99.0, 1.0], [1.0, -0.01, 0.1])?;
     terrain.normal_at(1.0, 1.0).map(drop)
 }

@@ -56,8 +56,8 @@ pub use objects::{ObjectRule, Objects};
 pub use open::Heights;
 pub use render::objects::{ObjectOptions, ObjectRenderer, ObjectSettings, ObjectStats, ObjectView};
 pub use render::{
-    Environment, GroundColors, Mesh, Quality, Renderer, RendererOptions, Selection, Shading, Stage,
-    StreamStats, View, ViewSettings, ViewStats,
+    Band, Environment, GroundColors, Layer, Mesh, Mesher, Quality, Renderer, RendererOptions,
+    Selection, Shading, Stage, StreamStats, View, ViewSettings, ViewStats,
 };
 pub use store::ByteSource;
 pub use terrain::{Drape, Picture, Terrain};

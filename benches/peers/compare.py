@@ -44,6 +44,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--size", type=size, default=(1280, 720), metavar="WxH", help="default: 1280x720")
     add("--cameras", type=Path, metavar="F.json", help="a camera path; each frame is a camera")
     add("--peer", action="append", choices=PEERS, help="may be repeated; default: all")
+    add("--equal", choices=["worst", "p99"], default="worst", help="the error; default: worst")
     add("--delatin-error", type=metres, default=10.0, metavar="M", help="default: 10")
     add("--out", type=Path, default=HOME / "out", metavar="DIR", help="default: target/peers/out")
     return parser.parse_args()
@@ -74,7 +75,7 @@ def prepare(arguments: argparse.Namespace, scene: Scene, scratch: Path) -> list[
     for key in arguments.peer or PEERS:
         peer = every_peer[key]()
         progress(f"error and memory: {peer.name}")
-        match = arrange(peer, scene, scratch, arguments.out / "pictures")
+        match = arrange(peer, scene, arguments.equal, scratch, arguments.out / "pictures")
         for entry in (match.peer, match.ours):
             entry.peak_memory_mib = entry.contender.peak_memory_mib(scene.cameras[0])
         matches.append(match)
@@ -107,7 +108,8 @@ def main() -> None:
         matches = prepare(arguments, scene, Path(scratch))
         for index in range(arguments.rounds):
             play_round(index, matches, scene, arguments.frames)
-    settings = {"dem": arguments.dem.name, "rounds": arguments.rounds, "frames": arguments.frames}
+    settings = {"dem": arguments.dem.name}
+    settings |= {name: getattr(arguments, name) for name in ("rounds", "frames", "equal")}
     results, tables = report.as_json(scene, matches, settings), report.as_markdown(matches)
     (arguments.out / "peers.json").write_text(json.dumps(results, indent=2) + "\n")
     (arguments.out / "peers.md").write_text(tables)

@@ -1,4 +1,4 @@
-"""Pairs a peer with Orogen at no more worst error, and gathers what is measured of both."""
+"""Pairs a peer with Orogen at no more error, and gathers what is measured of both."""
 
 import re
 from dataclasses import dataclass, field
@@ -15,7 +15,9 @@ from scene import Scene
 LEAST_COVERAGE = 0.99
 # Against a mesh that is exact from some camera, Orogen runs at its default bound.
 EXACT_PX, DEFAULT_BOUND_PX = 0.05, 1.0
-TIGHTENING, ATTEMPTS = 0.95, 8
+TIGHTENING, ATTEMPTS = 0.97, 12
+# A bound to start from, as a multiple of the error to match. It is just too loose.
+FIRST_BOUND = {"worst": 1.1, "p99": 1.32}
 
 
 @dataclass
@@ -54,17 +56,19 @@ def survey(contender: Contender, scene: Scene, pictures: Path) -> Entry:
     return Entry(contender, errors_px)
 
 
-def arrange(peer: Contender, scene: Scene, scratch: Path, pictures: Path) -> Match:
+def arrange(peer: Contender, scene: Scene, equal: str, scratch: Path, pictures: Path) -> Match:
+    """`equal` names the measure of error on which Orogen must be no worse."""
     theirs = survey(peer, scene, pictures)
-    limits_px = {
-        name: error.worst if error.worst > EXACT_PX else DEFAULT_BOUND_PX
-        for name, error in theirs.errors_px.items()
-    }
-    bounds_px = {name: int(limit * 100) / 100 for name, limit in limits_px.items()}
+    limits_px, bounds_px = {}, {}
+    for name, error in theirs.errors_px.items():
+        is_exact = error.worst <= EXACT_PX
+        limits_px[name] = DEFAULT_BOUND_PX if is_exact else getattr(error, equal)
+        bounds_px[name] = round(limits_px[name] * (1 if is_exact else FIRST_BOUND[equal]), 3)
     for _ in range(ATTEMPTS):
         orogen = Orogen(f"Orogen against {peer.name}", scene, scratch, bounds_px)
         ours = survey(orogen, scene, pictures)
-        over = [name for name, error in ours.errors_px.items() if error.worst > limits_px[name]]
+        errors_px = {name: getattr(error, equal) for name, error in ours.errors_px.items()}
+        over = [name for name, error_px in errors_px.items() if error_px > limits_px[name]]
         if not over:
             return Match(theirs, ours, bounds_px)
         bounds_px = bounds_px | {name: round(bounds_px[name] * TIGHTENING, 3) for name in over}

@@ -6,35 +6,54 @@ const vec3 RAYLEIGH_PER_M = vec3(5.8e-6, 13.6e-6, 33.1e-6);
 const float MIE_PER_M = 1.2e-5;
 const vec2 SCALE_HEIGHTS_M = vec2(8000.0, 1400.0);
 
-vec3 sky_texel(vec2 place) {
-    vec2 size = vec2(textureSize(sky_table, 0));
-    return textureLod(sky_table, (place * (size - 1.0) + 0.5) / size, 0.0).rgb;
+// The sky's table and the horizon's polynomial take the angle from the sun in this form.
+float turn_of(float cosine) { return sqrt(sqrt(clamp(0.5 - 0.5 * cosine, 0.0, 1.0))); }
+
+float turn_in_plan(vec3 direction) {
+    return turn_of(dot(direction.xz, environment.to_sun.xz)
+        * inversesqrt(dot(direction.xz, direction.xz) * dot(environment.to_sun.xz, environment.to_sun.xz) + 1e-20));
 }
 
 // Directions below the horizon get the horizon's light.
 vec3 sky_light(vec3 direction) {
-    float facing = dot(direction.xz, environment.to_sun.xz)
-        * inversesqrt(dot(direction.xz, direction.xz) * dot(environment.to_sun.xz, environment.to_sun.xz) + 1e-20);
-    return sky_texel(sqrt(clamp(vec2(sqrt(max(0.5 - 0.5 * facing, 0.0)), direction.y), 0.0, 1.0)));
+    vec2 place = vec2(turn_in_plan(direction), sqrt(clamp(direction.y, 0.0, 1.0)));
+    vec2 size = vec2(textureSize(sky_table, 0));
+    return textureLod(sky_table, (place * (size - 1.0) + 0.5) / size, 0.0).rgb;
+}
+
+// The table's lowest row at two turns, in Newton's form: each term has its node in `w`.
+mat2x3 horizon_light(vec2 turns) {
+    mat2x3 light = mat2x3(0.0);
+    for (int index = HORIZON_TERMS - 1; index >= 0; index--) {
+        vec4 term = environment.horizon_light[index];
+        light = mat2x3(light[0] * (turns.x - term.w) + term.rgb, light[1] * (turns.y - term.w) + term.rgb);
+    }
+    return light;
 }
 
 // Light from `from_eye_m` as it reaches the eye: dimmed, and veiled by what the air scatters.
-// The air before ground that is in shadow lies mostly in shadow too.
-vec3 through_air(vec3 light, vec3 from_eye_m, float sun_share) {
+// The air before ground that is in shadow lies mostly in shadow too. `far` is the horizon beyond the
+// point, and `level` the horizon at the same angle from the sun.
+vec3 veiled(vec3 light, vec3 from_eye_m, float sun_share, vec3 far, vec3 level) {
     float distance_m = length(from_eye_m);
-    float low = max(min(eye_height_m(), eye_height_m() + from_eye_m.y), 0.0);
-    vec2 climb = max(abs(from_eye_m.y) / SCALE_HEIGHTS_M, 1e-3);
-    vec2 air_m = distance_m * exp(-low / SCALE_HEIGHTS_M) * (1.0 - exp(-climb)) / climb;
+    // The mean density along the way, which near the eye's own height is the eye's.
+    float ground_m = max(eye_height_m() + from_eye_m.y, 0.0);
+    vec2 climb = (ground_m - max(eye_height_m(), 0.0)) / SCALE_HEIGHTS_M;
+    vec2 thinning = (environment.eye_air - exp(-ground_m / SCALE_HEIGHTS_M)) / climb;
+    vec2 air_m = distance_m * mix(thinning, environment.eye_air, lessThan(abs(climb), vec2(2e-3)));
     vec3 kept = exp(-environment.haze * (RAYLEIGH_PER_M * air_m.x + MIE_PER_M * air_m.y));
-    // The horizon at the same angle from the sun has the colour of a very long way through the air.
-    float turn = sqrt(sqrt(max(0.5 - 0.5 * dot(from_eye_m, environment.to_sun) / distance_m, 0.0)));
     vec3 direction = from_eye_m / distance_m;
-    vec3 far = sky_light(vec3(direction.x, 0.0, direction.z));
-    vec3 near = mix(sky_texel(vec2(0.85, 0.0)), sky_texel(vec2(turn, 0.0)), 0.15 + 0.3 * sun_share);
+    vec3 near = mix(environment.near_veil, level, 0.15 + 0.3 * sun_share);
     // Nearer air is bluer and dimmer.
     near = mix(near, vec3(near.b), 0.5) * vec3(0.72, 0.76, 0.82);
     vec3 veil = mix(near, far, (1.0 - kept.g) * (1.0 - kept.r) * dot(direction.xz, direction.xz));
     return light * kept + veil * (1.0 - kept);
+}
+
+vec3 through_air(vec3 light, vec3 from_eye_m, float sun_share) {
+    vec3 direction = normalize(from_eye_m);
+    mat2x3 horizon = horizon_light(vec2(turn_in_plan(direction), turn_of(dot(direction, environment.to_sun))));
+    return veiled(light, from_eye_m, sun_share, horizon[0], horizon[1]);
 }
 
 vec3 through_air(vec3 light, vec3 from_eye_m) { return through_air(light, from_eye_m, 1.0); }

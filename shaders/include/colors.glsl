@@ -16,8 +16,7 @@ const int DRAPE_TILE_LOG2 = 7;
 
 vec3 albedo_of(vec3 srgb) { return ALBEDO_OF_WHITE * pow((srgb + 0.055) / 1.055, vec3(2.4)); }
 
-vec3 band_albedo(float rise_per_pixel_m) {
-    float height_m = from_eye_m.y + eye_height_m();
+vec3 band_albedo(float height_m, float rise_per_pixel_m) {
     float blend_m = max(max(environment.band_blend_m, rise_per_pixel_m), 1e-4);
     vec3 color = environment.bands[0].rgb;
     for (uint band = 1; band < environment.band_count; band++) {
@@ -36,15 +35,15 @@ vec3 untiled(int layer, vec2 place, float mip, float region) {
 }
 
 // Projected along all three axes, so that cliffs are not stretched.
-vec3 layer_albedo(int layer, vec3 normal, float pixel_m) {
+vec3 layer_albedo(int layer, Ground ground, float pixel_m) {
     vec4 origin = environment.layer_origins[layer];
-    vec3 place = from_eye_m * origin.w + origin.xyz;
+    vec3 place = ground.from_eye_m * origin.w + origin.xyz;
     // Where a repeat is only some pixels wide, its pattern would show as a grid, so it fades to its mean.
     float repeats = pixel_m * origin.w;
     float mip = log2(repeats * float(textureSize(layer_textures, 0).x)) + 4.0 * smoothstep(0.01, 0.08, repeats);
     int octave = clamp(int(log2(LONGEST_WAVE_M * origin.w / 2.0) / 1.5849625), 0, OCTAVES - 1);
-    float region = 4.0 * octave_noise(octave, from_eye_m, 1e-6).w;
-    vec3 shares = max(abs(normal) - 0.45, 0.0);
+    float region = 4.0 * octave_noise(octave, ground.from_eye_m, 1e-6).w;
+    vec3 shares = max(abs(ground.normal) - 0.45, 0.0);
     shares /= shares.x + shares.y + shares.z;
     vec3 color = vec3(0.0);
     if (shares.y > 0.0) {
@@ -60,14 +59,14 @@ vec3 layer_albedo(int layer, vec3 normal, float pixel_m) {
 }
 
 // The layers' albedo times their cover, and that cover. Weights that sum past 1 are scaled back.
-vec4 layers(vec3 normal, float pixel_m) {
+vec4 layers(Ground ground, float pixel_m) {
     vec2 place = (vec2(projection.eye.anchor) + samples_from_anchor()) / vec2(params.last);
     float texel_m = float(params.last.x) * params.spacing_m.x / float(textureSize(splat_map, 0).x);
     vec4 weights = textureLod(splat_map, vec3(place, 0.0), log2(pixel_m / texel_m));
     vec4 sum = vec4(0.0);
     for (int layer = 0; layer < LAYER_COUNT; layer++) {
         if (weights[layer] > 0.0) {
-            sum += weights[layer] * vec4(layer_albedo(layer, normal, pixel_m), 1.0);
+            sum += weights[layer] * vec4(layer_albedo(layer, ground, pixel_m), 1.0);
         }
     }
     return sum / max(sum.a, 1.0);
@@ -113,10 +112,10 @@ vec4 drape(float distance_m) {
 Material surface(Ground ground, float distance_m, float pixel_m) {
     vec4 over = HAS_DRAPE ? drape(distance_m) : vec4(0.0);
     if (LAYER_COUNT > 0 && over.a < 0.999) {
-        over += (1.0 - over.a) * layers(ground.normal, pixel_m);
+        over += (1.0 - over.a) * layers(ground, pixel_m);
     }
     if (HAS_BANDS) {
-        over += (1.0 - over.a) * vec4(band_albedo(pixel_m * length(ground.normal.xz)), 1.0);
+        over += (1.0 - over.a) * vec4(band_albedo(ground.height_m, pixel_m * length(ground.normal.xz)), 1.0);
     }
     if (over.a >= 0.999) {
         return Material(over.rgb, ground.normal);

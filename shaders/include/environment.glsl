@@ -2,6 +2,7 @@
 
 const int OCTAVES = 11;
 const int MAX_BANDS = 16;
+const int HORIZON_TERMS = 8;
 
 struct DrapeMap {
     ivec2 anchor;
@@ -27,6 +28,11 @@ struct EnvironmentParams {
     vec4 noise_origins[OCTAVES];
     vec4 bands[MAX_BANDS];
     vec4 layer_origins[4];
+    vec4 horizon_light[HORIZON_TERMS];
+    vec3 near_veil;
+    float slope_gain;
+    vec2 eye_air;
+    vec2 unused;
     DrapeMap drape;
 };
 

@@ -1,8 +1,14 @@
 // The shading data under a pixel. Its level follows from the distance alone, so the picture does
 // not change with the mesh's level of detail.
 
+#ifdef PIXEL_IS_FROM_DEPTH
+vec3 from_eye_m;
+const vec4 grid = vec4(0.0);
+#else
 layout(location = 0) in vec3 from_eye_m;
+// The point of a patch's grid, and its continuous level.
 layout(location = 1) in vec4 grid;
+#endif
 
 layout(constant_id = 7) const bool WIREFRAME = false;
 layout(constant_id = 10) const bool CONTOURS = false;
@@ -10,13 +16,15 @@ layout(constant_id = 10) const bool CONTOURS = false;
 // A point in the atlas.
 struct Spot {
     vec2 texel;
+    // The first sample of the cell that it lies in.
+    vec2 cell;
     int level;
     float fade;
 };
 
 // The pixel's place in samples from the eye's anchor.
 vec2 samples_from_anchor() {
-    vec2 plan = (from_eye_m.xz + projection.eye.offset_m) / params.spacing_m;
+    vec2 plan = (from_eye_m.xz + projection.eye.offset_m) * projection.samples_per_m;
 #ifdef PIXEL_IS_ON_TERRAIN
     // A tile's light is not computed past the terrain's last row and column.
     plan = min(plan, vec2(params.last - projection.eye.anchor));
@@ -35,7 +43,9 @@ Spot spot_at(int level, uint shunned) {
         uint page = page_of(level, tile);
         if ((page_fade(page) > 0 && (page & shunned) == 0) || level >= ROOT_LEVEL) {
             vec2 within = clamp(vec2(whole - (tile << TILE_LOG2)) + rest, 0.0, float(TILE_CELLS));
-            return Spot(vec2(slot_origin(page_slot(page))) + within, level, float(page_fade(page)) / float(FULL));
+            vec2 origin = vec2(slot_origin(page_slot(page)));
+            vec2 cell = origin + min(floor(within), float(TILE_CELLS - 1));
+            return Spot(origin + within, cell, level, float(page_fade(page)) / float(FULL));
         }
     }
 }
@@ -54,13 +64,12 @@ vec3 normal_of(vec2 slope) {
     return normalize(vec3(-slope.x * params.exaggeration, 1.0, -slope.y * params.exaggeration));
 }
 
-void discard_holes(Spot spot) {
-    if (HAS_HOLES && read_spot(mask_atlas, spot).x < 0.5) {
-        discard;
-    }
-}
+float height_at(Spot spot) { return cell_height_m(cell_corners_m(ivec2(spot.cell)), spot.texel - spot.cell); }
 
 struct Ground {
+    // The source under the pixel, wherever the mesh runs: its height, and the point less the eye.
+    float height_m;
+    vec3 from_eye_m;
     vec3 normal;
     // The sun's height over this point's horizon, in degrees.
     float sun_clearance;
@@ -72,18 +81,25 @@ struct Ground {
 
 Ground read_ground(float distance_m) {
     float level = shading_level(distance_m, projection.texel_distance_m, ROOT_LEVEL);
-    Spot fine = spot_at(int(level), PAGE_UNLIT);
-    vec2 slope = read_spot(slope_atlas, fine).xy;
-    vec4 light = read_spot(light_atlas, fine);
-    float share = fine.fade * (1.0 - max(level - float(fine.level), 0.0));
-    if (share < 1.0) {
-        Spot coarse = spot_at(fine.level + 1, PAGE_UNLIT);
-        slope = mix(read_spot(slope_atlas, coarse).xy, slope, share);
-        light = mix(read_spot(light_atlas, coarse), light, share);
+    vec2 slope = vec2(0.0);
+    vec4 light = vec4(0.0);
+    float height_m = 0.0;
+    // The next coarser level is read only for its share. As a loop, that is skipped in software too.
+    float share = 1.0;
+    for (int wanted = int(level), round = 0; round < 2; round++) {
+        Spot spot = spot_at(wanted, PAGE_UNLIT);
+        slope += (read_spot(slope_atlas, spot).xy - slope) * share;
+        light += (read_spot(light_atlas, spot) - light) * share;
+        height_m += (height_at(spot) - height_m) * share;
+        share = 1.0 - spot.fade * (1.0 - max(level - float(spot.level), 0.0));
+        wanted = spot.level + 1;
+        if (share <= 0.0) {
+            break;
+        }
     }
-    discard_holes(fine);
+    vec3 point_m = vec3(from_eye_m.x, relative(projection.eye, ivec2(0), height_m).y, from_eye_m.z);
     vec4 centred = 2.0 * light - 1.0;
-    return Ground(normal_of(slope), 3.0 * centred.x / (1.001 - abs(centred.x)), light.y, centred.zw);
+    return Ground(height_m * params.exaggeration, point_m, normal_of(slope), 3.0 * centred.x / (1.001 - abs(centred.x)), light.y, centred.zw);
 }
 
 // How much of a pixel lies on a line drawn where `value` is a whole number.
@@ -93,15 +109,16 @@ float line_cover(float value, float width_px) {
     return clamp(0.5 + width_px / 2.0 - distance_px, 0.0, 1.0) * (1.0 - 0.75 * smoothstep(0.15, 0.6, pitch));
 }
 
-// What wireframe and contours leave of the colour. It takes derivatives, so it must come before
+float grid_wire() {
+    return max(max(line_cover(grid.x, 0.8), line_cover(grid.y, 0.8)), line_cover(grid.x - grid.y, 0.8));
+}
+
+// What wireframe and contours leave of the colour. Lines take derivatives, so they must come before
 // any `discard`.
-float line_shade() {
-    float cover = 0.0;
-    if (WIREFRAME) {
-        cover = max(max(line_cover(grid.x, 0.8), line_cover(grid.y, 0.8)), line_cover(grid.x - grid.y, 0.8));
-    }
+float line_shade(float wire, float height_m) {
+    float cover = WIREFRAME ? wire : 0.0;
     if (CONTOURS) {
-        float lines = (from_eye_m.y + eye_height_m()) / environment.contour_interval_m;
+        float lines = height_m / environment.contour_interval_m;
         float pitch = fwidth(lines);
         float thin = 0.7 * line_cover(lines, 0.9) * (1.0 - smoothstep(0.2, 0.5, pitch));
         // Ground that lies flat on a contour's height is no contour.

@@ -1,36 +1,63 @@
 // The horizon map: for each bearing (bin) and distance ahead (ring), a slope below which every
 // ray has met the ground. Slopes and distances are taken along the view's level forward axis.
-
-const int PATCH_BLOCKS = 1 << (PATCH_LOG2 - BLOCK_LOG2);
+//
+// A ray may have passed under the ground instead, through a hole or under the terrain's edge. The leak
+// map, of the same shape, has the slope above which none has.
 
 // A rectangle of the map, as the eye sees it.
 struct Footprint {
     vec2 bins;    // Leftmost and rightmost.
     vec2 ahead_m; // Nearest and farthest. The bins mean nothing unless the first is above 0.
+    bool is_beside_view;
 };
+
+float least_of(vec4 values) { return min(min(values.x, values.y), min(values.z, values.w)); }
+float most_of(vec4 values) { return max(max(values.x, values.y), max(values.z, values.w)); }
 
 Footprint footprint_of(vec2 low, vec2 high) {
     vec4 x = vec4(low.x, high.x, low.x, high.x);
     vec4 z = vec4(low.yy, high.yy);
     vec4 ahead_m = x * occlusion.forward.x + z * occlusion.forward.y;
-    vec4 bins = (z * occlusion.forward.x - x * occlusion.forward.y) / ahead_m;
-    bins = clamp(bins * occlusion.bin_map.x + occlusion.bin_map.y, -1.0, float(BINS + 1));
-    vec4 least = vec4(min(bins.xy, bins.zw), min(ahead_m.xy, ahead_m.zw));
-    vec4 most = vec4(max(bins.xy, bins.zw), max(ahead_m.xy, ahead_m.zw));
+    vec4 aside = (z * occlusion.forward.x - x * occlusion.forward.y) * occlusion.bin_map.x;
+    vec4 bins = clamp(aside / ahead_m + occlusion.bin_map.y, -1.0, float(BINS + 1));
+    vec4 half_width = ahead_m * occlusion.bin_map.y;
     return Footprint(
-        vec2(min(least.x, least.y), max(most.x, most.y)),
-        vec2(min(least.z, least.w), max(most.z, most.w)));
+        vec2(least_of(bins), most_of(bins)),
+        vec2(least_of(ahead_m), most_of(ahead_m)),
+        max(least_of(aside - half_width), least_of(-aside - half_width)) > 0.0);
 }
 
 float ring_of(float ahead_m) { return log2(ahead_m) * occlusion.ring_map.x + occlusion.ring_map.y; }
 
-// Orders slopes as unsigned integers. Zero, which the map is cleared to, is below them all.
+// Orders slopes as unsigned integers. Zero, which the maps are cleared to, is below them all.
 uint slope_key(float slope) {
     uint bits = floatBitsToUint(slope);
     return bits ^ (uint(int(bits) >> 31) | 0x80000000u);
 }
 
-// Whether the ground hides all of a box, whose corners are less the culling eye.
+float with_slack(float slope, float toward) { return slope + toward * occlusion.slope_slack * (1.0 + slope * slope); }
+
+// Here and below, corners are less the culling eye.
+bool in_frustum(vec3 low, vec3 high) {
+    vec4 farthest = max(params.normals[0] * low.x, params.normals[0] * high.x)
+        + max(params.normals[1] * low.y, params.normals[1] * high.y)
+        + max(params.normals[2] * low.z, params.normals[2] * high.z);
+    return all(greaterThanEqual(farthest, vec4(0.0)));
+}
+
+// Whether a box reaches under the near plane, seen from above.
+bool is_around_eye(vec3 low, vec3 high) {
+    vec2 gap = max(low.xz, -high.xz);
+    return max(gap.x, gap.y) < occlusion.clearance_m;
+}
+
+// Whether the samples from `first` to `last` touch an edge of the terrain that the eye is beyond.
+bool is_on_open_edge(ivec2 first, ivec2 last) {
+    uvec4 touches = uvec4(equal(first, ivec2(0)), greaterThanEqual(last, params.last));
+    return (occlusion.open_edges & (touches.x | touches.y << 1 | touches.z << 2 | touches.w << 3)) != 0;
+}
+
+// Whether the ground hides all of a box.
 bool under_horizon(vec3 low, vec3 high) {
     Footprint footprint = footprint_of(low.xz, high.xz);
     if (counters.totals.eye_exposed != 0 || footprint.ahead_m.x <= occlusion.clearance_m) {
@@ -40,30 +67,49 @@ bool under_horizon(vec3 low, vec3 high) {
     if (ring < 0) {
         return false;
     }
-    float slope = max(high.y / footprint.ahead_m.x, high.y / footprint.ahead_m.y);
-    uint key = slope_key(slope + occlusion.slope_slack * (1.0 + slope * slope));
+    uint top = slope_key(with_slack(max(high.y / footprint.ahead_m.x, high.y / footprint.ahead_m.y), 1.0));
+    uint bottom = slope_key(min(low.y / footprint.ahead_m.x, low.y / footprint.ahead_m.y));
     int last = min(int(footprint.bins.y + 0.01), BINS - 1);
     for (int bin = max(int(footprint.bins.x - 0.01), 0); bin <= last; bin++) {
-        if (horizon[ring * BINS + bin] <= key) {
+        int cell = ring * BINS + bin;
+        if (horizon[cell] <= top || (occlusion.has_leaks != 0 && horizon[LEAKS + cell] >= bottom)) {
             return false;
         }
     }
     return true;
 }
 
-// The corners of the box over some blocks of a patch, less the culling eye.
-void blocks_box(Patch it, ivec2 first, int count, vec2 heights_m, out vec3 low, out vec3 high) {
-    low = relative(params.cull_eye, sample_of(it, first << BLOCK_LOG2), heights_m.x);
-    high = relative(params.cull_eye, sample_of(it, (first + count) << BLOCK_LOG2), heights_m.y);
+// Notes that rays may get under the ground anywhere below the top of a box.
+void raise_leak(vec3 low, vec3 high) {
+    Footprint footprint = footprint_of(low.xz, high.xz);
+    if (occlusion.has_leaks == 0 || footprint.is_beside_view || footprint.ahead_m.y <= 0.0) {
+        return;
+    }
+    float nearest_m = max(footprint.ahead_m.x, 1e-3 * occlusion.clearance_m);
+    vec2 bins = footprint.ahead_m.x > 0.0 ? footprint.bins : vec2(0.0, float(BINS));
+    uint top = slope_key(with_slack(max(high.y / nearest_m, high.y / footprint.ahead_m.y), 1.0));
+    int ring = clamp(int(floor(ring_of(nearest_m) - 1e-3)), 0, RINGS - 1);
+    // Shading filters the holes, which may widen them by a pixel.
+    for (int bin = max(int(bins.x - 1.0), 0); bin <= min(int(bins.y + 1.0), BINS - 1); bin++) {
+        atomicMax(horizon[LEAKS + ring * BINS + bin], top);
+    }
 }
 
-// Bounds on what is drawn over a block. Morphing keeps vertices within their block, except along
-// an edge that is more than a block coarser, where the whole node's bounds must do.
-vec2 drawn_heights_m(Patch it, ivec2 block) {
-    bvec4 borders = bvec4(block.x == 0, block.x == PATCH_BLOCKS - 1, block.y == 0, block.y == PATCH_BLOCKS - 1);
-    if (any(greaterThan(it.edges * ivec4(borders), ivec4((level_of(it) + BLOCK_LOG2) << FULL_LOG2)))) {
-        NodeRecord record = record_of(it.slot, it.node);
-        return vec2(record.min_m, record.max_m);
+// Raises the horizon with a line that lies nowhere above the drawn ground. Seen from the eye it is
+// straight, so its slope is linear in the bins.
+void raise_horizon(vec3 from, vec3 to) {
+    vec2 x = vec2(from.x, to.x);
+    vec2 z = vec2(from.z, to.z);
+    vec2 ahead_m = x * occlusion.forward.x + z * occlusion.forward.y;
+    int ring = max(int(ceil(ring_of(max(ahead_m.x, ahead_m.y)))), 0);
+    if (min(ahead_m.x, ahead_m.y) <= occlusion.clearance_m || ring >= RINGS) {
+        return;
     }
-    return block_heights_m(it.slot, it.node, block);
+    vec2 bins = (z * occlusion.forward.x - x * occlusion.forward.y) / ahead_m * occlusion.bin_map.x + occlusion.bin_map.y;
+    vec2 slopes = vec2(from.y, to.y) / ahead_m;
+    float rise = (slopes.y - slopes.x) / (bins.y - bins.x);
+    vec2 covered = clamp(vec2(ceil(min(bins.x, bins.y)), floor(max(bins.x, bins.y))), 0.0, float(BINS));
+    for (float bin = covered.x; bin < covered.y; bin++) {
+        atomicMax(horizon[ring * BINS + int(bin)], slope_key(slopes.x + rise * (bin - bins.x) + min(rise, 0.0)));
+    }
 }

@@ -11,7 +11,24 @@ vec4 creased(vec4 noise) { return noise * clamp(-14.0 * noise.w, -1.0, 1.0); }
 Material nature(Ground ground, float pixel_m) {
     vec4 n[OCTAVES];
     for (int octave = 0; octave < OCTAVES; octave++) {
-        n[octave] = (QUALITY == 0 && (octave & 1) == 0) ? vec4(0.0) : octave_noise(octave, from_eye_m, pixel_m);
+        n[octave] = octave > 4 || (QUALITY == 0 && (octave & 1) == 0) ? vec4(0.0) : octave_noise(octave, ground.from_eye_m, pixel_m);
+    }
+    // The short waves come in pairs for as long as the pixel can show them. As a loop, the rest is
+    // skipped in software too.
+    vec4 origins[2] = vec4[](environment.noise_origins[5], environment.noise_origins[6]);
+    vec4 later[4] = vec4[](environment.noise_origins[7], environment.noise_origins[8], environment.noise_origins[9], environment.noise_origins[10]);
+    for (float pair = 0.0; ; pair++) {
+        vec4 odd = placed_noise(origins[0], true, ground.from_eye_m, pixel_m);
+        vec4 even = QUALITY == 0 ? vec4(0.0) : placed_noise(origins[1], false, ground.from_eye_m, pixel_m);
+        for (int index = 0; index < 3; index++) {
+            n[5 + 2 * index] = pair == float(index) ? odd : n[5 + 2 * index];
+            n[6 + 2 * index] = pair == float(index) ? even : n[6 + 2 * index];
+        }
+        origins[0] = pair == 0.0 ? later[0] : later[2];
+        origins[1] = pair == 0.0 ? later[1] : later[3];
+        if (origins[0].w * pixel_m >= 1.0 || pair >= 2.0) {
+            break;
+        }
     }
     float region = 0.6 * n[0].w + 0.6 * n[1].w + 0.3 * n[2].w;
     float patches = 0.4 * n[2].w + 0.45 * n[3].w + 0.45 * n[4].w + 0.38 * n[5].w + 0.22 * n[6].w + 0.14 * n[7].w + 0.1 * n[8].w + 0.06 * n[9].w;
@@ -19,12 +36,10 @@ Material nature(Ground ground, float pixel_m) {
     vec4 crags = 0.12 * creased(n[2]) + 0.22 * creased(n[3]) + 0.26 * creased(n[4]) + 0.26 * creased(n[5])
         + 0.22 * creased(n[6]) + 0.18 * creased(n[7]) + 0.14 * creased(n[8]) + 0.1 * creased(n[9]);
 
-    float height_m = from_eye_m.y + eye_height_m();
+    float height_m = ground.height_m;
     float relief_m = environment.height_range_m.y - environment.height_range_m.x;
     float height = (height_m - environment.height_range_m.x) / relief_m;
-    // A coarse grid understates slopes.
-    float coarseness = clamp(params.spacing_m.y / 20.0, 1.0, 6.0);
-    float slope = length(ground.normal.xz) / max(ground.normal.y, 0.05) * pow(coarseness, 0.17);
+    float slope = length(ground.normal.xz) / max(ground.normal.y, 0.05) * environment.slope_gain;
     float northness = -ground.normal.z;
     float altitude = height + 0.05 * region + 0.025 * patches;
     float alpine = smoothstep(0.42, 0.8, altitude);

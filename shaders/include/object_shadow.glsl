@@ -7,6 +7,8 @@ struct ObjectShadow {
     vec2 unused;
 };
 
+layout(constant_id = 24) const bool HAS_OBJECTS = true;
+
 layout(binding = 21) uniform sampler2D object_shadow_map;
 layout(binding = 22, std140) uniform ObjectShadowBlock { ObjectShadow shadow; };
 
@@ -18,7 +20,7 @@ vec3 shadow_place(vec3 from_eye_m) {
 
 // The share of the sunlight that objects let through to a point.
 float object_sunlight(vec3 from_eye_m, vec3 normal) {
-    if (shadow.strength == 0.0) {
+    if (!HAS_OBJECTS || shadow.strength == 0.0) {
         return 1.0;
     }
     // Stepping off the surface keeps it from shading itself.

@@ -3,7 +3,6 @@
 
 #include "atlas.glsl"
 #include "view.glsl"
-#include "patch.glsl"
 #include "work.glsl"
 #include "horizon.glsl"
 #include "object_pages.glsl"

@@ -7,8 +7,11 @@ const int LINEAR_LIGHT = 2;
 
 layout(location = 0) out vec4 target;
 
+// Within a ninth of an 8-bit step of sRGB's curve, at a fraction of a power's cost.
 vec3 srgb_from_linear(vec3 color) {
-    return mix(1.055 * pow(color, vec3(1.0 / 2.4)) - 0.055, 12.92 * color, lessThan(color, vec3(0.0031308)));
+    vec3 root = sqrt(color);
+    vec3 curve = 0.8276363 * root + 0.3021749 * sqrt(root) - 0.0522329 * color - 0.0775783;
+    return mix(curve, 12.92 * color, lessThan(color, vec3(0.0031308)));
 }
 
 // Takes a linear colour that is already fit for a display.
@@ -22,8 +25,9 @@ vec3 tone_map(vec3 light) {
         return light;
     }
     light = mix(light, vec3(dot(light, vec3(0.3, 0.55, 0.15))), 0.04);
-    vec3 raised = pow(max(light, 1e-6), vec3(1.28));
-    vec3 color = min(1.03 * raised / (raised + 0.36), 1.0);
+    light = max(light, 1e-6);
+    vec3 raised = light * sqrt(sqrt(light));
+    vec3 color = min(1.042 * raised / (raised + 0.384), 1.0);
     // Half a step of noise hides the bands of an 8-bit sky.
     float noise = fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5;
     return max(color + sqrt(color) * noise * 0.007, 0.0);

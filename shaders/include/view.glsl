@@ -20,7 +20,10 @@ struct LodParams {
     uint radial;
     uint patch_limit;
     uint skip_holes;
-    uint unused;
+    uint capacity;
+    float top_base_m;
+    float top_step_m;
+    vec2 unused;
 };
 
 struct Occlusion {
@@ -29,6 +32,9 @@ struct Occlusion {
     vec2 ring_map;
     float slope_slack;
     float clearance_m;
+    uint open_edges;
+    uint has_leaks;
+    vec2 unused;
 };
 
 struct Projection {
@@ -39,14 +45,38 @@ struct Projection {
     float texel_distance_m;
     float max_error_px;
     float far_depth;
+    vec2 samples_per_m;
+    float near_m;
+    float unused;
 };
 
+// A software rasteriser pays for every read of a uniform, in loops and untaken branches too. A shader
+// may ask for copies, of which it reads what it uses once, at its start.
+#ifdef COPY_SELECTION
+layout(binding = 14, std140) uniform SelectionBlock {
+    LodParams params;
+    Occlusion occlusion;
+} selection_block;
+LodParams params = selection_block.params;
+Occlusion occlusion = selection_block.occlusion;
+#else
 layout(binding = 14, std140) uniform SelectionBlock {
     LodParams params;
     Occlusion occlusion;
 };
+#endif
 
+#ifdef COPY_PROJECTION
+layout(binding = 15, std140) uniform ProjectionBlock { Projection projection; } projection_block;
+Projection projection = projection_block.projection;
+#else
 layout(binding = 15, std140) uniform ProjectionBlock { Projection projection; };
+#endif
+
+// The direction through a point of clip space. Its length along the view axis is 1.
+vec3 ray_through(vec2 screen) {
+    return projection.pixel_rays[0].xyz * screen.x + projection.pixel_rays[1].xyz * screen.y + projection.pixel_rays[2].xyz;
+}
 
 // The finest level that is worth shading from at a distance, given as its square. The exponent of
 // a float is its logarithm, rounded down.

@@ -3,10 +3,10 @@
 layout(local_size_x = 64) in;
 const uint GROUP = 64;
 
-layout(constant_id = 15) const uint FAMILY_CAPACITY = 1;
-
 const int BINS = 512;
 const int RINGS = 128;
+// The leak map follows the horizon map.
+const int LEAKS = BINS * RINGS;
 
 struct DrawCounters {
     uint index_count;
@@ -15,6 +15,7 @@ struct DrawCounters {
     uint selected;
     uint limit_hit;
     uint eye_exposed;
+    uint vertices;
 };
 
 struct LevelWork {
@@ -23,11 +24,32 @@ struct LevelWork {
     uint patches;
 };
 
+struct MeshUsage {
+    uint triangles;
+    uint vertices;
+    uint cuts;
+};
+
+struct MeshLevel {
+    uint groups[3];
+    uint squares;
+    uint edge_squares;
+    uint is_stopped;
+    MeshUsage before;
+    MeshUsage own;
+};
+
 struct Counters {
     DrawCounters totals;
     uint patch_groups[3];
     uint block_groups[3];
     LevelWork levels[28];
+    uint kept_groups[3];
+    uint cut_groups[3];
+    uint kept_edge_squares;
+    uint cut_triangles;
+    uint cut_vertices;
+    MeshLevel mesh_levels[28];
 };
 
 // Only the refinement reads what its own dispatch wrote.
@@ -39,7 +61,3 @@ layout(binding = 17, std430) SHARED_IN_DISPATCH buffer Work {
     Counters counters;
     uint horizon[];
 };
-
-// Lists A and B of families, then the selected patches.
-layout(binding = 18, std430) SHARED_IN_DISPATCH buffer PatchLists { PackedPatch lists[]; };
-const uint SELECTED = 2 * FAMILY_CAPACITY;

@@ -15,14 +15,14 @@ pub const GATHER_COMP: crate::gpu::Shader = crate::gpu::Shader {
 pub const HORIZON_RAISE_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "horizon_raise.comp",
     code: include_bytes!("horizon_raise.comp.spv"),
-    bindings: &[1, 2, 5, 14, 17, 18],
+    bindings: &[1, 2, 5, 13, 14, 17, 18],
     constants: &[0, 1, 2, 3, 4, 5, 15],
 };
 pub const HORIZON_SWEEP_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "horizon_sweep.comp",
     code: include_bytes!("horizon_sweep.comp.spv"),
     bindings: &[17],
-    constants: &[0, 1, 2, 3, 4, 5, 15],
+    constants: &[0, 1, 2, 3, 4, 5, 23],
 };
 pub const LIGHT_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "light.comp",
@@ -30,11 +30,41 @@ pub const LIGHT_COMP: crate::gpu::Shader = crate::gpu::Shader {
     bindings: &[0, 2, 4, 5, 7],
     constants: &[0, 1, 2, 3, 4, 5],
 };
+pub const MESH_CUT_COMP: crate::gpu::Shader = crate::gpu::Shader {
+    name: "mesh_cut.comp",
+    code: include_bytes!("mesh_cut.comp.spv"),
+    bindings: &[14, 17, 24, 25],
+    constants: &[0, 1, 2, 3, 4, 5],
+};
+pub const MESH_HORIZON_COMP: crate::gpu::Shader = crate::gpu::Shader {
+    name: "mesh_horizon.comp",
+    code: include_bytes!("mesh_horizon.comp.spv"),
+    bindings: &[0, 2, 13, 14, 17, 25],
+    constants: &[0, 1, 2, 3, 4, 5],
+};
+pub const MESH_KEPT_COMP: crate::gpu::Shader = crate::gpu::Shader {
+    name: "mesh_kept.comp",
+    code: include_bytes!("mesh_kept.comp.spv"),
+    bindings: &[0, 2, 13, 14, 17, 25],
+    constants: &[0, 1, 2, 3, 4, 5],
+};
+pub const MESH_REFINE_COMP: crate::gpu::Shader = crate::gpu::Shader {
+    name: "mesh_refine.comp",
+    code: include_bytes!("mesh_refine.comp.spv"),
+    bindings: &[0, 2, 13, 14, 17, 23, 24, 25],
+    constants: &[0, 1, 2, 3, 4, 5, 20, 21],
+};
+pub const MESH_SEED_COMP: crate::gpu::Shader = crate::gpu::Shader {
+    name: "mesh_seed.comp",
+    code: include_bytes!("mesh_seed.comp.spv"),
+    bindings: &[0, 2, 13, 14, 17, 23, 24, 25],
+    constants: &[0, 1, 2, 3, 4, 5],
+};
 pub const OBJECT_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "object.frag",
     code: include_bytes!("object.frag.spv"),
-    bindings: &[0, 3, 4, 6, 8, 14, 15, 16, 21, 22, 34],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 16, 17],
+    bindings: &[0, 2, 3, 6, 14, 15, 16, 21, 22, 34],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 16, 17, 24],
 };
 pub const OBJECT_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "object.vert",
@@ -46,13 +76,13 @@ pub const OBJECT_EXPAND_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "object_expand.comp",
     code: include_bytes!("object_expand.comp.spv"),
     bindings: &[14, 17, 27, 28, 29, 30, 31, 32],
-    constants: &[0, 1, 2, 3, 4, 5, 15],
+    constants: &[0, 1, 2, 3, 4, 5],
 };
 pub const OBJECT_INDEX_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "object_index.comp",
     code: include_bytes!("object_index.comp.spv"),
     bindings: &[27, 30, 31, 32, 35],
-    constants: &[0, 1, 2, 3, 4, 5, 15],
+    constants: &[0, 1, 2, 3, 4, 5],
 };
 pub const OBJECT_SHADOW_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "object_shadow.frag",
@@ -64,13 +94,13 @@ pub const OBJECT_SHADOW_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "object_shadow.vert",
     code: include_bytes!("object_shadow.vert.spv"),
     bindings: &[22, 31, 33],
-    constants: &[],
+    constants: &[24],
 };
 pub const OBJECT_TRAVERSE_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "object_traverse.comp",
     code: include_bytes!("object_traverse.comp.spv"),
     bindings: &[14, 17, 27, 28, 29, 30],
-    constants: &[0, 1, 2, 3, 4, 5, 15],
+    constants: &[0, 1, 2, 3, 4, 5],
 };
 pub const OVERLAY_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "overlay.frag",
@@ -102,29 +132,71 @@ pub const SKY_VERT: crate::gpu::Shader = crate::gpu::Shader {
     bindings: &[15],
     constants: &[],
 };
+pub const STRETCH_FRAG: crate::gpu::Shader = crate::gpu::Shader {
+    name: "stretch.frag",
+    code: include_bytes!("stretch.frag.spv"),
+    bindings: &[37],
+    constants: &[],
+};
+pub const STRETCH_VERT: crate::gpu::Shader = crate::gpu::Shader {
+    name: "stretch.vert",
+    code: include_bytes!("stretch.vert.spv"),
+    bindings: &[],
+    constants: &[],
+};
+pub const STRIPS_COMP: crate::gpu::Shader = crate::gpu::Shader {
+    name: "strips.comp",
+    code: include_bytes!("strips.comp.spv"),
+    bindings: &[26, 38],
+    constants: &[],
+};
+pub const STRIPS_VERT: crate::gpu::Shader = crate::gpu::Shader {
+    name: "strips.vert",
+    code: include_bytes!("strips.vert.spv"),
+    bindings: &[26, 38],
+    constants: &[],
+};
 pub const TERRAIN_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain.vert",
     code: include_bytes!("terrain.vert.spv"),
-    bindings: &[0, 2, 3, 14, 15],
+    bindings: &[0, 2, 14, 15],
+    constants: &[0, 1, 2, 3, 4, 5, 8],
+};
+pub const TERRAIN_ADAPTIVE_VERT: crate::gpu::Shader = crate::gpu::Shader {
+    name: "terrain_adaptive.vert",
+    code: include_bytes!("terrain_adaptive.vert.spv"),
+    bindings: &[0, 14, 15],
     constants: &[0, 1, 2, 3, 4, 5, 8],
 };
 pub const TERRAIN_ANALYSIS_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_analysis.frag",
     code: include_bytes!("terrain_analysis.frag.spv"),
     bindings: &[0, 2, 3, 4, 6, 14, 15, 16, 21, 22],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 10],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 22, 24],
+};
+pub const TERRAIN_DEFERRED_FRAG: crate::gpu::Shader = crate::gpu::Shader {
+    name: "terrain_deferred.frag",
+    code: include_bytes!("terrain_deferred.frag.spv"),
+    bindings: &[0, 2, 3, 6, 8, 9, 10, 11, 12, 14, 15, 16, 21, 22, 26],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19, 24],
+};
+pub const TERRAIN_DEPTH_FRAG: crate::gpu::Shader = crate::gpu::Shader {
+    name: "terrain_depth.frag",
+    code: include_bytes!("terrain_depth.frag.spv"),
+    bindings: &[0, 4, 14, 15],
+    constants: &[0, 1, 2, 3, 4, 5, 7, 10, 22],
 };
 pub const TERRAIN_LIT_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_lit.frag",
     code: include_bytes!("terrain_lit.frag.spv"),
-    bindings: &[0, 3, 4, 6, 8, 9, 10, 11, 12, 14, 15, 16, 21, 22],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19],
+    bindings: &[0, 2, 3, 4, 6, 8, 9, 10, 11, 12, 14, 15, 16, 21, 22],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19, 22, 24],
 };
 pub const TERRAIN_PLAIN_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_plain.frag",
     code: include_bytes!("terrain_plain.frag.spv"),
-    bindings: &[0, 3, 4, 14, 15, 16],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 10],
+    bindings: &[0, 2, 3, 4, 6, 14, 15, 16],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 10, 22],
 };
 
 pub mod slot {
@@ -141,6 +213,7 @@ pub mod slot {
     pub const SPLAT_MAP: crate::gpu::SampledSlot = crate::gpu::SampledSlot(10);
     pub const DRAPE_PAGES: crate::gpu::SampledSlot = crate::gpu::SampledSlot(11);
     pub const DRAPE_ATLAS: crate::gpu::SampledSlot = crate::gpu::SampledSlot(12);
+    pub const BOUNDS_ATLAS: crate::gpu::SampledSlot = crate::gpu::SampledSlot(13);
     pub const SELECTION_BLOCK: crate::gpu::UniformSlot = crate::gpu::UniformSlot(14);
     pub const PROJECTION_BLOCK: crate::gpu::UniformSlot = crate::gpu::UniformSlot(15);
     pub const ENVIRONMENT_BLOCK: crate::gpu::UniformSlot = crate::gpu::UniformSlot(16);
@@ -150,6 +223,10 @@ pub mod slot {
     pub const CAPTURED: crate::gpu::StorageSlot = crate::gpu::StorageSlot(20);
     pub const OBJECT_SHADOW_MAP: crate::gpu::SampledSlot = crate::gpu::SampledSlot(21);
     pub const OBJECT_SHADOW_BLOCK: crate::gpu::UniformSlot = crate::gpu::UniformSlot(22);
+    pub const SQUARES: crate::gpu::StorageSlot = crate::gpu::StorageSlot(23);
+    pub const MESH_VERTICES: crate::gpu::StorageSlot = crate::gpu::StorageSlot(24);
+    pub const MESH_INDICES: crate::gpu::StorageSlot = crate::gpu::StorageSlot(25);
+    pub const TERRAIN_DEPTH: crate::gpu::SampledSlot = crate::gpu::SampledSlot(26);
     pub const OBJECT_WORK: crate::gpu::StorageSlot = crate::gpu::StorageSlot(27);
     pub const OBJECT_NODES: crate::gpu::StorageSlot = crate::gpu::StorageSlot(28);
     pub const OBJECT_TABLES: crate::gpu::StorageSlot = crate::gpu::StorageSlot(29);
@@ -160,6 +237,8 @@ pub mod slot {
     pub const OBJECT_IMAGES: crate::gpu::SampledSlot = crate::gpu::SampledSlot(34);
     pub const OBJECT_INDICES: crate::gpu::StorageSlot = crate::gpu::StorageSlot(35);
     pub const FONT: crate::gpu::SampledSlot = crate::gpu::SampledSlot(36);
+    pub const SCALED_PICTURE: crate::gpu::SampledSlot = crate::gpu::SampledSlot(37);
+    pub const STRIPS: crate::gpu::StorageSlot = crate::gpu::StorageSlot(38);
 }
 
 pub mod constant {
@@ -183,25 +262,35 @@ pub mod constant {
     pub const TEXTURED: crate::gpu::Constant = crate::gpu::Constant(17);
     pub const TARGET_ENCODES: crate::gpu::Constant = crate::gpu::Constant(18);
     pub const DRAPE_PAGE_SPAN: crate::gpu::Constant = crate::gpu::Constant(19);
+    pub const USES_HORIZON: crate::gpu::Constant = crate::gpu::Constant(20);
+    pub const IS_FINEST: crate::gpu::Constant = crate::gpu::Constant(21);
+    pub const IS_ADAPTIVE: crate::gpu::Constant = crate::gpu::Constant(22);
+    pub const HAS_LEAKS: crate::gpu::Constant = crate::gpu::Constant(23);
+    pub const HAS_OBJECTS: crate::gpu::Constant = crate::gpu::Constant(24);
 }
 
 #[cfg(test)]
 const STRUCTS: &[(&str, &[(&str, usize)])] = &[
     ("Batch", &[("first_patch", 0), ("patch_count", 4)]),
     ("Captured", &[("vertices", 0)]),
-    ("Counters", &[("totals", 0), ("patch_groups", 32), ("block_groups", 44), ("levels", 56)]),
+    ("Counters", &[("totals", 0), ("patch_groups", 36), ("block_groups", 48), ("levels", 60), ("kept_groups", 620), ("cut_groups", 632), ("kept_edge_squares", 644), ("cut_triangles", 648), ("cut_vertices", 652), ("mesh_levels", 656)]),
     ("DrapeMap", &[("anchor", 0), ("offset_px", 8), ("pixels_per_m", 16), ("size_px", 24), ("root_level", 32), ("columns_log2", 36), ("texel_distance_m", 40), ("unused", 44)]),
-    ("DrawCounters", &[("index_count", 0), ("drawn", 4), ("draw_offsets", 8), ("selected", 20), ("limit_hit", 24), ("eye_exposed", 28)]),
+    ("DrawCounters", &[("index_count", 0), ("drawn", 4), ("draw_offsets", 8), ("selected", 20), ("limit_hit", 24), ("eye_exposed", 28), ("vertices", 32)]),
     ("DrawnPatches", &[("drawn", 0)]),
     ("EnvironmentBlock", &[("environment", 0)]),
-    ("EnvironmentParams", &[("to_sun", 0), ("haze", 12), ("sunlight", 16), ("water_level_m", 28), ("skylight", 32), ("contour_interval_m", 44), ("height_range_m", 48), ("band_count", 56), ("band_blend_m", 60), ("noise_origins", 64), ("bands", 240), ("layer_origins", 496), ("drape", 560)]),
+    ("EnvironmentParams", &[("to_sun", 0), ("haze", 12), ("sunlight", 16), ("water_level_m", 28), ("skylight", 32), ("contour_interval_m", 44), ("height_range_m", 48), ("band_count", 56), ("band_blend_m", 60), ("noise_origins", 64), ("bands", 240), ("layer_origins", 496), ("horizon_light", 560), ("near_veil", 688), ("slope_gain", 700), ("eye_air", 704), ("unused", 712), ("drape", 720)]),
     ("Eye", &[("anchor", 0), ("offset_m", 8), ("height_m", 16), ("unused", 24)]),
     ("Level", &[("depth", 0)]),
     ("LevelWork", &[("groups", 0), ("families", 12), ("patches", 16)]),
     ("Levels", &[("top_level", 0), ("bottom_level", 4)]),
     ("LightJob", &[("last", 0), ("spacing_m", 8), ("to_sun", 16), ("sun_slope", 24), ("exaggeration", 28), ("tile", 32), ("level", 40), ("slot", 44), ("top_m", 48), ("sky_radius_m", 52), ("steps_per_doubling", 56)]),
     ("List", &[("first_record", 0)]),
-    ("LodParams", &[("lod_eye", 0), ("cull_eye", 32), ("normals", 64), ("last", 112), ("spacing_m", 120), ("exaggeration", 128), ("split_per_error", 132), ("leaf_split_m", 136), ("weight_scale", 140), ("radial", 144), ("patch_limit", 148), ("skip_holes", 152), ("unused", 156)]),
+    ("LodParams", &[("lod_eye", 0), ("cull_eye", 32), ("normals", 64), ("last", 112), ("spacing_m", 120), ("exaggeration", 128), ("split_per_error", 132), ("leaf_split_m", 136), ("weight_scale", 140), ("radial", 144), ("patch_limit", 148), ("skip_holes", 152), ("capacity", 156), ("top_base_m", 160), ("top_step_m", 164), ("unused", 168)]),
+    ("MeshIndices", &[("mesh_indices", 0)]),
+    ("MeshLevel", &[("groups", 0), ("squares", 12), ("edge_squares", 16), ("is_stopped", 20), ("before", 24), ("own", 36)]),
+    ("MeshUsage", &[("triangles", 0), ("vertices", 4), ("cuts", 8)]),
+    ("MeshVertex", &[("place", 0), ("heights_m", 8), ("tag", 16), ("unused", 20)]),
+    ("MeshVertices", &[("mesh_vertices", 0)]),
     ("NodeRecord", &[("min_m", 0), ("max_m", 4), ("error_m", 8), ("drawn", 12)]),
     ("Nodes", &[("nodes", 0)]),
     ("ObjectCounters", &[("totals", 0), ("batch_groups", 128), ("index_groups", 144), ("levels", 160)]),
@@ -216,14 +305,17 @@ const STRUCTS: &[(&str, &[(&str, usize)])] = &[
     ("ObjectShadowBlock", &[("shadow", 0)]),
     ("ObjectTables", &[("tables", 0)]),
     ("ObjectWork", &[("counts", 0), ("words", 560)]),
-    ("Occlusion", &[("forward", 0), ("bin_map", 8), ("ring_map", 16), ("slope_slack", 24), ("clearance_m", 28)]),
+    ("Occlusion", &[("forward", 0), ("bin_map", 8), ("ring_map", 16), ("slope_slack", 24), ("clearance_m", 28), ("open_edges", 32), ("has_leaks", 36), ("unused", 40)]),
     ("Options", &[("use_horizon", 0)]),
     ("PackedPatch", &[("words", 0)]),
     ("PatchLists", &[("lists", 0)]),
-    ("Projection", &[("clip_from_world", 0), ("eye", 64), ("pixel_rays", 96), ("focal_px", 144), ("texel_distance_m", 148), ("max_error_px", 152), ("far_depth", 156)]),
+    ("Projection", &[("clip_from_world", 0), ("eye", 64), ("pixel_rays", 96), ("focal_px", 144), ("texel_distance_m", 148), ("max_error_px", 152), ("far_depth", 156), ("samples_per_m", 160), ("near_m", 168), ("unused", 172)]),
     ("ProjectionBlock", &[("projection", 0)]),
     ("Screen", &[("size", 0)]),
-    ("SelectionBlock", &[("params", 0), ("occlusion", 160)]),
+    ("SelectionBlock", &[("params", 0), ("occlusion", 176)]),
     ("ShadowBox", &[("rows", 0)]),
-    ("Work", &[("counters", 0), ("horizon", 616)]),
+    ("Square", &[("corners", 0), ("lags_m", 16), ("centre_and_state", 32)]),
+    ("Squares", &[("squares", 0)]),
+    ("Strips", &[("strip_rows", 0)]),
+    ("Work", &[("counters", 0), ("horizon", 2000)]),
 ];

@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use std::time::SystemTime;
 
 use crate::store::cannot_write;
+use crate::terrain::format::TERRAIN_FILE;
 use crate::{Error, Result, Terrain};
 
 /// Copies that were found in place. One that the user named is an input, and is never removed.
@@ -25,7 +26,7 @@ impl Entry {
         Some(Self {
             folder: folder()?,
             request: digest(request),
-            state: digest((stamps, env!("CARGO_PKG_VERSION"))),
+            state: digest((stamps, env!("CARGO_PKG_VERSION"), TERRAIN_FILE.version)),
         })
     }
 

@@ -3,8 +3,11 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use image::imageops::FilterType;
+
 use crate::store::{cannot_write, write_bytes, write_whole};
-use crate::{Error, Mesh, Result};
+use crate::terrain::color::Encoding;
+use crate::{Error, Mesh, Picture, Result};
 
 /// An opaque sRGB image. `image` cannot write the chunk that says so.
 pub fn png_bytes([width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Result<Vec<u8>> {
@@ -19,6 +22,15 @@ pub fn png_bytes([width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Result<Vec<u8
         encoder.write_header().and_then(|mut writer| writer.write_image_data(rgb.as_flattened()));
     written.map_err(|cause| Error::data(format!("cannot encode a PNG: {cause}")))?;
     Ok(bytes)
+}
+
+pub fn resampled(picture: Picture, size_px: [u32; 2]) -> Vec<[u8; 4]> {
+    if picture.size == size_px {
+        picture
+    } else {
+        picture.filtered(size_px, Encoding::Srgb, FilterType::Triangle)
+    }
+    .pixels
 }
 
 pub fn write_png(path: &Path, size_px: [u32; 2], pixels: &[[u8; 4]]) -> Result<()> {

@@ -10,13 +10,13 @@ use crate::app::input::value::within;
 use crate::formats::{open_drape, read_picture, with_sidecars};
 use crate::terrain::drape::DrapeSource;
 use crate::terrain::grid::Grid;
-use crate::{Drape, Error, GroundColors, Picture, Result, Terrain};
+use crate::{Band, Drape, Error, GroundColors, Layer, Picture, Result, Terrain};
 
 const SURFACE: &str = "Ground colours";
 const DEFAULT_LAYER_SIZE_M: f64 = 16.0;
 
 #[derive(Clone, Debug)]
-struct Bands(Vec<(f64, [u8; 3])>);
+struct Bands(Vec<Band>);
 
 #[derive(Args, Clone, Debug)]
 pub struct SurfaceArgs {
@@ -49,7 +49,10 @@ impl SurfaceArgs {
         self.check_counts()?;
         let layer = |(index, path): (usize, &PathBuf)| {
             let size_m = self.layer_size.get(index).or(self.layer_size.first());
-            Ok((Arc::new(read_picture(path)?.0), size_m.copied().unwrap_or(DEFAULT_LAYER_SIZE_M)))
+            Ok(Layer::new(
+                Arc::new(read_picture(path)?.0),
+                size_m.copied().unwrap_or(DEFAULT_LAYER_SIZE_M),
+            ))
         };
         let drape = |path: &PathBuf| {
             let source = drape_source(path, &terrain.description().grid)?;
@@ -63,7 +66,7 @@ impl SurfaceArgs {
             drape: self.drape.as_ref().map(drape).transpose()?,
         };
         let side = surface.layer_side_px();
-        for (path, (picture, _)) in self.layer.iter().zip(&surface.layers) {
+        for (path, Layer { picture, .. }) in self.layer.iter().zip(&surface.layers) {
             let ([width, height], name) = (picture.size, path.display());
             if picture.size != [side; 2] {
                 console::note(format_args!(
@@ -124,13 +127,13 @@ fn bands(text: &str) -> Result<Bands, String> {
         let (height_m, color) = text.split_once(':')?;
         let digits = Some(color.trim().trim_start_matches('#')).filter(|it| it.len() == 6)?;
         let [_, rgb @ ..] = u32::from_str_radix(digits, 16).ok()?.to_be_bytes();
-        Some((within(-1e9, 1e9)(height_m).ok()?, rgb))
+        Some(Band::new(within(-1e9, 1e9)(height_m).ok()?, rgb))
     };
     let explained = |text| {
         band(text).ok_or(format!("'{text}' is not a height and a colour, as in 200:#4a7a3a"))
     };
     let mut bands: Vec<_> = text.split(',').map(explained).collect::<Result<_, _>>()?;
-    bands.sort_by(|a, b| a.0.total_cmp(&b.0));
+    bands.sort_by(|a, b| a.height_m.total_cmp(&b.height_m));
     if bands.len() > GroundColors::MAX_BANDS {
         return Err(format!("there can be at most {} bands", GroundColors::MAX_BANDS));
     }

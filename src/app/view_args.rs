@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use clap::Args;
 
-use crate::app::framing;
 use crate::app::input::value::{one_of, within};
 use crate::app::surface_args::SurfaceArgs;
+use crate::app::{console, framing, shell};
 use crate::headless::{HeadlessDevice, Instance, ValidationLog};
 use crate::{
-    Camera, Environment, LodRule, Quality, Result, Selection, Shading, Terrain, ViewSettings,
+    Camera, Environment, LodRule, Mesher, Quality, Result, Selection, Shading, Terrain,
+    ViewSettings,
 };
 
 const CAMERA: &str = "Camera";
@@ -33,6 +34,7 @@ pub const RULES: Names<Rule> = &[
     ("radial", Rule::Radial),
     ("full", Rule::Full),
 ];
+pub const MESHERS: Names<Mesher> = &[("adaptive", Mesher::Adaptive), ("grid", Mesher::Grid)];
 pub const SELECTIONS: Names<Selection> =
     &[("gpu", Selection::Gpu), ("cpu", Selection::Cpu), ("cpu-threads", Selection::CpuThreads)];
 pub const QUALITIES: Names<Quality> =
@@ -69,6 +71,9 @@ pub struct ViewArgs {
     /// The most that the drawn surface may differ from the source, in pixels
     #[arg(long, value_name = "PX", default_value_t = 1.0, value_parser = within(1e-6, 1e9), allow_hyphen_values = true, help_heading = DETAIL)]
     pub max_error: f64,
+    /// What makes the mesh [default: adaptive; grid for another --lod, for --patch-size or --max-patches, and for a version 1 file]
+    #[arg(long, value_name = "KIND", value_parser = one_of(MESHERS), ignore_case = true, help_heading = DETAIL)]
+    pub mesher: Option<Mesher>,
     /// Where nodes are selected [default: gpu; for bench, each in turn]
     #[arg(long, value_name = "WHERE", value_parser = one_of(SELECTIONS), ignore_case = true, help_heading = DETAIL)]
     pub selection: Option<Selection>,
@@ -90,9 +95,12 @@ pub struct ViewArgs {
     /// Turn off occlusion culling only
     #[arg(long, help_heading = DETAIL)]
     pub no_occlusion: bool,
-    /// Capacity of the patch buffer [default: enough for any ordinary view at 4K]
+    /// Capacity of the grid mesher's patch buffer [default: enough for any ordinary view at 4K]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = DETAIL)]
     pub max_patches: Option<u32>,
+    /// Capacity of the adaptive mesh [default: enough for any ordinary view of this size and bound]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = DETAIL)]
+    pub max_triangles: Option<u32>,
     /// GPU memory for terrain tiles [default: 512, or less on a small device]
     #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u32).range(1..), help_heading = DETAIL)]
     pub memory_budget: Option<u32>,
@@ -103,6 +111,9 @@ pub struct ViewArgs {
     /// How much work shading does [default: high on a GPU, medium in software]
     #[arg(long, value_name = "LEVEL", value_parser = one_of(QUALITIES), ignore_case = true, help_heading = PICTURE)]
     pub quality: Option<Quality>,
+    /// Draw at this share of the size, from 0.25 to 2, and resample. The bound counts the drawn pixels
+    #[arg(long, value_name = "K", default_value_t = 1.0, value_parser = within(0.25, 2.0), allow_hyphen_values = true, help_heading = PICTURE)]
+    pub render_scale: f64,
     /// Samples per pixel
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = samples, help_heading = PICTURE)]
     pub msaa: u32,
@@ -158,6 +169,11 @@ impl ViewArgs {
         Camera::look_at(eye, target, self.fov)
     }
 
+    /// The size at which a picture of `size_px` is drawn.
+    pub fn scaled(&self, size_px: [u32; 2]) -> [u32; 2] {
+        size_px.map(|side| ((f64::from(side) * self.render_scale).round() as u32).max(1))
+    }
+
     pub fn rule(&self, terrain: &Terrain) -> LodRule {
         let least_radial = LodRule::min_radial_range(terrain.layout().patch_cells());
         match self.lod {
@@ -169,8 +185,18 @@ impl ViewArgs {
     }
 
     pub fn settings(&self, terrain: &Terrain) -> ViewSettings {
+        if !terrain.description().has_vertex_bounds && self.mesher.is_none() {
+            let name = terrain.name();
+            let remedy = shell::command(["import", name, "-o", "NEW.orogen"]);
+            console::note_once(format!(
+                "note: {name} is a version 1 file, so the slower grid mesher draws it; for the adaptive one, run: {remedy}"
+            ));
+        }
         ViewSettings {
             rule: self.rule(terrain),
+            mesher: self.mesher.or(self.patch_size.and(Some(Mesher::Grid))),
+            max_triangles: self.max_triangles,
+            deferred_shading: true,
             selection: self.selection.unwrap_or_default(),
             culling: !self.no_cull,
             occlusion: !self.no_occlusion,

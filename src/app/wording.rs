@@ -24,6 +24,7 @@ pub fn as_flag(Mention { setting, value }: &Mention) -> String {
         Setting::ChunkSize => "--chunk-size",
         Setting::Samples => "--msaa",
         Setting::LodRange => "--lod-range",
+        Setting::Mesher => "--mesher",
         Setting::NoData => "--nodata",
         Setting::Spacing => "--spacing",
         Setting::HeightRange => "--height-range",

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::pyramid::Strip;
 use super::records::{Measurements, Records};
+use super::vertex_bounds::{TileErrors, VertexBounds};
 use super::voids::{Filled, Voids};
 use crate::advice::Setting;
 use crate::geom::Layout;
@@ -124,6 +125,7 @@ impl Job<'_> {
         out.seek(SeekFrom::Start(0))?;
         let mut writer = Writer::new(out, layout)?;
         let mut records = Records::new(layout);
+        let mut bounds = VertexBounds::new(layout, self.grid.spacing_m);
         let mut strips: Vec<_> =
             (0..=layout.root_level).map(|level| Strip::new(layout, level, has_voids)).collect();
         let mut description = self.blank_description();
@@ -135,7 +137,7 @@ impl Job<'_> {
             let rows = wanted.min(self.grid.height - next_row);
             let (fetched, baked) = rayon::join(
                 || batch.fetch(read, next_row, rows, has_voids, &mut description),
-                || self.bake_ready_rows(&mut strips, &mut records, &mut writer),
+                || self.bake_ready_rows(&mut strips, &mut records, &mut bounds, &mut writer),
             );
             fetched?;
             baked?;
@@ -145,6 +147,7 @@ impl Job<'_> {
             next_row += rows;
         }
         description.root = records.finish()?;
+        bounds.finish(&records.summary_heights_m, &mut writer)?;
         let drape = drape.map(|drape| super::write_drape(drape, &mut writer.file));
         let drape_index = drape.transpose()?.transpose()?;
         Ok(writer.finish(&description, drape_index.as_deref(), |node| records.at(node).copied())?)
@@ -154,6 +157,7 @@ impl Job<'_> {
         &self,
         strips: &mut [Strip],
         records: &mut Records,
+        bounds: &mut VertexBounds,
         writer: &mut Writer<impl Write + Seek>,
     ) -> io::Result<()> {
         let Some((strip, coarser)) = strips.split_first_mut() else {
@@ -161,20 +165,32 @@ impl Job<'_> {
         };
         while strip.rows_wanted() == Some(0) {
             let baked = strip.tiles().map(|(tile, samples)| {
-                let measure = || Measurements::of_tile(&self.layout, tile, &samples);
+                let measure = || {
+                    (
+                        Measurements::of_tile(&self.layout, tile, &samples),
+                        TileErrors::of_tile(&self.layout, tile, &samples),
+                    )
+                };
                 (
                     tile,
                     encode_samples(&samples, self.grid.quantisation),
                     (tile.level == 0).then(measure),
                 )
             });
-            for (tile, bytes, measurements) in baked.collect::<Vec<_>>() {
+            let mut row = Vec::new();
+            for (tile, bytes, measured) in baked.collect::<Vec<_>>() {
                 writer.samples(tile, &bytes)?;
-                measurements.iter().try_for_each(|measurements| records.add(measurements))?;
+                if let Some((measurements, errors)) = measured {
+                    records.add(&measurements)?;
+                    row.push(errors);
+                }
+            }
+            if !row.is_empty() {
+                bounds.add_row(&row, writer)?;
             }
             strip.advance(coarser.first_mut());
         }
-        self.bake_ready_rows(coarser, records, writer)
+        self.bake_ready_rows(coarser, records, bounds, writer)
     }
 
     fn blank_description(&self) -> Description {
@@ -186,6 +202,7 @@ impl Job<'_> {
             hole_count: 0,
             height_curve: self.options.height_curve.clone(),
             root: NodeRecord::EMPTY,
+            has_vertex_bounds: true,
         }
     }
 }

@@ -8,6 +8,8 @@ mod import;
 mod pyramid;
 mod records;
 mod spill;
+mod square_error;
+mod vertex_bounds;
 pub mod voids;
 
 pub use drape::write_drape;

@@ -14,7 +14,7 @@ const BAND_BYTES: usize = 8 << 20;
 /// Cells wider than a tile are measured against this level, plus its own error. Level 5 needs
 /// a thousandth of the samples in memory, and overstates the error by about a sixth. Past 2³²
 /// samples a coarser one keeps that memory from growing.
-fn summary_level(layout: &Layout) -> u32 {
+pub fn summary_level(layout: &Layout) -> u32 {
     let fits = |&level: &u32| layout.cells(level).map(u64::from).iter().product::<u64>() <= 1 << 22;
     (5..7).find(fits).unwrap_or(7)
 }
@@ -33,7 +33,7 @@ pub struct Records {
     /// From level 1 up; the root stands alone if it is on level 0.
     levels: Vec<Spilled<NodeRecord>>,
     summary_cells: Array2<NodeRecord>,
-    summary_heights_m: Array2<f32>,
+    pub summary_heights_m: Array2<f32>,
 }
 
 impl Measurements {
@@ -132,7 +132,7 @@ impl Records {
     }
 
     /// Makes each node of a level outreach its children, and the nodes that touch it a whole
-    /// patch's worth of levels down. See docs/lod.md.
+    /// patch's worth of levels down. See docs/grid.md.
     fn raise(&mut self, level: u32) -> io::Result<()> {
         let patch = self.layout.patch_cells() as usize;
         let [below @ .., children, this] = &mut self.levels[..level as usize] else {

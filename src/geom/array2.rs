@@ -29,6 +29,11 @@ impl<T: Copy> Array2<T> {
         &self.values[y * self.width..][..self.width]
     }
 
+    /// All values but the outermost.
+    pub fn without_rim(&self) -> Vec<T> {
+        (1..self.height() - 1).map(|y| &self.row(y)[1..self.width - 1]).collect::<Vec<_>>().concat()
+    }
+
     /// The values from `first` to `last`, both included, as far as the plane reaches.
     pub fn window(&self, first: [usize; 2], last: [usize; 2]) -> impl Iterator<Item = T> {
         let columns = first[0]..last[0].min(self.width - 1) + 1;

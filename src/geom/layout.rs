@@ -110,6 +110,10 @@ impl Layout {
         (0..=self.root_level).map(|level| area(self.tiles(level))).sum()
     }
 
+    pub fn leaf_tile_count(&self) -> u64 {
+        area(self.tiles(0))
+    }
+
     pub fn has_node(&self, node: Address) -> bool {
         let [columns, rows] = self.nodes(node.level);
         node.x < columns && node.y < rows

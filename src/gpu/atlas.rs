@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 use bytemuck::Pod;
 
-use super::{Gpu, Image, Recorder};
+use super::{Gpu, Image, Recorder, Region};
 use crate::Result;
 
 /// Shaders pass a slot's corner on in 16 bits an axis.
@@ -71,8 +71,7 @@ impl PagedAtlas {
             let own = texels.split_off(..each * run.len()).unwrap_or_default();
             recorder.write_texels(
                 &self.image,
-                [corner, [width * run.len() as u32, height]],
-                [0; 2],
+                Region::new(corner, [width * run.len() as u32, height]),
                 own,
             )?;
         }

@@ -16,6 +16,12 @@ pub struct Buffer {
     pub(super) id: u64,
 }
 
+#[derive(Clone, Copy)]
+pub struct BufferPlace {
+    pub buffer: vk::Buffer,
+    pub offset: u64,
+}
+
 impl Buffer {
     /// Every buffer can also be copied to and from.
     pub fn new(
@@ -60,6 +66,10 @@ impl Buffer {
 
     pub fn handle(&self) -> vk::Buffer {
         *self.handle
+    }
+
+    pub fn at(&self, offset: u64) -> BufferPlace {
+        BufferPlace { buffer: self.handle(), offset }
     }
 
     /// The contents of a host-visible buffer. Such memory is always coherent here.

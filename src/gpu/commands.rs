@@ -11,7 +11,7 @@ use bytemuck::Pod;
 
 use super::image::{aspect, whole};
 use super::pipeline::PUSH_STAGES;
-use super::{Bound, Buffer, Gpu, Image};
+use super::{Bound, Buffer, BufferPlace, Gpu, Image, RawImage};
 
 /// One side of a barrier: some stages, and what they do to memory.
 #[derive(Clone, Copy)]
@@ -45,12 +45,39 @@ impl Usage {
     pub const NOTHING: Self = usage!(BOTTOM_OF_PIPE:);
 }
 
+/// How an image is used, and its layout for that.
+#[derive(Clone, Copy)]
+pub struct ImageState {
+    usage: Usage,
+    layout: vk::ImageLayout,
+}
+
+impl Usage {
+    pub const fn in_layout(self, layout: vk::ImageLayout) -> ImageState {
+        ImageState { usage: self, layout }
+    }
+}
+
+/// A rectangle of one layer and mip.
+#[derive(Clone, Copy, Default)]
+pub struct Region {
+    pub corner: [u32; 2],
+    pub size: [u32; 2],
+    pub layer: u32,
+    pub mip: u32,
+}
+
+impl Region {
+    pub fn new(corner: [u32; 2], size: [u32; 2]) -> Self {
+        Self { corner, size, ..Self::default() }
+    }
+}
+
 /// The two states of a texture.
-const FILLED: (Usage, vk::ImageLayout) = (Usage::TRANSFER, vk::ImageLayout::TRANSFER_DST_OPTIMAL);
-const SHADED: (Usage, vk::ImageLayout) = (
-    usage!(COMPUTE_SHADER | VERTEX_SHADER | FRAGMENT_SHADER: SHADER_READ | SHADER_WRITE),
-    vk::ImageLayout::GENERAL,
-);
+const FILLED: ImageState = Usage::TRANSFER.in_layout(vk::ImageLayout::TRANSFER_DST_OPTIMAL);
+const SHADED: ImageState =
+    usage!(COMPUTE_SHADER | VERTEX_SHADER | FRAGMENT_SHADER: SHADER_READ | SHADER_WRITE)
+        .in_layout(vk::ImageLayout::GENERAL);
 
 impl BitOr for Usage {
     type Output = Self;
@@ -111,22 +138,17 @@ impl<'a> Commands<'a> {
     }
 
     /// Changes the layout of a whole image.
-    pub fn transition(
-        self,
-        (image, format): (vk::Image, vk::Format),
-        (before, old_layout): (Usage, vk::ImageLayout),
-        (after, new_layout): (Usage, vk::ImageLayout),
-    ) {
+    pub fn transition(self, image: RawImage, before: ImageState, after: ImageState) {
         let change = vk::ImageMemoryBarrier::default()
-            .image(image)
-            .subresource_range(whole(format))
-            .src_access_mask(before.1)
-            .dst_access_mask(after.1)
-            .old_layout(old_layout)
-            .new_layout(new_layout);
+            .image(image.handle)
+            .subresource_range(whole(image.format))
+            .src_access_mask(before.usage.1)
+            .dst_access_mask(after.usage.1)
+            .old_layout(before.layout)
+            .new_layout(after.layout);
         record!(self.cmd_pipeline_barrier(
-            before.0,
-            after.0,
+            before.usage.0,
+            after.usage.0,
             Default::default(),
             &[],
             &[],
@@ -136,19 +158,19 @@ impl<'a> Commands<'a> {
 
     /// Readies a texture for copies and clears, once all earlier use of it has ended. A new one
     /// has no contents to keep.
-    pub(super) fn open_texture(self, texture: (vk::Image, vk::Format), is_new: bool) {
-        let layout = if is_new { vk::ImageLayout::UNDEFINED } else { SHADED.1 };
-        self.transition(texture, (SHADED.0, layout), FILLED);
+    pub(super) fn open_texture(self, texture: RawImage, is_new: bool) {
+        let layout = if is_new { vk::ImageLayout::UNDEFINED } else { SHADED.layout };
+        self.transition(texture, SHADED.usage.in_layout(layout), FILLED);
     }
 
     /// Hands a texture back to the shaders.
-    pub(super) fn close_texture(self, texture: (vk::Image, vk::Format)) {
+    pub(super) fn close_texture(self, texture: RawImage) {
         self.transition(texture, FILLED, SHADED);
     }
 
     pub fn clear_image(self, image: &Image) {
         let (zero, range) = (vk::ClearColorValue::default(), [whole(image.format)]);
-        record!(self.cmd_clear_color_image(image.handle(), FILLED.1, &zero, &range));
+        record!(self.cmd_clear_color_image(image.handle(), FILLED.layout, &zero, &range));
     }
 
     pub fn clear_buffer(self, buffer: &Buffer) {
@@ -160,31 +182,26 @@ impl<'a> Commands<'a> {
         record!(self.cmd_update_buffer(buffer.handle(), 0, bytemuck::cast_slice(values)));
     }
 
-    /// Each side is a buffer and an offset.
-    pub fn copy(self, from: (vk::Buffer, u64), to: (&Buffer, u64), size: u64) {
-        let region = vk::BufferCopy { src_offset: from.1, dst_offset: to.1, size };
+    pub fn copy(self, from: BufferPlace, to: BufferPlace, size: u64) {
+        let region = vk::BufferCopy { src_offset: from.offset, dst_offset: to.offset, size };
         if size > 0 {
-            record!(self.cmd_copy_buffer(from.0, to.0.handle(), &[region]));
+            record!(self.cmd_copy_buffer(from.buffer, to.buffer, &[region]));
         }
     }
 
-    /// Fills the rectangle `[corner, size]` of one layer and mip of a texture.
-    pub fn copy_to_image(
-        self,
-        from: (vk::Buffer, u64),
-        image: &Image,
-        rectangle: [[u32; 2]; 2],
-        [layer, mip]: [u32; 2],
-    ) {
-        let mut region = region(image.format, rectangle).buffer_offset(from.1);
-        region.image_subresource.base_array_layer = layer;
-        region.image_subresource.mip_level = mip;
-        record!(self.cmd_copy_buffer_to_image(from.0, image.handle(), FILLED.1, &[region]));
+    pub fn copy_to_image(self, from: BufferPlace, image: &Image, to: Region) {
+        let region = image_copy(image.format, to).buffer_offset(from.offset);
+        record!(self.cmd_copy_buffer_to_image(
+            from.buffer,
+            image.handle(),
+            FILLED.layout,
+            &[region]
+        ));
     }
 
     /// Copies all of an attachment that is in the transfer source layout.
     pub fn copy_from_image(self, image: &Image, to: &Buffer) {
-        let regions = [region(image.format, [[0; 2], image.size])];
+        let regions = [image_copy(image.format, Region::new([0; 2], image.size))];
         let layout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
         record!(self.cmd_copy_image_to_buffer(image.handle(), layout, to.handle(), &regions));
     }
@@ -218,13 +235,17 @@ impl<'a> Commands<'a> {
     /// Clears a depth map, lets `draw` record into it, and hands it to the shaders. It changes the
     /// viewport and the scissor.
     pub fn draw_depth(self, image: &Image, far_depth: f32, draw: impl FnOnce()) {
-        let texture = (image.handle(), image.format);
-        let drawn = (Usage::ATTACHMENT, vk::ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL);
-        self.transition(texture, (Usage::DRAW, vk::ImageLayout::UNDEFINED), drawn);
+        let texture = image.raw();
+        let drawn = Usage::ATTACHMENT.in_layout(vk::ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL);
+        self.transition(
+            texture,
+            (Usage::COMPUTE | Usage::DRAW).in_layout(vk::ImageLayout::UNDEFINED),
+            drawn,
+        );
         let depth_stencil = vk::ClearDepthStencilValue { depth: far_depth, stencil: 0 };
         let depth = vk::RenderingAttachmentInfo::default()
             .image_view(image.view())
-            .image_layout(drawn.1)
+            .image_layout(drawn.layout)
             .load_op(vk::AttachmentLoadOp::CLEAR)
             .store_op(vk::AttachmentStoreOp::STORE)
             .clear_value(vk::ClearValue { depth_stencil });
@@ -235,25 +256,29 @@ impl<'a> Commands<'a> {
         self.begin_rendering(
             &info.layer_count(1).color_attachments(&colors).depth_attachment(&depth),
         );
-        self.viewport([[0; 2], image.size]);
+        self.viewport(image.size);
         draw();
         self.end_rendering();
-        self.transition(texture, drawn, (Usage::DRAW, vk::ImageLayout::GENERAL));
+        self.transition(
+            texture,
+            drawn,
+            (Usage::COMPUTE | Usage::DRAW).in_layout(vk::ImageLayout::GENERAL),
+        );
     }
 
     pub fn end_rendering(self) {
         record!(self.cmd_end_rendering());
     }
 
-    /// Sets the viewport and the scissor to the rectangle `[corner, size]`.
-    pub fn viewport(self, rectangle: [[u32; 2]; 2]) {
-        let [[x, y], [width, height]] = rectangle.map(|pair| pair.map(|value| value as f32));
-        let viewport = vk::Viewport { x, y, width, height, min_depth: 0.0, max_depth: 1.0 };
+    /// Sets the viewport and the scissor to all of a target.
+    pub fn viewport(self, size: [u32; 2]) {
+        let [width, height] = size.map(|side| side as f32);
+        let viewport = vk::Viewport { width, height, max_depth: 1.0, ..Default::default() };
         record!(self.cmd_set_viewport(0, &[viewport]));
-        self.scissor(rectangle);
+        self.scissor([0; 2], size);
     }
 
-    pub fn scissor(self, [[x, y], [width, height]]: [[u32; 2]; 2]) {
+    pub fn scissor(self, [x, y]: [u32; 2], [width, height]: [u32; 2]) {
         let offset = vk::Offset2D { x: x as i32, y: y as i32 };
         record!(
             self.cmd_set_scissor(
@@ -263,12 +288,12 @@ impl<'a> Commands<'a> {
         );
     }
 
-    pub fn bind_vertices(self, number: u32, (buffer, offset): (vk::Buffer, u64)) {
-        record!(self.cmd_bind_vertex_buffers(number, &[buffer], &[offset]));
+    pub fn bind_vertices(self, from: BufferPlace) {
+        record!(self.cmd_bind_vertex_buffers(0, &[from.buffer], &[from.offset]));
     }
 
-    pub fn bind_indices(self, (buffer, offset): (vk::Buffer, u64), kind: vk::IndexType) {
-        record!(self.cmd_bind_index_buffer(buffer, offset, kind));
+    pub fn bind_indices(self, from: BufferPlace, kind: vk::IndexType) {
+        record!(self.cmd_bind_index_buffer(from.buffer, from.offset, kind));
     }
 
     pub fn draw(self, vertices: u32) {
@@ -296,11 +321,11 @@ impl<'a> Commands<'a> {
     }
 }
 
-fn region(format: vk::Format, [[x, y], [width, height]]: [[u32; 2]; 2]) -> vk::BufferImageCopy {
+fn image_copy(format: vk::Format, region: Region) -> vk::BufferImageCopy {
+    let Region { corner: [x, y], size: [width, height], layer, mip } = region;
+    let layers = vk::ImageSubresourceLayers::default().aspect_mask(aspect(format)).layer_count(1);
     vk::BufferImageCopy::default()
-        .image_subresource(
-            vk::ImageSubresourceLayers::default().aspect_mask(aspect(format)).layer_count(1),
-        )
+        .image_subresource(layers.base_array_layer(layer).mip_level(mip))
         .image_offset(vk::Offset3D { x: x as i32, y: y as i32, z: 0 })
         .image_extent(vk::Extent3D { width, height, depth: 1 })
 }

@@ -21,6 +21,13 @@ pub struct Image {
     pub(super) is_new: AtomicBool,
 }
 
+/// An image that may be a swapchain's.
+#[derive(Clone, Copy, PartialEq)]
+pub struct RawImage {
+    pub handle: vk::Image,
+    pub format: vk::Format,
+}
+
 /// Everything about an image but its size and format.
 #[derive(Clone, Copy)]
 struct Shape {
@@ -56,7 +63,7 @@ impl Image {
         Self::new(gpu, name, size, format, Shape { usage, samples: 1, layers: Some(layers), mips })
     }
 
-    /// A colour or depth attachment that can be copied from.
+    /// A colour or depth attachment that can be copied from, and sampled if it is a plain colour one.
     pub fn attachment(
         gpu: &Arc<Gpu>,
         name: &str,
@@ -67,6 +74,9 @@ impl Image {
         let usage = vk::ImageUsageFlags::TRANSFER_SRC
             | match aspect(format) {
                 vk::ImageAspectFlags::DEPTH => vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT,
+                _ if samples == 1 => {
+                    vk::ImageUsageFlags::COLOR_ATTACHMENT | vk::ImageUsageFlags::SAMPLED
+                }
                 _ => vk::ImageUsageFlags::COLOR_ATTACHMENT,
             };
         Self::new(gpu, name, size, format, Shape { usage, samples, layers: None, mips: 1 })
@@ -130,6 +140,10 @@ impl Image {
 
     pub fn handle(&self) -> vk::Image {
         *self.handle
+    }
+
+    pub fn raw(&self) -> RawImage {
+        RawImage { handle: self.handle(), format: self.format }
     }
 
     pub fn view(&self) -> vk::ImageView {

@@ -18,11 +18,11 @@ mod recorder;
 mod staging;
 
 pub use atlas::{PagedAtlas, Slots};
-pub use buffer::Buffer;
-pub use commands::{Commands, Usage};
+pub use buffer::{Buffer, BufferPlace};
+pub use commands::{Commands, ImageState, Region, Usage};
 pub use device::{GetInstanceProcAddr, Gpu, HostDevice, VkResultExt};
 pub use gpu_allocator::MemoryLocation;
-pub use image::{Image, image_view, sampler};
+pub use image::{Image, RawImage, image_view, sampler};
 pub use inputs::{Constant, Inputs, SampledSlot, StorageSlot, UniformSlot, WrittenSlot};
 pub use lent::Device;
 pub use owned::Owned;

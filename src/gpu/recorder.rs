@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use bytemuck::Pod;
 
-use super::{Buffer, Commands, Image, Staging, Usage};
+use super::{Buffer, Commands, Image, Region, Staging, Usage};
 use crate::Result;
 
 /// A texture is opened by the first write to it, which waits for the frames in flight that may
@@ -22,7 +22,7 @@ impl<'a> Recorder<'a> {
 
     /// Gives a new texture its layout, though nothing may be written to it.
     pub fn open(&mut self, image: &Image) {
-        let texture = (image.handle(), image.format);
+        let texture = image.raw();
         if !self.staging.open_textures.contains(&texture) {
             self.commands.open_texture(texture, image.is_new.swap(false, Ordering::Relaxed));
             self.staging.open_textures.push(texture);
@@ -35,16 +35,14 @@ impl<'a> Recorder<'a> {
         self.commands.clear_image(image);
     }
 
-    /// Fills the rectangle `[corner, size]` of one layer and mip.
     pub fn write_texels<T: Pod>(
         &mut self,
         image: &Image,
-        rectangle: [[u32; 2]; 2],
-        layer_and_mip: [u32; 2],
+        region: Region,
         texels: &[T],
     ) -> Result<()> {
         self.open(image);
-        self.commands.copy_to_image(self.staging.put(texels)?, image, rectangle, layer_and_mip);
+        self.commands.copy_to_image(self.staging.put(texels)?, image, region);
         Ok(())
     }
 
@@ -57,7 +55,11 @@ impl<'a> Recorder<'a> {
         if !std::mem::replace(&mut self.writes_buffers, true) {
             self.commands.barrier(Usage::TRANSFER | Usage::COMPUTE | Usage::DRAW, Usage::TRANSFER);
         }
-        self.commands.copy(self.staging.put(values)?, (buffer, offset), size_of_val(values) as u64);
+        self.commands.copy(
+            self.staging.put(values)?,
+            buffer.at(offset),
+            size_of_val(values) as u64,
+        );
         Ok(())
     }
 

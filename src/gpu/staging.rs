@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk;
 use bytemuck::Pod;
 
-use super::{Buffer, Gpu, MemoryLocation};
+use super::{Buffer, BufferPlace, Gpu, MemoryLocation, RawImage};
 use crate::Result;
 
 const CHUNK_BYTES: u64 = 4 << 20;
@@ -43,7 +43,7 @@ pub struct Staging {
     chunks: Vec<Chunk>,
     /// Each with the last frame that may use it.
     retired: Vec<(u64, Box<dyn Send + Sync>)>,
-    pub(super) open_textures: Vec<(vk::Image, vk::Format)>,
+    pub(super) open_textures: Vec<RawImage>,
     frame: u64,
 }
 
@@ -77,7 +77,7 @@ impl Staging {
 
     /// Stores `values` for this frame, and returns the buffer and offset that hold them. They can
     /// be copied from there, or read as vertices or indices.
-    pub fn put<T: Pod>(&mut self, values: &[T]) -> Result<(vk::Buffer, u64)> {
+    pub fn put<T: Pod>(&mut self, values: &[T]) -> Result<BufferPlace> {
         let bytes: &[u8] = bytemuck::cast_slice(values);
         let size = (bytes.len() as u64).max(1).next_multiple_of(ALIGNMENT);
         let has_room = |chunk: &Chunk| {
@@ -95,6 +95,6 @@ impl Staging {
         let offset = chunk.used;
         chunk.buffer.bytes_mut()[offset as usize..][..bytes.len()].copy_from_slice(bytes);
         (chunk.used, chunk.frame) = (offset + size, self.frame);
-        Ok((chunk.buffer.handle(), offset))
+        Ok(chunk.buffer.at(offset))
     }
 }

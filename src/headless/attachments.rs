@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk::{self, AttachmentStoreOp as StoreOp, ImageLayout};
 
 use crate::Result;
-use crate::gpu::{Commands, Gpu, Image, Target, Usage};
+use crate::gpu::{Commands, Gpu, Image, RawImage, Target, Usage};
 use crate::render::{Shading, View};
 
 const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
@@ -56,15 +56,15 @@ impl Attachments {
         let view = view.into();
         let (color_layout, depth_layout) =
             (ImageLayout::COLOR_ATTACHMENT_OPTIMAL, ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL);
-        let discarded = (Usage::ATTACHMENT | Usage::TRANSFER, ImageLayout::UNDEFINED);
+        let discarded = (Usage::ATTACHMENT | Usage::TRANSFER).in_layout(ImageLayout::UNDEFINED);
         for image in self.multisampled.iter().map(Image::handle).chain([output.image]) {
-            commands.transition((image, self.format), discarded, (Usage::ATTACHMENT, color_layout));
+            commands.transition(
+                RawImage { handle: image, format: self.format },
+                discarded,
+                Usage::ATTACHMENT.in_layout(color_layout),
+            );
         }
-        commands.transition(
-            (self.depth.handle(), DEPTH_FORMAT),
-            discarded,
-            (Usage::ATTACHMENT, depth_layout),
-        );
+        commands.transition(self.depth.raw(), discarded, Usage::ATTACHMENT.in_layout(depth_layout));
 
         let cleared = |view, layout, value| {
             let info = vk::RenderingAttachmentInfo::default().image_view(view).image_layout(layout);
@@ -99,7 +99,7 @@ impl Attachments {
             .render_area(vk::Extent2D { width, height }.into())
             .layer_count(1);
         commands.begin_rendering(&info.color_attachments(&colors).depth_attachment(&depth));
-        commands.viewport([[0; 2], self.depth.size]);
+        commands.viewport(self.depth.size);
     }
 }
 

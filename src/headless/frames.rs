@@ -7,10 +7,10 @@ use std::time::Instant;
 use ash::vk;
 
 use super::HeadlessDevice;
+use super::timing::Mark;
 use super::timing::{FrameTimes, GpuTimes, PASSES, elapsed_ms};
 use crate::Result;
 use crate::gpu::{Commands, Frame, Owned, VkResultExt};
-use crate::render::Stage;
 
 pub const DEFAULT_IN_FLIGHT: usize = 2;
 /// The frame's start, and the end of each pass.
@@ -107,11 +107,12 @@ impl FrameLoop {
     }
 
     /// Notes that a stage has ended.
-    pub fn mark(&self, mark: Stage) {
+    pub fn mark(&self, mark: impl Into<Mark>) {
+        let Mark(mark) = mark.into();
         let slot = &self.slots[self.slot_index()];
-        slot.marks.set(slot.marks.get() | 1 << mark as u32);
+        slot.marks.set(slot.marks.get() | 1 << mark);
         if self.context.adapter.timestamp_bits > 0 {
-            self.commands().timestamp(*slot.queries, 1 + mark as u32);
+            self.commands().timestamp(*slot.queries, 1 + mark);
         }
     }
 
@@ -159,7 +160,7 @@ impl FrameLoop {
                 }
                 .or_fail("finish a frame")?;
                 times.frame_ms = elapsed_ms(times.start);
-                if slot.marks.get() & 1 << Stage::Draw as u32 != 0 {
+                if slot.marks.get() & 1 << Mark::DRAW.0 != 0 {
                     times.gpu = slot.gpu_times(&self.context)?;
                     self.times = times.gpu;
                     self.log.iter_mut().for_each(|log| log.push(times));

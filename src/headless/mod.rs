@@ -15,4 +15,4 @@ pub use device::HeadlessDevice;
 pub use frames::{DEFAULT_IN_FLIGHT, FrameLoop};
 pub use instance::{Instance, ValidationLog};
 pub use offscreen::{FrameReport, Headless, HeadlessOptions, ObjectScene};
-pub use timing::{FrameTimes, PASSES, elapsed_ms};
+pub use timing::{FrameTimes, Mark, PASSES, elapsed_ms};

@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use ash::vk::{self, Handle, ImageLayout};
 
-use super::{Attachments, DEFAULT_IN_FLIGHT, FrameLoop, FrameTimes, HeadlessDevice, Output};
+use super::{Attachments, DEFAULT_IN_FLIGHT, FrameLoop, FrameTimes, HeadlessDevice, Mark, Output};
 use crate::advice::Setting;
 use crate::geom::Camera;
-use crate::gpu::{Buffer, Frame, Image, Usage};
+use crate::gpu::{Buffer, Device, Frame, Image, Usage};
 #[cfg(test)]
 use crate::objects::Batch;
 use crate::objects::{ObjectRule, Objects};
@@ -16,8 +16,8 @@ use crate::render::objects::{
     ObjectOptions, ObjectRenderer, ObjectSettings, ObjectStats, ObjectView,
 };
 use crate::render::{
-    Capture, Environment, ErrorMeter, ErrorSpread, Mesh, Renderer, RendererOptions, Stage,
-    StreamStats, View, ViewSettings, ViewStats,
+    Capture, Environment, ErrorMeter, ErrorSpread, Mesh, MeshCopy, Mesher, Renderer,
+    RendererOptions, StreamStats, View, ViewSettings, ViewStats,
 };
 use crate::terrain::Terrain;
 use crate::{Error, Result};
@@ -71,10 +71,10 @@ impl ObjectScene {
     /// A renderer, and its counterpart of `view`. With no proxies, that has room for everything.
     pub(crate) fn stage(
         &self,
-        context: &HeadlessDevice,
+        device: &Device,
         view: &View,
     ) -> Result<(ObjectRenderer, ObjectView)> {
-        let renderer = ObjectRenderer::new(&context.device, &self.objects, &self.options)?;
+        let renderer = ObjectRenderer::new(device, &self.objects, &self.options)?;
         let max_triangles = (self.settings.rule == ObjectRule::Originals).then_some(u64::MAX);
         let mut own = renderer.create_view(view, max_triangles)?;
         own.set_settings(self.settings)?;
@@ -130,6 +130,8 @@ pub struct Headless {
     pub(crate) view: View,
     pub(crate) renderer: Renderer,
     has_drawn: bool,
+    /// That of the last frame or selection.
+    last_camera: Camera,
     capture: Option<Capture>,
     attachments: Attachments,
     color: Image,
@@ -152,7 +154,12 @@ impl Headless {
         let view = renderer.create_view(target, options.max_patches)?;
         Ok(Self {
             frames: FrameLoop::with_in_flight(context, options.in_flight)?,
-            objects: options.objects.as_ref().map(|it| it.stage(context, &view)).transpose()?,
+            objects: options
+                .objects
+                .as_ref()
+                .map(|it| it.stage(&context.device, &view))
+                .transpose()?,
+            last_camera: *view.camera(),
             view,
             renderer,
             has_drawn: false,
@@ -195,6 +202,8 @@ impl Headless {
     /// Streams, without drawing, until the view has all that it needs. A tile that fails to load
     /// is an error.
     pub(crate) fn settle(&mut self) -> Result<()> {
+        self.renderer.report_failures_again();
+        self.objects.iter_mut().for_each(|(objects, _)| objects.report_failures_again());
         loop {
             let frame = self.frames.begin(1.0)?;
             self.update(frame)?;
@@ -269,6 +278,7 @@ impl Headless {
 
     fn submit(&mut self, seconds: f32, draw: bool) -> Result<()> {
         let frame = self.frames.begin(seconds)?;
+        self.last_camera = *self.view.camera();
         let buffer = self.frames.commands().buffer.as_raw();
         let output = Output { image: self.color.handle(), view: self.color.view() };
         self.update(frame)?;
@@ -280,7 +290,7 @@ impl Headless {
             self.update_objects(frame)?;
             if let Some((objects, own)) = &mut self.objects {
                 objects.select(buffer, &self.renderer, &self.view, own)?;
-                self.frames.mark(Stage::Objects);
+                self.frames.mark(Mark::OBJECTS);
             }
             if draw {
                 self.attachments.begin(self.frames.commands(), output, &self.view);
@@ -290,14 +300,20 @@ impl Headless {
                 self.frames.commands().end_rendering();
             }
         }
-        self.frames.mark(Stage::Draw);
+        self.frames.mark(Mark::DRAW);
         self.frames.submit(None)
     }
 
     /// Waits for all that the view needs, and draws it. A tile that fails to load is an error.
     pub fn draw_settled(&mut self) -> Result<FrameReport> {
         self.settle()?;
-        self.draw(1.0)
+        loop {
+            let report = self.draw(1.0)?;
+            let next = self.frames.first_unfinished;
+            if !self.view.selection.grow_if_full(next, next) {
+                return Ok(report);
+            }
+        }
     }
 
     /// The last frame's sRGB pixels, top row first.
@@ -318,7 +334,7 @@ impl Headless {
         let texels =
             read(&self.context, &mut self.frames, &self.attachments.depth, layout)?.into_iter();
         Ok(texels
-            .map(|bytes| self.view.camera().view_distance_m(f32::from_ne_bytes(bytes)))
+            .map(|bytes| self.last_camera.view_distance_m(f32::from_ne_bytes(bytes)))
             .collect())
     }
 
@@ -390,6 +406,20 @@ impl Headless {
 
     fn each_batch(&mut self, mut visit: impl FnMut(&Terrain, &Mesh) -> Result<()>) -> Result<()> {
         let terrain = self.renderer.terrain();
+        if self.view.selection.selected.is_some_and(|it| it.mesher == Mesher::Adaptive) {
+            let first_unfinished = self.frames.begin(0.0)?.first_unfinished;
+            let copy = MeshCopy::record(
+                self.context.gpu(),
+                self.frames.commands(),
+                &self.view,
+                first_unfinished,
+            )?;
+            self.frames.submit(None)?;
+            self.frames.finish()?;
+            let copy = copy.map(|copy| copy.read());
+            let mesh = copy.as_ref().unwrap_or(self.view.selection.adaptive_mesher.mesh());
+            return visit(terrain, &Mesh::of_adaptive(mesh, terrain));
+        }
         let capture = match &mut self.capture {
             Some(capture) => capture,
             none => none.insert(Capture::new(&self.context.device, terrain)?),
@@ -399,7 +429,7 @@ impl Headless {
             capture.record(self.frames.commands(), &self.view, &batch)?;
             self.frames.submit(None)?;
             self.frames.finish()?;
-            visit(terrain, &capture.read(terrain, &self.view, &batch))?;
+            visit(terrain, &capture.read(terrain, &self.last_camera, &batch))?;
         }
         Ok(())
     }
@@ -417,13 +447,15 @@ fn read(
         "read-back",
         4 * u64::from(image.size[0]) * u64::from(image.size[1]),
     )?;
-    let (drawn, copied) =
-        ((Usage::ATTACHMENT, layout), (Usage::TRANSFER, ImageLayout::TRANSFER_SRC_OPTIMAL));
+    let (drawn, copied) = (
+        Usage::ATTACHMENT.in_layout(layout),
+        Usage::TRANSFER.in_layout(ImageLayout::TRANSFER_SRC_OPTIMAL),
+    );
     frames.begin(0.0)?;
     let commands = frames.commands();
-    commands.transition((image.handle(), image.format), drawn, copied);
+    commands.transition(image.raw(), drawn, copied);
     commands.copy_from_image(image, &buffer);
-    commands.transition((image.handle(), image.format), copied, drawn);
+    commands.transition(image.raw(), copied, drawn);
     commands.barrier(Usage::TRANSFER, Usage::HOST);
     frames.submit(None)?;
     frames.finish()?;

@@ -6,7 +6,24 @@ use crate::render::Stage;
 
 /// The names of the passes that are timed. Timestamps stand outside rendering scopes, since some
 /// drivers time wrongly inside them.
-pub const PASSES: [&str; Stage::NAMES.len()] = Stage::NAMES;
+pub const PASSES: [&str; 8] =
+    ["upload", "light", "list", "refine", "cull", "depth", "objects", "draw"];
+
+/// What a timestamp ends: a place in [`PASSES`].
+#[derive(Clone, Copy)]
+pub struct Mark(pub(super) u32);
+
+impl Mark {
+    pub const OBJECTS: Self = Self(6);
+    /// The rendering scope.
+    pub const DRAW: Self = Self(7);
+}
+
+impl From<Stage> for Mark {
+    fn from(stage: Stage) -> Self {
+        Self(stage as u32)
+    }
+}
 
 /// From the device's timestamps; all zero on a queue that has none.
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,7 +33,7 @@ pub struct GpuTimes {
     /// In the order of [`PASSES`].
     pub passes_ms: [f64; PASSES.len()],
     pub upload_ms: f64,
-    /// All between the upload and the draw.
+    /// All that neither uploads nor draws the picture.
     pub select_ms: f64,
     pub draw_ms: f64,
 }
@@ -26,18 +43,22 @@ impl GpuTimes {
     pub(super) fn new(ticks: &[Option<u64>; PASSES.len() + 1], bits: u32, tick_ms: f64) -> Self {
         let mask = u64::MAX >> (64 - bits);
         let start = ticks[0].unwrap_or(0);
-        let mut before = start;
+        let since_start = ticks.map(|tick| Some(tick?.wrapping_sub(start) & mask));
+        // A pass took the time since the mark before its own, in whatever order they were made.
         let passes_ms: [f64; PASSES.len()] = std::array::from_fn(|pass| {
-            let after = ticks[pass + 1].unwrap_or(before);
-            (after.wrapping_sub(std::mem::replace(&mut before, after)) & mask) as f64 * tick_ms
+            let Some(end) = since_start[pass + 1] else { return 0.0 };
+            let marks =
+                since_start.iter().enumerate().filter_map(|(at, tick)| Some(((*tick)?, at)));
+            let before = marks.filter(|&mark| mark < (end, pass + 1)).max();
+            (end - before.map_or(0, |(tick, _)| tick)) as f64 * tick_ms
         });
-        let [upload_ms, select_ms @ .., draw_ms] = passes_ms;
+        let [upload_ms, select_ms @ .., depth_ms, objects_ms, draw_ms] = passes_ms;
         Self {
             start_ms: (start & mask) as f64 * tick_ms,
             passes_ms,
             upload_ms,
-            select_ms: select_ms.iter().sum(),
-            draw_ms,
+            select_ms: select_ms.iter().sum::<f64>() + objects_ms,
+            draw_ms: depth_ms + draw_ms,
         }
     }
 }
@@ -66,9 +87,9 @@ mod tests {
 
     #[test]
     fn a_pass_that_was_left_out_takes_no_time_and_the_clock_may_wrap() {
-        let ticks = [Some(250), Some(254), None, None, Some(6), None, Some(8), Some(28)];
+        let ticks = [Some(250), Some(254), None, None, Some(6), None, Some(10), Some(12), Some(28)];
         let times = GpuTimes::new(&ticks, 8, 0.5);
-        assert_eq!(times.passes_ms, [2.0, 0.0, 0.0, 4.0, 0.0, 1.0, 10.0]);
+        assert_eq!(times.passes_ms, [2.0, 0.0, 0.0, 4.0, 0.0, 2.0, 1.0, 8.0]);
         assert_eq!([times.upload_ms, times.select_ms, times.draw_ms], [2.0, 5.0, 10.0]);
     }
 }

@@ -1,12 +1,13 @@
-//! The split rules and the CPU selector. shaders/refine.comp is its twin; docs/lod.md gives the
-//! reasoning.
+//! The rules, and both meshers on the CPU. docs/lod.md gives the reasoning.
 
+mod adaptive;
 mod params;
 mod rule;
 mod selector;
 #[cfg(test)]
 mod tests;
 
+pub use adaptive::{AdaptiveMesh, AdaptiveMesher, MORPH_BAND, MeshVertex, REACH_CELLS, Seeds};
 pub use params::{Eye, LodParams, Viewpoint};
 pub use rule::LodRule;
 pub use selector::{Patch, Selector};

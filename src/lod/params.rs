@@ -8,6 +8,7 @@ use crate::geom::{Aabb, Address, Frustum, Layout};
 use crate::terrain::Terrain;
 use crate::terrain::page_table::FULL;
 use crate::terrain::tile::{MORPH_BAND, NodeRecord};
+use crate::terrain::vertex_bounds::BoundPacking;
 
 const RADIAL_MORPH_BAND: f32 = 1.0 / 32.0;
 /// A split distance that no distance approaches, and that 26 doublings do not overflow.
@@ -44,7 +45,12 @@ shared_struct! {
         patch_limit: u32,
         /// Whether nodes that lie wholly in a hole are left out.
         skip_holes: u32,
-        unused: u32,
+        /// No adaptive mesh has more triangles than this, nor more vertices.
+        capacity: u32,
+        /// Those of the terrain's [`BoundPacking`].
+        top_base_m: f32,
+        top_step_m: f32,
+        unused: [f32; 2],
     }
 }
 
@@ -83,6 +89,7 @@ impl LodParams {
         let radial = matches!(rule, LodRule::Radial(_));
         let normals = from.frustum.map_or([DVec3::ZERO; 4], |frustum| frustum.normals);
         let [columns, rows] = layout.nodes(0);
+        let packing = BoundPacking::new(&terrain.description().root);
         Self {
             lod_eye: Eye::new(terrain, from.lod_eye),
             cull_eye: Eye::new(terrain, from.frustum.map_or(DVec3::ZERO, |frustum| frustum.eye)),
@@ -100,7 +107,10 @@ impl LodParams {
                 max_patches
             },
             skip_holes: from.frustum.is_some().into(),
-            unused: 0,
+            capacity: 0,
+            top_base_m: packing.base_m,
+            top_step_m: packing.step_m,
+            unused: [0.0; 2],
         }
     }
 
@@ -140,9 +150,18 @@ impl LodParams {
     /// `None` for a node outside the frustum; otherwise whether it is wholly inside.
     #[inline]
     pub fn containment(&self, layout: &Layout, node: Address, record: &NodeRecord) -> Option<bool> {
-        let [first, last] = layout.span(node, layout.patch_log2, 0);
-        let min = self.relative(&self.cull_eye, first, record.min_m);
-        let max = self.relative(&self.cull_eye, last, record.max_m);
+        self.containment_of(layout.span(node, layout.patch_log2, 0), [record.min_m, record.max_m])
+    }
+
+    /// The same for the box over some samples.
+    #[inline]
+    pub fn containment_of(
+        &self,
+        [first, last]: [[u32; 2]; 2],
+        heights_m: [f32; 2],
+    ) -> Option<bool> {
+        let min = self.relative(&self.cull_eye, first, heights_m[0]);
+        let max = self.relative(&self.cull_eye, last, heights_m[1]);
         let (mut farthest, mut nearest) = (Vec4::ZERO, Vec4::ZERO);
         for (axis, normals) in self.normals.into_iter().map(Vec4::from).enumerate() {
             let (low, high) = (normals * min[axis], normals * max[axis]);

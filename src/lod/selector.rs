@@ -1,4 +1,5 @@
-//! Selection on the CPU: level by level, four siblings at a time, with no allocation once warm.
+//! The grid mesher on the CPU: level by level, four siblings at a time, with no allocation once warm.
+//! shaders/refine.comp is its twin.
 
 use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;

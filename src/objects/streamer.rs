@@ -42,8 +42,15 @@ struct State {
     plan: Plan,
     /// Resident parts that the plan does not hold. The last was wanted longest ago.
     spare: Vec<u32>,
-    /// Parts that are on their way, and those of them that a picture needs.
-    pending: [usize; 2],
+    pending: Pending,
+}
+
+#[derive(Clone, Copy)]
+pub struct Pending {
+    /// Those that are on their way.
+    pub parts: usize,
+    /// Those of them that a picture needs.
+    pub needed: usize,
 }
 
 impl ObjectStreamer {
@@ -65,7 +72,7 @@ impl ObjectStreamer {
                 residency: Residency::new(objects, options.capacity),
                 plan: Plan::new(directory, options.capacity),
                 spare: Vec::new(),
-                pending: [1; 2],
+                pending: Pending { parts: 1, needed: 1 },
             },
             demands: None,
         })
@@ -84,9 +91,12 @@ impl ObjectStreamer {
         self.state.plan.budget_hit
     }
 
-    /// Parts that are on their way, and those of them that a picture needs.
-    pub fn pending(&self) -> [usize; 2] {
+    pub fn pending(&self) -> Pending {
         self.state.pending
+    }
+
+    pub fn report_failures_again(&mut self) {
+        self.pump.report_failures_again();
     }
 
     /// The first failure since the last call. Each part is reported once.
@@ -161,6 +171,7 @@ impl Receiver<u32, Payload> for (&mut State, &mut Sink<'_>) {
             .iter()
             .filter(|&&(part, needed)| (needed || options.prefetch) && !residency.holds(part));
         parts.extend(missing.clone().map(|&(part, _)| part));
-        *pending = [parts.len(), missing.filter(|(_, needed)| *needed).count()];
+        *pending =
+            Pending { parts: parts.len(), needed: missing.filter(|(_, needed)| *needed).count() };
     }
 }

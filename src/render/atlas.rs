@@ -44,6 +44,8 @@ pub struct Atlas {
     pub pages: Image,
     nodes: Buffer,
     heights: PagedAtlas,
+    /// One texel if the terrain has none.
+    bounds: PagedAtlas,
     slopes: PagedAtlas,
     /// One texel if the terrain has no holes.
     mask: PagedAtlas,
@@ -72,6 +74,11 @@ impl Atlas {
                 vk::BufferUsageFlags::STORAGE_BUFFER,
             )?,
             heights: atlas("height atlas", side, Format::R32_SFLOAT)?,
+            bounds: atlas(
+                "vertex bounds atlas",
+                if terrain.has_vertex_bounds { side } else { 1 },
+                Format::R32_UINT,
+            )?,
             slopes: atlas("slope atlas", side, Format::R16G16_SFLOAT)?,
             mask: atlas(
                 "hole atlas",
@@ -102,6 +109,7 @@ impl Atlas {
             .sampled(slot::PAGE_TABLE, &self.pages, samplers.nearest)
             .storage(slot::NODES, &self.nodes)
             .sampled(slot::HEIGHT_ATLAS, &self.heights.image, samplers.nearest)
+            .sampled(slot::BOUNDS_ATLAS, &self.bounds.image, samplers.nearest)
             .sampled(slot::SLOPE_ATLAS, &self.slopes.image, samplers.linear)
             .sampled(slot::MASK_ATLAS, &self.mask.image, samplers.linear)
             .sampled(slot::BLOCK_ATLAS, &self.blocks.image, samplers.nearest)
@@ -118,7 +126,9 @@ impl Atlas {
     /// Records what must come before any other use.
     pub fn initialise(&self, recorder: &mut Recorder<'_>) {
         recorder.clear(&self.pages);
-        for atlas in [&self.heights, &self.slopes, &self.mask, &self.blocks, &self.light] {
+        for atlas in
+            [&self.heights, &self.bounds, &self.slopes, &self.mask, &self.blocks, &self.light]
+        {
             recorder.open(&atlas.image);
         }
         // A filtered read at a tile's edge gives the next slot a weight of 0, which a NaN left in
@@ -134,7 +144,10 @@ impl Atlas {
             u64::from(slot) * size_of_val(&tile.nodes[..]) as u64,
             &tile.nodes,
         )?;
-        self.heights.upload(recorder, &[slot], &tile.heights_m)?;
+        self.heights.upload(recorder, &[slot], &tile.mesh.heights_m)?;
+        if !tile.mesh.bounds.is_empty() {
+            self.bounds.upload(recorder, &[slot], &tile.mesh.bounds)?;
+        }
         self.slopes.upload(recorder, &[slot], &tile.slopes)?;
         self.blocks.upload(recorder, &[slot], &tile.blocks_m)?;
         tile.mask.iter().try_for_each(|mask| self.mask.upload(recorder, &[slot], mask))
@@ -145,11 +158,12 @@ fn record_bytes(layout: &Layout) -> u64 {
     (layout.nodes_per_tile() * size_of::<NodeRecord>()) as u64
 }
 
-/// Heights, slopes and light take four bytes a sample each, and a block takes eight.
+/// Heights, vertex bounds, slopes and light take four bytes a sample each, and a block takes eight.
 pub fn slot_bytes(terrain: &Description) -> u64 {
     let cells = u64::from(terrain.layout.tile_cells());
     let blocks = (cells / BLOCK_CELLS as u64).pow(2);
-    (cells + 1).pow(2) * (12 + u64::from(terrain.hole_count > 0))
+    (cells + 1).pow(2)
+        * (12 + 4 * u64::from(terrain.has_vertex_bounds) + u64::from(terrain.hole_count > 0))
         + 8 * blocks
         + record_bytes(&terrain.layout)
 }

@@ -9,6 +9,7 @@ use glam::Vec3;
 use half::f16;
 
 pub const SKY_SIZE: usize = 48;
+pub const HORIZON_TERMS: usize = 8;
 
 const EARTH_M: f32 = 6_371e3;
 const TOP_M: f32 = 60e3;
@@ -30,6 +31,10 @@ pub struct Daylight {
     pub skylight: Vec3,
     /// Rows rise from the horizon, and columns turn away from the sun; both are finest there.
     pub sky: Vec<[u16; 4]>,
+    /// The lowest row as a polynomial, which is cheaper to read. Each term ends with its node.
+    pub horizon: [[f32; 4]; HORIZON_TERMS],
+    /// That row's light well away from the sun.
+    pub near_veil: Vec3,
 }
 
 impl Daylight {
@@ -59,8 +64,35 @@ impl Daylight {
             (light * exposure).extend(1.0).to_array().map(|x| f16::from_f32(x).to_bits())
         };
         let sky = sky.into_iter().map(texel).collect();
-        Self { sunlight: sunlight * exposure, skylight: skylight * exposure, sky }
+        let on_horizon = |u: f32| {
+            let (sin, cos) = (2.0 * (u * u).asin()).sin_cos();
+            scattered(Vec3::new(cos, 0.0, sin), to_sun) * exposure
+        };
+        Self {
+            sunlight: sunlight * exposure,
+            skylight: skylight * exposure,
+            sky,
+            horizon: newton_terms(on_horizon),
+            near_veil: on_horizon(0.85),
+        }
     }
+}
+
+/// Those of the air and of its haze, relative to sea level.
+pub fn densities(height_m: f32) -> [f32; 2] {
+    [RAYLEIGH_HEIGHT_M, MIE_HEIGHT_M].map(|scale_m| (-height_m / scale_m).exp())
+}
+
+/// The polynomial that meets `light` at Chebyshev's nodes between 0 and 1.
+fn newton_terms(light: impl Fn(f32) -> Vec3) -> [[f32; 4]; HORIZON_TERMS] {
+    let node = |index: usize| 0.5 - 0.5 * (PI * (index as f32 + 0.5) / HORIZON_TERMS as f32).cos();
+    let mut terms: [Vec3; HORIZON_TERMS] = std::array::from_fn(|index| light(node(index)));
+    for order in 1..HORIZON_TERMS {
+        for index in (order..HORIZON_TERMS).rev() {
+            terms[index] = (terms[index] - terms[index - 1]) / (node(index) - node(index - order));
+        }
+    }
+    std::array::from_fn(|index| terms[index].extend(node(index)).into())
 }
 
 /// The radiance along a direction from the observer, for sunlight of irradiance 1.
@@ -123,6 +155,19 @@ mod tests {
         assert!(noon.skylight.z > 1.5 * noon.skylight.x);
         assert!(noon.sunlight.x < 1.4 * noon.sunlight.z);
         assert!(dusk.sunlight.x > 3.0 * dusk.sunlight.z);
+    }
+
+    #[test]
+    fn the_horizons_polynomial_follows_the_tables_lowest_row() {
+        for day in [0.02, 0.2, 0.5, 1.4].map(Daylight::new) {
+            for (column, texel) in day.sky[..SKY_SIZE].iter().enumerate() {
+                let u = column as f32 / (SKY_SIZE - 1) as f32;
+                let red =
+                    day.horizon.iter().rev().fold(0.0, |sum, term| sum * (u - term[3]) + term[0]);
+                let ratio = red / f16::from_bits(texel[0]).to_f32();
+                assert!((ratio - 1.0).abs() < 0.06, "{ratio} in column {column}");
+            }
+        }
     }
 
     #[test]

@@ -2,9 +2,9 @@
 
 use glam::DVec3;
 
-use super::{Quality, Shading, View};
+use super::{Mesher, Quality, Shading, View};
 use crate::geom::{Aabb, Address};
-use crate::lod::{LodParams, LodRule};
+use crate::lod::{LodParams, LodRule, MORPH_BAND, REACH_CELLS};
 use crate::stream::{Need, Quadrant, Want};
 use crate::terrain::Terrain;
 use crate::terrain::tile::NodeRecord;
@@ -27,6 +27,7 @@ pub struct ViewDemand {
 #[derive(Clone, Copy, PartialEq)]
 struct Terms {
     rule: LodRule,
+    mesher: Mesher,
     focal_px: f64,
     exaggeration: f64,
     texel_distance_m: f64,
@@ -42,6 +43,7 @@ impl Terms {
         let boost = if view.settings().shading == Shading::Error { 1e6 } else { 1.0 };
         Self {
             rule: view.settings().rule,
+            mesher: view.selection.mesher(),
             focal_px: view.selection.camera.focal_px(view.pass.size_px),
             exaggeration: terrain.exaggeration(),
             texel_distance_m: view.pass.texel_distance_m(terrain, quality) * boost,
@@ -78,11 +80,7 @@ impl ViewDemand {
 
     pub fn want(&self, terrain: &Terrain, tile: Address, quadrant: &Quadrant) -> Want {
         let above = &quadrant.nodes;
-        let margin = terrain.layout().margin(tile.level + 1);
-        let distance_m =
-            self.params.least_distance_m(self.lod_eye, &bounds(terrain, tile, margin, above));
-        let geometry =
-            self.urgency(self.params.split_distance_m(tile.level + 1, above).into(), distance_m);
+        let geometry = self.geometry(terrain, tile, quadrant);
         let (shading, in_view) = self.shading(terrain, tile, LIGHT_MARGIN_CELLS, above);
         let (need, urgency) = match () {
             () if geometry > 1.0 => (Need::Geometry, geometry),
@@ -90,6 +88,30 @@ impl ViewDemand {
             () => (Need::Spare, geometry.max(shading)),
         };
         Want { need, urgency, in_view }
+    }
+
+    fn geometry(
+        &self,
+        terrain: &Terrain,
+        tile: Address,
+        Quadrant { nodes, vertices }: &Quadrant,
+    ) -> f32 {
+        let (split_distance_m, bounds) = match self.terms.mesher {
+            Mesher::Adaptive => {
+                let extent = NodeRecord { min_m: f32::MIN, max_m: vertices.top_m, ..*nodes };
+                let split_distance_m =
+                    vertices.error_m * self.params.split_per_error / (1.0 - MORPH_BAND);
+                (split_distance_m, bounds(terrain, tile, REACH_CELLS << tile.level, &extent))
+            }
+            Mesher::Grid => {
+                let margin = terrain.layout().margin(tile.level + 1);
+                (
+                    self.params.split_distance_m(tile.level + 1, nodes),
+                    bounds(terrain, tile, margin, nodes),
+                )
+            }
+        };
+        self.urgency(split_distance_m.into(), self.params.least_distance_m(self.lod_eye, &bounds))
     }
 
     /// Whether pixels of this view may be shaded from a tile.

@@ -1,19 +1,21 @@
 //! A way to draw a selection: a projection, a target and a shading.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use ash::vk;
 
 use super::environment::EnvironmentParams;
+use super::passes::deferred::{self, Deferred, TerrainDepth};
 use super::passes::{sky, terrain};
 use super::selection::MeshSelection;
-use super::shaders::{constant, slot};
+use super::shaders::{self, constant, slot};
 use super::shadow_map::ShadowMap;
 use super::uniforms::Projection;
-use super::{Environment, Quality, Shading};
+use super::{Environment, Mesher, Quality, Shading};
 use crate::Result;
 use crate::geom::Camera;
-use crate::gpu::{Bound, Buffer, Commands, Device, Inputs, Pipelines, Recorder, Target};
+use crate::gpu::{Bound, Buffer, Commands, Device, Gpu, Inputs, Pipelines, Recorder, Target};
 use crate::terrain::Terrain;
 
 /// Small images get the shading data of a larger one, to keep their shadows true.
@@ -24,6 +26,7 @@ pub struct DrawPass {
     pub size_px: [u32; 2],
     pub shading: Shading,
     pub wireframe: bool,
+    pub may_defer: bool,
     pub target: Target,
     pub object_shadows: ShadowMap,
     pub projection: Buffer,
@@ -32,7 +35,10 @@ pub struct DrawPass {
     pub inputs: Inputs,
     /// Those that the last draw recorded.
     pub draw_calls: AtomicU32,
+    /// Draws the mesh: its colour, or its depth if `deferred` shades it.
     terrain: Option<Bound>,
+    deferred: Option<Deferred>,
+    depth: Option<TerrainDepth>,
     sky: Option<Bound>,
     pipelines: Pipelines,
 }
@@ -46,6 +52,7 @@ impl DrawPass {
             size_px: [1; 2],
             shading: Shading::default(),
             wireframe: false,
+            may_defer: false,
             target,
             object_shadows: ShadowMap::new(gpu)?,
             projection: Buffer::uniform::<Projection>(gpu)?,
@@ -53,6 +60,8 @@ impl DrawPass {
             inputs: Inputs::default(),
             draw_calls: AtomicU32::new(0),
             terrain: None,
+            deferred: None,
+            depth: None,
             sky: None,
             pipelines: device.pipelines(),
         })
@@ -74,26 +83,49 @@ impl DrawPass {
     pub fn prepare(
         &mut self,
         recorder: &mut Recorder<'_>,
+        gpu: &Arc<Gpu>,
         selection: &MeshSelection,
         environment: &Environment,
         quality: Quality,
     ) -> Result<()> {
         self.inputs.clone_from(&selection.inputs);
         self.object_shadows.offer(&mut self.inputs);
+        let (mesher, reversed) = (selection.mesher(), self.camera.reversed_depth());
+        // Lines need derivatives, and ordinary depth is too coarse to find a point from.
+        let has_lines = self.wireframe || environment.contour_interval_m.is_some();
+        let is_lit = self.shading == Shading::Lit;
+        let defers = self.may_defer && is_lit && reversed && !has_lines && self.target.samples == 1;
+        [self.terrain, self.sky] = [None; 2];
+        self.deferred = None;
+        if defers && self.depth.as_ref().is_none_or(|it| it.image.size != self.size_px) {
+            recorder.retire(self.depth.replace(TerrainDepth::new(gpu, self.size_px)?));
+        }
+        self.depth.iter().for_each(|depth| depth.offer(&mut self.inputs));
         let inputs = (self.inputs)
             .uniform(slot::PROJECTION_BLOCK, &self.projection)
             .uniform(slot::ENVIRONMENT_BLOCK, &self.environment)
             .constant(constant::ENCODING, encoding(self.target))
+            .constant(constant::IS_ADAPTIVE, mesher == Mesher::Adaptive)
             .constant(constant::SHADING, self.shading as u32)
             .constant(constant::QUALITY, quality as u32)
             .constant(constant::WIREFRAME, self.wireframe)
             .constant(constant::CONTOURS, environment.contour_interval_m.is_some())
             .constant(constant::HAS_WATER, environment.water_level_m.is_some());
-        let reversed = self.camera.reversed_depth();
-        [self.terrain, self.sky] = [None; 2];
-        let state = terrain::state(self.target, reversed, self.shading);
+        let mut state =
+            terrain::state(self.target, reversed, mesher, terrain::fragment(self.shading));
+        if defers {
+            self.deferred = Some(Deferred {
+                strips: self.pipelines.compute(recorder, shaders::STRIPS_COMP, inputs)?,
+                shading: self.pipelines.graphics(
+                    recorder,
+                    deferred::shading_state(self.target),
+                    inputs,
+                )?,
+            });
+            state = deferred::depth_state(mesher);
+        }
         self.terrain = Some(self.pipelines.graphics(recorder, state, inputs)?);
-        if self.shading == Shading::Lit {
+        if is_lit {
             self.sky = Some(self.pipelines.graphics(
                 recorder,
                 sky::state(self.target, reversed),
@@ -103,7 +135,23 @@ impl DrawPass {
         Ok(())
     }
 
+    /// Returns whether shading is deferred, and so there was any depth to draw.
+    pub fn draw_depth(&self, commands: Commands<'_>, selection: &MeshSelection) -> bool {
+        let Some((depth, pipelines)) = self.depth.as_ref().zip(self.deferred.as_ref()) else {
+            return false;
+        };
+        depth.record(commands, pipelines, || self.draw_mesh(commands, selection));
+        true
+    }
+
     pub fn draw(&self, commands: Commands<'_>, selection: &MeshSelection) {
+        match &self.deferred {
+            Some(deferred) => deferred.shade(commands),
+            None => self.draw_mesh(commands, selection),
+        }
+    }
+
+    fn draw_mesh(&self, commands: Commands<'_>, selection: &MeshSelection) {
         if let Some(pipeline) = &self.terrain {
             commands.bind(pipeline);
             let draws = commands.count_draws(|commands| selection.draw(commands));

@@ -3,7 +3,7 @@
 use bytemuck::Zeroable;
 use glam::{DMat3, DVec3};
 
-use super::atmosphere::Daylight;
+use super::atmosphere::{Daylight, HORIZON_TERMS, densities};
 use crate::terrain::Terrain;
 use crate::{Error, Result};
 
@@ -113,6 +113,13 @@ shared_struct! {
         bands: [[f32; 4]; MAX_BANDS],
         /// The eye in each layer's texture space, and its repeats in a metre.
         layer_origins: [[f32; 4]; 4],
+        horizon_light: [[f32; 4]; HORIZON_TERMS],
+        near_veil: [f32; 3],
+        /// A coarse grid understates slopes.
+        slope_gain: f32,
+        /// The densities of the air and of its haze at the eye, relative to sea level.
+        eye_air: [f32; 2],
+        unused: [f32; 2],
         drape: DrapeMap,
     }
 }
@@ -131,11 +138,15 @@ impl EnvironmentParams {
             water_level_m: environment.water_level_m.map_or(NO_WATER_M, exaggerated),
             contour_interval_m: environment.contour_interval_m.map_or(0.0, exaggerated),
             height_range_m: material_range_m(terrain, environment),
+            slope_gain: (terrain.spacing_m()[1] / 20.0).clamp(1.0, 6.0).powf(0.17) as f32,
             ..Self::zeroed()
         };
         if let Some(daylight) = daylight {
             (params.sunlight, params.skylight) =
                 (daylight.sunlight.into(), daylight.skylight.into());
+            params.horizon_light = daylight.horizon;
+            params.near_veil = daylight.near_veil.into();
+            params.eye_air = densities(eye.y.max(0.0) as f32);
             params.noise_origins = std::array::from_fn(|octave| noise_origin(octave, eye));
         }
         params

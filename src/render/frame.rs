@@ -4,13 +4,15 @@
 use bytemuck::Zeroable;
 
 use super::draw_pass::DrawPass;
+use super::passes::adaptive::Dispatches;
 use super::passes::occlusion::{self, Occlusion};
 use super::passes::refine;
 use super::selection::{MeshSelection, Selected};
+use super::shaders::constant;
 use super::uniforms::{Projection, SelectionBlock};
 use super::work::Counters;
 use super::world::World;
-use super::{Selection, Shading, Stage, View};
+use super::{Mesher, Selection, Shading, Stage, View};
 use crate::Result;
 use crate::gpu::{Frame, Recorder, Usage};
 use crate::lod::Selector;
@@ -56,29 +58,35 @@ pub fn select(
     after: &mut After<'_>,
 ) -> Result<()> {
     let commands = recorder.commands;
+    it.grow_if_full(frame.number, frame.first_unfinished);
     let wanted = it.wanted(&world.terrain, world.streamer.version);
     if it.settings.reuse_selection && it.selected == Some(wanted) {
         return Ok(());
     }
     it.selected = None;
-    it.allocate(&world.gpu, recorder)?;
+    it.allocate(recorder, &wanted)?;
     commands.barrier(Usage::TRANSFER | Usage::COMPUTE | Usage::DRAW, Usage::TRANSFER);
     let occlusion = wanted.occlusion.unwrap_or(Occlusion::zeroed());
     commands.update(&it.uniforms, &[SelectionBlock { params: wanted.params, occlusion }]);
+    let is_adaptive = wanted.mesher == Mesher::Adaptive;
     if wanted.selection != Selection::Gpu {
-        select_on_cpu(recorder, world, it, &wanted)?;
+        let select = if is_adaptive { mesh_on_cpu } else { select_on_cpu };
+        select(recorder, world, it, &wanted)?;
     } else {
         if wanted.occlusion.is_some() {
             commands.clear_buffer(&it.work);
             commands.barrier(Usage::TRANSFER, Usage::TRANSFER);
         }
-        commands.update(&it.work, &[Counters::new(&it.layout)]);
+        let counters = if is_adaptive { Counters::of_squares } else { Counters::of_patches };
+        commands.update(&it.work, &[counters(&it.layout)]);
     }
     commands.barrier(Usage::TRANSFER, Usage::COMPUTE | Usage::DRAW);
     after(Stage::List);
 
     if wanted.selection == Selection::Gpu {
-        select_patches(recorder, it, wanted.occlusion.is_some(), world.gpu.software, after)?;
+        it.inputs.constant(constant::HAS_LEAKS, occlusion.has_leaks);
+        let select = if is_adaptive { select_squares } else { select_patches };
+        select(recorder, it, wanted.occlusion.is_some(), world.gpu.software, after)?;
         commands.barrier(Usage::COMPUTE, Usage::COMPUTE | Usage::DRAW | Usage::TRANSFER);
         it.counter_ring.record(commands, &it.work, frame);
         commands.barrier(Usage::TRANSFER, Usage::HOST);
@@ -87,9 +95,59 @@ pub fn select(
     Ok(())
 }
 
+fn mesh_on_cpu(
+    recorder: &mut Recorder<'_>,
+    world: &mut World,
+    it: &mut MeshSelection,
+    wanted: &Selected,
+) -> Result<()> {
+    world.keep_tiles_on_host()?;
+    let mesher = &mut it.adaptive_mesher;
+    mesher.reserve(wanted.params.capacity as usize);
+    match wanted.selection {
+        Selection::CpuThreads => {
+            mesher.select_on_all_threads(&wanted.params, world.streamer.resident())
+        }
+        _ => mesher.select(&wanted.params, world.streamer.resident()),
+    }
+    it.mesh.iter().try_for_each(|buffers| {
+        recorder.write_buffer(&buffers.vertices, 0, &mesher.mesh().vertices)?;
+        recorder.write_buffer(&buffers.indices, 0, &mesher.mesh().triangles)
+    })
+}
+
+fn select_squares(
+    recorder: &mut Recorder<'_>,
+    MeshSelection { pipelines, inputs, work, layout, .. }: &mut MeshSelection,
+    use_horizon: bool,
+    software: bool,
+    after: &mut After<'_>,
+) -> Result<()> {
+    let commands = recorder.commands;
+    let wait = || commands.barrier(Usage::COMPUTE, Usage::COMPUTE);
+    let solo_squares = if software { 1024 } else { 256 };
+    let mut mesher = Dispatches { pipelines, inputs, counters: work, layout, solo_squares };
+    mesher.seed(recorder)?;
+    wait();
+    if use_horizon {
+        mesher.list_kept(recorder)?;
+        wait();
+        mesher.raise_horizon(recorder)?;
+        wait();
+        occlusion::sweep(recorder, mesher.pipelines, mesher.inputs)?;
+        after(Stage::Cull);
+        wait();
+    }
+    mesher.refine(recorder, use_horizon)?;
+    wait();
+    mesher.cut(recorder)?;
+    after(Stage::Refine);
+    Ok(())
+}
+
 fn select_on_cpu(
     recorder: &mut Recorder<'_>,
-    world: &World,
+    world: &mut World,
     it: &mut MeshSelection,
     wanted: &Selected,
 ) -> Result<()> {
@@ -135,9 +193,10 @@ pub fn prepare(
     world: &mut World,
     selection: &MeshSelection,
     pass: &mut DrawPass,
+    after: &mut After<'_>,
 ) -> Result<()> {
     let commands = recorder.commands;
-    pass.prepare(recorder, selection, &world.environment, world.quality())?;
+    pass.prepare(recorder, &world.gpu, selection, &world.environment, world.quality())?;
     let texel_distance_m = pass.texel_distance_m(&world.terrain, world.quality());
     let params =
         world.params(recorder, pass.camera.eye, texel_distance_m, pass.shading == Shading::Lit)?;
@@ -153,5 +212,9 @@ pub fn prepare(
     commands.update(&pass.projection, &[projection]);
     pass.object_shadows.reset(commands);
     commands.barrier(Usage::TRANSFER, Usage::COMPUTE | Usage::DRAW);
+    recorder.finish_uploads();
+    if pass.draw_depth(commands, selection) {
+        after(Stage::Depth);
+    }
     Ok(())
 }

@@ -1,5 +1,8 @@
 //! Triangles that have been read back, and the one grid of which every patch is an instance.
 
+use crate::lod::AdaptiveMesh;
+use crate::terrain::Terrain;
+
 /// Cells across one strip of the grid. Two rows of it fit the smallest vertex caches.
 const STRIP_CELLS: u16 = 8;
 
@@ -23,6 +26,27 @@ impl Mesh {
         let first = self.vertices.len() as u32;
         self.vertices.extend_from_slice(&other.vertices);
         self.triangles.extend(other.triangles.iter().map(|it| it.map(|index| first + index)));
+    }
+
+    /// Morphs the vertices as the draw does, and leaves out those that no triangle has.
+    pub(crate) fn of_adaptive(mesh: &AdaptiveMesh, terrain: &Terrain) -> Self {
+        let ([spacing_x, spacing_z], exaggeration) = (terrain.spacing_m(), terrain.exaggeration());
+        let mut numbers = vec![None; mesh.vertices.len()];
+        let mut vertices = Vec::new();
+        let mut number = |index: u32| {
+            *numbers[index as usize].get_or_insert_with(|| {
+                let it = &mesh.vertices[index as usize];
+                let [x, z] = it.place.map(|half_cells| f64::from(half_cells) / 2.0);
+                vertices.push([
+                    x * spacing_x,
+                    f64::from(it.morphed_m()) * exaggeration,
+                    z * spacing_z,
+                ]);
+                vertices.len() as u32 - 1
+            })
+        };
+        let triangles = mesh.triangles.iter().map(|triangle| triangle.map(&mut number)).collect();
+        Self { vertices, triangles }
     }
 
     /// Patches of `cells` cells a side, whose vertices follow each other.

@@ -11,6 +11,7 @@ mod environment;
 mod error_spread;
 mod frame;
 mod mesh;
+mod mesh_buffers;
 pub mod objects;
 mod page_image;
 #[cfg(feature = "cli")]
@@ -31,15 +32,15 @@ mod world;
 
 pub use accuracy::ErrorMeter;
 pub use atlas::slot_bytes;
-pub use colors::GroundColors;
+pub use colors::{Band, GroundColors, Layer};
 #[cfg(test)]
 pub use draw_pass::DrawPass;
 pub use environment::{Environment, Quality};
 pub use error_spread::ErrorSpread;
 pub use mesh::Mesh;
-pub use passes::capture::Capture;
+pub use passes::capture::{Capture, MeshCopy};
 pub use renderer::Renderer;
-pub use settings::{RendererOptions, Selection, Shading, ViewSettings};
+pub use settings::{Mesher, RendererOptions, Selection, Shading, ViewSettings};
 pub use stage::Stage;
 pub use stats::{StreamStats, ViewStats};
 pub use view::View;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk::Format;
 
 use crate::Result;
-use crate::gpu::{Gpu, Image, Recorder};
+use crate::gpu::{Gpu, Image, Recorder, Region};
 use crate::terrain::page_table::PageTable;
 
 pub fn new(gpu: &Arc<Gpu>, table: &PageTable) -> Result<Image> {
@@ -19,6 +19,6 @@ pub fn upload_changes(
     table: &mut PageTable,
 ) -> Result<()> {
     table.take_changes().try_for_each(|(texel, words)| {
-        recorder.write_texels(image, [texel, [1; 2]], [0; 2], &words)
+        recorder.write_texels(image, Region::new(texel, [1; 2]), &words)
     })
 }

@@ -7,7 +7,9 @@ use crate::Result;
 use crate::geom::{Address, Array2};
 use crate::stream::{Quadrant, TileLoader};
 use crate::terrain::Terrain;
+use crate::terrain::resident::MeshTile;
 use crate::terrain::tile::{NodeRecord, Samples};
+use crate::terrain::vertex_bounds::{BoundPacking, VertexBound};
 
 /// Cells along the side of a block, the unit of occlusion culling.
 pub const BLOCK_CELLS: usize = 4;
@@ -16,7 +18,7 @@ pub const BLOCK_CELLS: usize = 4;
 pub struct Payload {
     pub nodes: Vec<NodeRecord>,
     pub quadrants: [Quadrant; 4],
-    pub heights_m: Vec<f32>,
+    pub mesh: MeshTile,
     /// Rise per metre along x and z of the filtered heights, as pairs of half floats.
     pub slopes: Vec<u16>,
     /// The drawn share of each sample, for a terrain with holes.
@@ -53,7 +55,7 @@ impl Payload {
         let Samples { heights_m, smooth_m, mask } = &tile.samples;
         let side = heights_m.width - 2;
         let mask = (terrain.description().hole_count > 0).then(|| match mask {
-            Some(mask) => without_rim(mask).into_iter().map(|value| value as u8).collect(),
+            Some(mask) => mask.without_rim().into_iter().map(|value| value as u8).collect(),
             None => vec![u8::MAX; side * side],
         });
         let blocks = Array2::from_fn([side / BLOCK_CELLS; 2], |x, y| {
@@ -62,9 +64,16 @@ impl Payload {
             let extent = NodeRecord::of_heights(heights_m);
             [extent.min_m, extent.max_m]
         });
+        let mesh = MeshTile::new(terrain, &tile)?;
+        let nodes = tile.quadrants();
+        let packing = BoundPacking::new(&terrain.description().root);
+        let quadrant = |index| Quadrant {
+            nodes: nodes[index],
+            vertices: over_midpoints(&mesh.bounds, side, index, packing),
+        };
         Ok(Self {
-            quadrants: tile.quadrants().map(Quadrant::of_nodes),
-            heights_m: without_rim(heights_m),
+            quadrants: std::array::from_fn(quadrant),
+            mesh,
             slopes: slopes(terrain, address, smooth_m.as_ref().unwrap_or(heights_m)),
             mask,
             blocks_m: blocks.values,
@@ -73,9 +82,23 @@ impl Payload {
     }
 }
 
-fn without_rim(plane: &Array2<f32>) -> Vec<f32> {
-    let side = plane.width - 2;
-    (1..=side).map(|y| &plane.row(y)[1..=side]).collect::<Vec<_>>().concat()
+/// A bound on the midpoints in a quadrant of a tile, which are the parents of the tile under it.
+fn over_midpoints(
+    bounds: &[u32],
+    side: usize,
+    quadrant: usize,
+    packing: BoundPacking,
+) -> VertexBound {
+    let [west, north] = [quadrant & 1, quadrant >> 1].map(|half| half * (side / 2));
+    let rows = bounds.chunks(side).enumerate().skip(north).take(side / 2 + 1);
+    let midpoints =
+        rows.flat_map(|(y, row)| row[west + 1 - y % 2..=west + side / 2].iter().step_by(2));
+    let unpacked = |&it: &u32| VertexBound {
+        error_m: BoundPacking::error_m(it),
+        top_m: packing.top_m(it),
+        has_hole: false,
+    };
+    midpoints.map(unpacked).fold(VertexBound::NONE, VertexBound::raised_over)
 }
 
 /// Central differences, over the true distances where the terrain's edge shortens them.

@@ -69,8 +69,9 @@ impl Renderer {
         })
     }
 
-    /// Makes a view that draws into attachments like `target`. By default its patch buffer holds
-    /// any ordinary view at 4K; a full one makes the terrain coarser, never open.
+    /// Makes a view that draws into attachments like `target`. `max_patches` is the capacity of
+    /// the grid mesher, and chooses it unless the settings name the other. By default it holds any
+    /// ordinary view at 4K; a full buffer makes the terrain coarser, never open.
     pub fn create_view(&self, target: Target, max_patches: Option<u32>) -> Result<View> {
         Ok(View {
             pass: DrawPass::new(&self.device, target)?,
@@ -124,6 +125,12 @@ impl Renderer {
             .or_else(|| self.world.drape.as_mut()?.streamer.take_error())
     }
 
+    /// Has each tile that has failed reported once more, if it fails again.
+    pub(crate) fn report_failures_again(&mut self) {
+        self.world.streamer.report_failures_again();
+        self.world.drape.iter_mut().for_each(|it| it.streamer.report_failures_again());
+    }
+
     /// Asks for the tiles that `views` need, and records the upload of those that have arrived
     /// and the lighting of those that lack it.
     ///
@@ -161,7 +168,7 @@ impl Renderer {
         frame::update(recorder, &mut self.world, views, frame.seconds, is_first, &mut after)
     }
 
-    /// Records the selection of a view's patches, and all else that its draw needs.
+    /// Records the selection of a view's mesh, and all else that its draw needs.
     ///
     /// # Safety
     ///
@@ -191,7 +198,7 @@ impl Renderer {
         let commands = unsafe { commands(&self.device, command_buffer) };
         let recorder = &mut Recorder::new(commands, &mut self.staging);
         frame::select(recorder, &mut self.world, &mut view.selection, &frame, &mut after)?;
-        frame::prepare(recorder, &mut self.world, &view.selection, &mut view.pass)
+        frame::prepare(recorder, &mut self.world, &view.selection, &mut view.pass, &mut after)
     }
 
     /// Records the terrain's draw, as the last [`select`](Self::select) left it. The host sets the

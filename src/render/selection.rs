@@ -6,15 +6,17 @@ use std::sync::Arc;
 use ash::vk::IndexType;
 use glam::DVec3;
 
+use super::mesh_buffers::MeshBuffers;
 use super::passes::occlusion::Occlusion;
 use super::shaders::slot;
 use super::stats::CounterRing;
 use super::uniforms::SelectionBlock;
 use super::work::{Counters, PatchBuffers};
-use super::{Selection, ViewSettings, ViewStats};
+use super::{Mesher, Selection, ViewSettings, ViewStats};
+use crate::advice::Setting;
 use crate::geom::{Camera, Layout};
 use crate::gpu::{Buffer, Commands, Device, Gpu, Inputs, Pipelines, Recorder};
-use crate::lod::{LodParams, Selector, Viewpoint};
+use crate::lod::{AdaptiveMesher, LodParams, LodRule, Selector, Viewpoint};
 use crate::terrain::Terrain;
 use crate::{Error, Result};
 
@@ -26,6 +28,7 @@ pub struct MeshSelection {
     /// What the buffers hold.
     pub selected: Option<Selected>,
     pub selector: Selector,
+    pub adaptive_mesher: AdaptiveMesher,
     pub counter_ring: CounterRing,
     pub pipelines: Pipelines,
     /// The renderer's, and these buffers.
@@ -33,10 +36,16 @@ pub struct MeshSelection {
     pub uniforms: Buffer,
     /// The counters, then the horizon map.
     pub work: Buffer,
-    /// Made on first use.
+    /// Each mesher's, made on first use.
     pub patches: Option<PatchBuffers>,
-    max_patches: u32,
+    pub mesh: Option<MeshBuffers>,
+    max_patches: Option<u32>,
+    /// The default capacity has grown to this, in the frame of this number.
+    grown_capacity: u32,
+    grown_in: u64,
     pub layout: Layout,
+    has_vertex_bounds: bool,
+    gpu: Arc<Gpu>,
 }
 
 /// Everything that a selection depends on.
@@ -45,6 +54,7 @@ pub struct Selected {
     pub params: LodParams,
     pub occlusion: Option<Occlusion>,
     pub selection: Selection,
+    pub mesher: Mesher,
     pub tiles_version: u64,
 }
 
@@ -63,22 +73,53 @@ impl MeshSelection {
         let uniforms = Buffer::uniform::<SelectionBlock>(device.gpu())?;
         let work = Counters::buffer(device.gpu())?;
         inputs.uniform(slot::SELECTION_BLOCK, &uniforms).storage(slot::WORK, &work);
-        let max_patches = PatchBuffers::capacity(terrain.layout(), max_patches);
         Ok(Self {
             camera: Camera::look_at([0.0; 3], [0.0, 0.0, -1.0], 60.0)?,
             size_px: [1; 2],
             settings: ViewSettings::default(),
             selected: None,
-            selector: Selector::with_capacity(max_patches as usize),
+            selector: Selector::default(),
+            adaptive_mesher: AdaptiveMesher::default(),
             counter_ring: CounterRing::new(device.gpu())?,
             pipelines: device.pipelines(),
             inputs,
             uniforms,
             work,
             patches: None,
+            mesh: None,
+            grown_capacity: 0,
+            grown_in: 0,
             max_patches,
             layout: *terrain.layout(),
+            has_vertex_bounds: terrain.description().has_vertex_bounds,
+            gpu: Arc::clone(device.gpu()),
         })
+    }
+
+    /// Refuses settings that name a mesher which cannot follow them.
+    pub fn check(&self, settings: &ViewSettings) -> Result<()> {
+        settings.rule.check(self.layout.patch_cells())?;
+        match self.objection(settings).filter(|_| settings.mesher == Some(Mesher::Adaptive)) {
+            Some(cause) => Err(Error::setting(format!("the adaptive mesher {cause}"))
+                .advising("use {}", [Setting::Mesher.to("grid")])),
+            None => Ok(()),
+        }
+    }
+
+    fn objection(&self, settings: &ViewSettings) -> Option<&'static str> {
+        if !self.has_vertex_bounds {
+            Some("needs data that a version 1 file has only once it is imported again")
+        } else if !matches!(settings.rule, LodRule::Error(_)) {
+            Some("follows the error rule alone")
+        } else {
+            (settings.selection == Selection::CpuDraws)
+                .then_some("has no patches to draw one by one")
+        }
+    }
+
+    pub fn mesher(&self) -> Mesher {
+        let suits_grid = self.max_patches.is_some() || self.objection(&self.settings).is_some();
+        self.settings.mesher.unwrap_or(if suits_grid { Mesher::Grid } else { Mesher::Adaptive })
     }
 
     pub fn lod_eye(&self) -> DVec3 {
@@ -92,7 +133,44 @@ impl MeshSelection {
             // A pixel's margin outweighs all rounding.
             frustum: self.settings.culling.then(|| self.camera.frustum(self.size_px, 1.0)),
         };
-        LodParams::new(terrain, self.settings.rule, &from, self.max_patches)
+        let (rule, layout) = (self.settings.rule, &self.layout);
+        let (Mesher::Adaptive, LodRule::Error(max_px)) = (self.mesher(), rule) else {
+            return LodParams::new(
+                terrain,
+                rule,
+                &from,
+                PatchBuffers::capacity(layout, self.max_patches),
+            );
+        };
+        let area = f64::from(self.size_px[0]) * f64::from(self.size_px[1]) / max_px.powi(2);
+        let usual =
+            MeshBuffers::usual_capacity(from.focal_px / max_px, from.frustum.and(Some(area)));
+        let capacity = MeshBuffers::capacity(
+            &self.gpu,
+            layout,
+            self.settings.max_triangles.unwrap_or(usual.max(self.grown_capacity)),
+        );
+        LodParams { capacity, ..LodParams::new(terrain, rule, &from, 0) }
+    }
+
+    /// Doubles a default capacity that was too small, and returns whether it did.
+    pub fn grow_if_full(&mut self, number: u64, first_unfinished: u64) -> bool {
+        let Some(Selected { params, mesher: Mesher::Adaptive, .. }) = self.selected else {
+            return false;
+        };
+        let affordable = MeshBuffers::affordable(&self.gpu);
+        let doubled =
+            MeshBuffers::capacity(&self.gpu, &self.layout, affordable.min(2 * params.capacity));
+        // Counts from before the last growth say nothing.
+        let grows = self.settings.max_triangles.is_none()
+            && doubled > params.capacity.max(self.grown_capacity)
+            && first_unfinished > self.grown_in
+            && self.stats(first_unfinished).patch_limit_hit;
+        if grows {
+            self.grown_capacity = doubled;
+            self.grown_in = number;
+        }
+        grows
     }
 
     pub fn wanted(&self, terrain: &Terrain, tiles_version: u64) -> Selected {
@@ -100,44 +178,80 @@ impl MeshSelection {
         let may_occlude = culling && occlusion && selection == Selection::Gpu;
         let occlusion =
             may_occlude.then(|| Occlusion::new(terrain, &self.camera, self.size_px)).flatten();
-        Selected { params: self.params(terrain), occlusion, selection, tiles_version }
+        Selected {
+            params: self.params(terrain),
+            occlusion,
+            selection,
+            mesher: self.mesher(),
+            tiles_version,
+        }
     }
 
-    /// Makes the buffers that the settings need.
-    pub fn allocate(&mut self, gpu: &Arc<Gpu>, recorder: &mut Recorder<'_>) -> Result<()> {
-        if self.patches.is_none() {
-            let patches = PatchBuffers::new(gpu, recorder, &self.layout, self.max_patches)?;
+    /// Makes the buffers that a selection needs.
+    pub fn allocate(&mut self, recorder: &mut Recorder<'_>, wanted: &Selected) -> Result<()> {
+        let capacity = wanted.params.capacity;
+        if wanted.mesher == Mesher::Grid && self.patches.is_none() {
+            let capacity = PatchBuffers::capacity(&self.layout, self.max_patches);
+            let patches = PatchBuffers::new(&self.gpu, recorder, &self.layout, capacity)?;
             self.patches.insert(patches).offer(&mut self.inputs);
+            self.selector = Selector::with_capacity(capacity as usize);
+        } else if wanted.mesher == Mesher::Adaptive
+            && self.mesh.as_ref().is_none_or(|it| it.capacity < capacity)
+        {
+            let larger = MeshBuffers::new(&self.gpu, capacity)?;
+            larger.offer(&mut self.inputs);
+            recorder.retire(self.mesh.replace(larger));
         }
         Ok(())
     }
 
     /// Draws the mesh with the pipeline that is bound.
     pub fn draw(&self, commands: Commands<'_>) {
-        let (Some(selected), Some(buffers)) = (&self.selected, &self.patches) else { return };
-        commands.bind_indices((buffers.indices.handle(), 0), IndexType::UINT16);
-        commands.bind_vertices(0, (buffers.drawn.handle(), 0));
-        let indices = 6 * self.layout.patch_cells().pow(2);
-        let patches = 0..self.selector.patches().len() as u32;
+        let Some(selected) = &self.selected else { return };
+        let (indices, instances) = match (selected.mesher, &self.mesh, &self.patches) {
+            (Mesher::Adaptive, Some(buffers), _) => {
+                commands.bind_indices(buffers.indices.at(0), IndexType::UINT32);
+                commands.bind_vertices(buffers.vertices.at(0));
+                (3 * self.adaptive_mesher.mesh().triangles.len() as u32, 0..1)
+            }
+            (Mesher::Grid, _, Some(buffers)) => {
+                commands.bind_indices(buffers.indices.at(0), IndexType::UINT16);
+                commands.bind_vertices(buffers.drawn.at(0));
+                (6 * self.layout.patch_cells().pow(2), 0..self.selector.patches().len() as u32)
+            }
+            _ => return,
+        };
         match selected.selection {
             Selection::Gpu => commands.draw_indexed_indirect(&self.work, 0),
-            Selection::Cpu | Selection::CpuThreads => commands.draw_indexed(indices, patches),
+            Selection::Cpu | Selection::CpuThreads => commands.draw_indexed(indices, instances),
             Selection::CpuDraws => {
-                patches.for_each(|it| commands.draw_indexed(indices, it..it + 1))
+                instances.for_each(|it| commands.draw_indexed(indices, it..it + 1))
             }
         }
     }
 
     /// All but the draws, which a pass counts.
     pub fn stats(&self, first_unfinished: u64) -> ViewStats {
-        let (patches, patch_limit_hit) =
-            if self.selected.is_none_or(|it| it.selection == Selection::Gpu) {
-                let totals = self.counter_ring.latest(first_unfinished);
-                totals.map_or((0, false), |totals| (totals.drawn, totals.limit_hit != 0))
-            } else {
-                (self.selector.patches().len() as u32, self.selector.limit_hit())
+        let none = ViewStats { mesher: self.mesher(), ..ViewStats::default() };
+        let Some(selected) = self.selected.filter(|it| it.selection != Selection::Gpu) else {
+            return self
+                .counter_ring
+                .latest(first_unfinished)
+                .map_or(none, |totals| totals.stats());
+        };
+        let none = ViewStats { mesher: selected.mesher, ..none };
+        if selected.mesher == Mesher::Adaptive {
+            let it = &self.adaptive_mesher;
+            let triangles = it.mesh().triangles.len() as u64;
+            return ViewStats {
+                patches: it.squares(),
+                triangles,
+                patch_limit_hit: it.limit_hit(),
+                ..none
             };
+        }
+        let patches = self.selector.patches().len() as u32;
         let triangles = u64::from(patches) * u64::from(2 * self.layout.patch_cells().pow(2));
-        ViewStats { patches, triangles, draw_calls: 0, patch_limit_hit }
+        ViewStats { patches, triangles, patch_limit_hit: self.selector.limit_hit(), ..none }
     }
 }

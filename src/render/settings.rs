@@ -35,7 +35,19 @@ impl Default for RendererOptions {
     }
 }
 
-/// Where nodes are selected. All choose the same patches, occlusion culling aside.
+/// What makes the mesh.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mesher {
+    /// Decides each vertex. It draws the fewest triangles, and its bound is proved. It needs
+    /// [`LodRule::Error`], and cannot draw a version 1 file or use [`Selection::CpuDraws`].
+    #[default]
+    Adaptive,
+    /// Decides whole patches, under any rule. Its bound is measured.
+    Grid,
+}
+
+/// Where nodes are selected. All choose the same mesh, occlusion culling aside.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Selection {
@@ -59,7 +71,7 @@ pub enum Shading {
     Lit,
     /// One light on one colour.
     Plain,
-    /// A colour for each level of detail, and the outline of each patch.
+    /// A colour for each level of detail, and the outline of each of the grid's patches.
     Lod,
     /// The pixel error: blue at 0, red at the bound, magenta beyond it.
     Error,
@@ -77,6 +89,12 @@ pub enum Shading {
 pub struct ViewSettings {
     /// By default, an error of one pixel.
     pub rule: LodRule,
+    /// `None` is the adaptive mesher wherever that can be used, unless the view was made with a
+    /// number of patches.
+    pub mesher: Option<Mesher>,
+    /// The capacity of the adaptive mesh, as far as the device allows. By default it follows the
+    /// picture's size and the bound, and doubles when it is full. A full one makes the terrain coarser, never open.
+    pub max_triangles: Option<u32>,
     /// Where nodes are selected.
     pub selection: Selection,
     /// Whether any patch is culled.
@@ -87,6 +105,10 @@ pub struct ViewSettings {
     pub shading: Shading,
     /// Whether triangle edges are drawn over the shading.
     pub wireframe: bool,
+    /// Whether [`select`](crate::Renderer::select) may draw the terrain's depth, so that lit shading
+    /// runs once a pixel, which is much faster. The host must then set its viewport and scissor
+    /// after `select`. It has no effect with multisampling, ordinary depth, wireframe or contours.
+    pub deferred_shading: bool,
     /// Choose detail from this point, not from the eye.
     pub lod_eye: Option<[f64; 3]>,
     /// Choose detail and cull with this camera, to look at its selection from elsewhere.
@@ -99,11 +121,14 @@ impl Default for ViewSettings {
     fn default() -> Self {
         Self {
             rule: LodRule::Error(1.0),
+            mesher: None,
+            max_triangles: None,
             selection: Selection::Gpu,
             culling: true,
             occlusion: true,
             shading: Shading::Lit,
             wireframe: false,
+            deferred_shading: false,
             lod_eye: None,
             frozen_camera: None,
             reuse_selection: true,

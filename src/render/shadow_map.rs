@@ -1,13 +1,13 @@
 //! The map of the shadows that objects cast near the camera. See shaders/include/object_shadow.glsl.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use ash::vk::{self, ImageLayout};
 use bytemuck::Zeroable;
 use glam::DVec3;
 
-use super::shaders::slot;
+use super::shaders::{constant, slot};
 use crate::Result;
 use crate::geom::Camera;
 use crate::gpu::{Buffer, Commands, Gpu, Image, Inputs, Owned, Target, Usage, sampler};
@@ -34,6 +34,8 @@ pub struct ShadowMap {
     sampler: Owned<vk::Sampler>,
     uniforms: Buffer,
     is_new: bool,
+    /// Until its view has objects, shading does not look for their shadows.
+    pub(super) has_objects: AtomicBool,
     /// How often it has been drawn. Several object views may take turns at one map.
     version: AtomicU64,
 }
@@ -82,6 +84,7 @@ impl ShadowMap {
             sampler: sampler(gpu, vk::Filter::NEAREST, vk::SamplerAddressMode::CLAMP_TO_EDGE, 0.0)?,
             uniforms: Buffer::uniform::<ObjectShadow>(gpu)?,
             is_new: true,
+            has_objects: false.into(),
             version: AtomicU64::new(0),
         })
     }
@@ -89,15 +92,18 @@ impl ShadowMap {
     pub fn offer(&self, inputs: &mut Inputs) {
         inputs
             .sampled(slot::OBJECT_SHADOW_MAP, &self.image, *self.sampler)
+            .constant(constant::HAS_OBJECTS, self.has_objects.load(Ordering::Relaxed))
             .uniform(slot::OBJECT_SHADOW_BLOCK, &self.uniforms);
     }
 
     /// A transfer that turns these shadows off, until objects are selected for the view.
     pub fn reset(&mut self, commands: Commands<'_>) {
         if std::mem::take(&mut self.is_new) {
-            let states =
-                [(Usage::NOTHING, ImageLayout::UNDEFINED), (Usage::DRAW, ImageLayout::GENERAL)];
-            commands.transition((self.image.handle(), FORMAT), states[0], states[1]);
+            let states = [
+                Usage::NOTHING.in_layout(ImageLayout::UNDEFINED),
+                Usage::DRAW.in_layout(ImageLayout::GENERAL),
+            ];
+            commands.transition(self.image.raw(), states[0], states[1]);
         }
         commands.update(&self.uniforms, &[ObjectShadow::zeroed()]);
     }

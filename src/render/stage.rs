@@ -1,7 +1,6 @@
 //! The parts of a frame, for a host that times them.
 
-/// A part of a frame, in the order of recording. The renderer reports the first five, and a host may
-/// use the others for its own calls.
+/// A part of a frame, in the order of recording, but that the adaptive mesher culls before it refines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stage {
@@ -13,16 +12,8 @@ pub enum Stage {
     List,
     /// Refinement and frustum culling.
     Refine,
-    /// Occlusion culling, and the draw's final list.
+    /// Occlusion culling, and the grid mesher's final list.
     Cull,
-    /// The objects' uploads, selection and shadow map.
-    Objects,
-    /// The rendering scope.
-    Draw,
-}
-
-impl Stage {
-    /// Every stage's name, in order.
-    pub(crate) const NAMES: [&str; 7] =
-        ["upload", "light", "list", "refine", "cull", "objects", "draw"];
+    /// The terrain's depth, for deferred shading.
+    Depth,
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::Mesher;
 use super::work::DrawCounters;
 use crate::Result;
 use crate::gpu::{Buffer, Commands, Frame, Gpu};
@@ -13,14 +14,29 @@ const SLOTS: usize = 8;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct ViewStats {
-    /// Patches drawn.
+    /// What made the mesh.
+    pub mesher: Mesher,
+    /// The grid's patches that were drawn, or the adaptive mesh's squares.
     pub patches: u32,
     /// Triangles submitted, collapsed ones included.
     pub triangles: u64,
-    /// The draw commands that the last [`draw`](crate::Renderer::draw) recorded.
+    /// The commands that were recorded to draw the mesh in the last frame.
     pub draw_calls: u32,
-    /// Whether the patch buffer's size made the terrain coarser than the rule asks.
+    /// Whether the mesh's capacity made the terrain coarser than the rule asks.
     pub patch_limit_hit: bool,
+}
+
+impl DrawCounters {
+    pub(super) fn stats(&self) -> ViewStats {
+        let is_adaptive = self.vertices > 0;
+        ViewStats {
+            mesher: if is_adaptive { Mesher::Adaptive } else { Mesher::Grid },
+            patches: if is_adaptive { self.selected } else { self.drawn },
+            triangles: u64::from(self.drawn) * u64::from(self.index_count / 3),
+            draw_calls: 0,
+            patch_limit_hit: self.limit_hit != 0,
+        }
+    }
 }
 
 /// Where streaming stands after the last update.
@@ -84,7 +100,7 @@ impl<T: bytemuck::Pod> CounterRing<T> {
         let this_frame = self.frames.iter().position(|&number| number == Some(frame.number));
         if let Some(slot) = this_frame.or_else(|| (0..SLOTS).find(is_free)) {
             let size = size_of::<T>() as u64;
-            commands.copy((work.handle(), 0), (&self.buffer, slot as u64 * size), size);
+            commands.copy(work.at(0), self.buffer.at(slot as u64 * size), size);
             self.frames[slot] = Some(frame.number);
         }
     }

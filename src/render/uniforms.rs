@@ -17,6 +17,9 @@ shared_struct! {
         texel_distance_m: f32,
         max_error_px: f32,
         far_depth: f32,
+        samples_per_m: [f32; 2],
+        near_m: f32,
+        unused: f32,
     }
 }
 
@@ -45,6 +48,9 @@ impl Projection {
             texel_distance_m: texel_distance_m as f32,
             max_error_px: if let LodRule::Error(max_px) = rule { max_px as f32 } else { 1.0 },
             far_depth: if camera.reversed_depth() { 0.0 } else { 1.0 },
+            samples_per_m: terrain.spacing_m().map(|spacing_m| spacing_m.recip() as f32),
+            near_m: camera.near_m as f32,
+            unused: 0.0,
         }
     }
 }

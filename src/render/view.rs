@@ -34,9 +34,10 @@ impl View {
         &self.pass.camera
     }
 
-    /// Changes how this view selects and shades, unless the rule could not keep the mesh closed.
+    /// Changes how this view selects and shades, unless the rule could not keep the mesh closed
+    /// or the mesher could not follow it.
     pub fn set_settings(&mut self, settings: ViewSettings) -> Result<()> {
-        settings.rule.check(self.selection.layout.patch_cells())?;
+        self.selection.check(&settings)?;
         if let Some(eye) =
             settings.lod_eye.filter(|eye| !eye.iter().all(|value| value.abs() <= 1e15))
         {
@@ -47,6 +48,7 @@ impl View {
         self.selection.camera = settings.frozen_camera.unwrap_or(self.pass.camera);
         self.pass.shading = settings.shading;
         self.pass.wireframe = settings.wireframe;
+        self.pass.may_defer = settings.deferred_shading;
         Ok(())
     }
 

@@ -1,4 +1,5 @@
-//! The buffers in which patches are selected. See shaders/include/work.glsl.
+//! The counters of a selection, and the buffers in which patches are selected. See
+//! shaders/include/work.glsl.
 
 use std::mem::offset_of;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use super::shaders::{constant, slot};
 use crate::Result;
 use crate::geom::Layout;
 use crate::gpu::{Buffer, Gpu, Inputs, Recorder};
-use crate::lod::Patch;
+use crate::lod::{Patch, Seeds};
 
 pub const GROUP: u32 = 64;
 pub const LEVELS: usize = 28;
@@ -29,10 +30,12 @@ shared_struct! {
         index_count: u32,
         drawn: u32,
         draw_offsets: [u32; 3],
-        /// Patches before occlusion culling.
+        /// Patches before occlusion culling, or squares.
         selected: u32,
         limit_hit: u32,
         eye_exposed: u32,
+        /// Those of the adaptive mesh.
+        vertices: u32,
     }
 }
 
@@ -45,17 +48,62 @@ shared_struct! {
 }
 
 shared_struct! {
+    pub struct MeshUsage {
+        triangles: u32,
+        vertices: u32,
+        cuts: u32,
+    }
+}
+
+shared_struct! {
+    pub struct MeshLevel {
+        groups: [u32; 3],
+        squares: u32,
+        edge_squares: u32,
+        is_stopped: u32,
+        /// By the levels above.
+        before: MeshUsage,
+        own: MeshUsage,
+    }
+}
+
+shared_struct! {
     pub struct Counters {
         totals: DrawCounters,
         patch_groups: [u32; 3],
         block_groups: [u32; 3],
         levels: [LevelWork; LEVELS],
+        kept_groups: [u32; 3],
+        cut_groups: [u32; 3],
+        kept_edge_squares: u32,
+        cut_triangles: u32,
+        cut_vertices: u32,
+        mesh_levels: [MeshLevel; LEVELS],
     }
 }
 
 impl Counters {
-    /// As a selection begins.
-    pub fn new(layout: &Layout) -> Self {
+    /// As the adaptive mesher begins. For it, `levels` counts the kept squares.
+    pub fn of_squares(layout: &Layout) -> Self {
+        let (seeds, root) = (Seeds::of(layout), layout.root_level as usize);
+        let mut this = Self {
+            totals: DrawCounters { drawn: 1, selected: seeds.count, ..DrawCounters::zeroed() },
+            kept_groups: [(4 * seeds.count).div_ceil(GROUP), 1, 1],
+            cut_groups: [1; 3],
+            kept_edge_squares: seeds.on_edge,
+            // A level with no squares still hands on what has been used.
+            mesh_levels: [MeshLevel { groups: [1; 3], ..MeshLevel::zeroed() }; LEVELS],
+            ..Self::of_patches(layout)
+        };
+        this.levels[root].families = seeds.count;
+        this.mesh_levels[root].squares = seeds.count;
+        this.mesh_levels[root].edge_squares = seeds.on_edge;
+        this.mesh_levels[root + 1].own.vertices = 4 * seeds.count;
+        this
+    }
+
+    /// As the grid mesher begins.
+    pub fn of_patches(layout: &Layout) -> Self {
         let blocks = layout.patch_cells() / BLOCK_CELLS as u32;
         let mut levels = [LevelWork { groups: [0, 1, 1], families: 0, patches: 0 }; LEVELS];
         // The root is the only child of a family that the shader makes up.
@@ -68,13 +116,18 @@ impl Counters {
             patch_groups: [0, 1, 1],
             block_groups: [0, blocks * blocks, 1],
             levels,
+            ..Self::zeroed()
         }
     }
 
-    /// A buffer for the counters, and then the horizon map.
+    /// A buffer for the counters, and then the horizon map and the leak map.
     pub fn buffer(gpu: &Arc<Gpu>) -> Result<Buffer> {
-        let bytes = size_of::<Self>() as u64 + u64::from(4 * BINS * RINGS);
+        let bytes = size_of::<Self>() as u64 + u64::from(8 * BINS * RINGS);
         Buffer::local(gpu, "selection counters", bytes, Use::STORAGE_BUFFER | Use::INDIRECT_BUFFER)
+    }
+
+    pub fn mesh_level_groups(level: u32) -> usize {
+        offset_of!(Self, mesh_levels) + level as usize * size_of::<MeshLevel>()
     }
 
     /// Where a level's dispatch arguments lie.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ash::vk;
 use glam::DVec3;
+use rayon::prelude::*;
 
 use super::atlas::{Atlas, Samplers, slot_bytes, slots_within};
 use super::colors::ColorTextures;
@@ -21,7 +22,7 @@ use crate::Result;
 use crate::gpu::{Device, Gpu, Inputs, Owned, Pipelines, Recorder, sampler};
 use crate::stream::{StreamOptions, Streamer, Want};
 use crate::terrain::Terrain;
-use crate::terrain::resident::Resident;
+use crate::terrain::resident::{MeshTile, Resident};
 use crate::terrain::tile::NodeRecord;
 
 const DEFAULT_BUDGET_BYTES: u64 = 512 << 20;
@@ -172,7 +173,11 @@ impl World {
                     payload.quadrants.iter().fold(NodeRecord::EMPTY, |all, it| all.union(it.nodes));
                 light.queue.place(tile, slot, extent);
                 resident.set_records(slot, &payload.nodes);
-                atlas.upload(recorder, slot, &payload)
+                atlas.upload(recorder, slot, &payload)?;
+                if resident.has_host_tiles() {
+                    resident.set_host_tile(slot, payload.mesh);
+                }
+                Ok(())
             };
         let revised = streamer
             .revise(&mut |tile, slot, it, resident| place(recorder, tile, slot, it, resident))?;
@@ -197,6 +202,22 @@ impl World {
         self.drape
             .iter_mut()
             .try_for_each(|it| it.update(recorder, terrain, demands, demand_changed, seconds))
+    }
+
+    /// From now on, the host keeps its own copy of each resident tile.
+    pub fn keep_tiles_on_host(&mut self) -> Result<()> {
+        if self.streamer.resident().has_host_tiles() {
+            return Ok(());
+        }
+        let terrain = &self.terrain;
+        let tiles: Vec<_> = self.streamer.tiles().collect();
+        let load = |&tile| MeshTile::new(terrain, &terrain.source().tile(tile)?);
+        let loaded: Vec<_> = tiles.par_iter().map(load).collect::<Result<_>>()?;
+        let (resident, _) = self.streamer.changes();
+        for (tile, loaded) in tiles.into_iter().zip(loaded) {
+            resident.set_host_tile(resident.page(tile).slot(), loaded);
+        }
+        Ok(())
     }
 
     /// What shading needs to know from `eye`. Only a lit pass needs the sky.

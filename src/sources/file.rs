@@ -4,11 +4,13 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::Result;
-use crate::geom::Address;
+use crate::geom::{Address, Array2};
 use crate::store::ByteSource;
 use crate::store::container::Container;
+use crate::terrain::format::bounds_codec::{self, TopSteps};
 use crate::terrain::format::{TERRAIN_FILE, sections, tile_codec};
 use crate::terrain::tile::Tile;
+use crate::terrain::vertex_bounds::{VertexBound, leaf_bounds};
 use crate::terrain::{Description, Drape, TileSource};
 
 pub struct FileSource {
@@ -34,9 +36,16 @@ impl FileSource {
         if address.level == 0 {
             return Ok(Tile::leaf(layout, address, samples));
         }
-        let number = number - layout.tile_number(Address::new(1, 0, 0));
+        let number = number - layout.leaf_tile_count();
         let bytes = self.read(sections::NODE_INDEX, number, tile_codec::node_bytes(layout))?;
         Ok(Tile { address, samples, nodes: tile_codec::decode_nodes(&bytes, layout)? })
+    }
+
+    fn decode_bounds(&self, tile: Address) -> Result<Array2<VertexBound>, String> {
+        let Description { layout, grid, .. } = &self.description;
+        let number = layout.tile_number(tile) - layout.leaf_tile_count();
+        let bytes = self.read(sections::BOUNDS_INDEX, number, bounds_codec::max_bytes(layout))?;
+        Ok(bounds_codec::decode(&bytes, layout, TopSteps::new(grid.spacing_m, tile.level))?)
     }
 
     fn read(&self, index: [u8; 4], number: u64, max_bytes: usize) -> Result<Vec<u8>, String> {
@@ -58,6 +67,14 @@ impl TileSource for FileSource {
     fn tile(&self, address: Address) -> Result<Tile> {
         self.decode(address)
             .map_err(|cause| self.file.damaged(format_args!("tile {address}"), cause))
+    }
+
+    fn vertex_bounds(&self, tile: &Tile) -> Result<Array2<VertexBound>> {
+        if tile.address.level == 0 {
+            return Ok(leaf_bounds(&tile.samples));
+        }
+        self.decode_bounds(tile.address)
+            .map_err(|cause| self.file.damaged(format_args!("tile {}", tile.address), cause))
     }
 
     fn drape(&self) -> Option<&Drape> {

@@ -4,17 +4,20 @@ use rustc_hash::FxHashMap;
 
 use crate::geom::Address;
 use crate::terrain::tile::NodeRecord;
+use crate::terrain::vertex_bounds::VertexBound;
 
 /// What a resident tile tells of one of its children.
 #[derive(Clone, Copy, Debug)]
 pub struct Quadrant {
     /// The union of the records of the nodes above it.
     pub nodes: NodeRecord,
+    /// A bound on all its vertices.
+    pub vertices: VertexBound,
 }
 
 impl Quadrant {
     pub fn of_nodes(nodes: NodeRecord) -> Self {
-        Self { nodes }
+        Self { nodes, vertices: VertexBound::NONE }
     }
 }
 

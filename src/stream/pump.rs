@@ -58,6 +58,10 @@ impl<Key: Copy + Default + Eq + Hash + Send + 'static, Value: Send + 'static> Pu
         self.requests.len() - self.answered
     }
 
+    pub fn report_failures_again(&mut self) {
+        self.retries.report_again();
+    }
+
     /// The first failure since the last call. Each thing is reported once.
     pub fn take_error(&mut self) -> Option<Error> {
         self.retries.take_error()

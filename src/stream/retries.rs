@@ -12,6 +12,7 @@ struct Failure {
     /// Infinite once the time has come.
     retry_at_seconds: f64,
     pause_seconds: f64,
+    is_reported: bool,
 }
 
 #[derive(Default)]
@@ -24,15 +25,18 @@ pub struct Retries<Key> {
 impl<Key: Eq + Hash> Retries<Key> {
     /// Each further failure doubles the pause, and is not reported again.
     pub fn failed(&mut self, key: Key, error: Error) {
-        let pause_seconds = match self.failures.get(&key) {
-            Some(last) => (2.0 * last.pause_seconds).min(LONGEST_PAUSE_SECONDS),
-            None => {
-                self.error.get_or_insert(error);
-                FIRST_PAUSE_SECONDS
-            }
-        };
+        let last = self.failures.get(&key);
+        let pause_seconds = last
+            .map_or(FIRST_PAUSE_SECONDS, |it| (2.0 * it.pause_seconds).min(LONGEST_PAUSE_SECONDS));
+        if !last.is_some_and(|it| it.is_reported) {
+            self.error.get_or_insert(error);
+        }
         let retry_at_seconds = self.clock_seconds + pause_seconds;
-        self.failures.insert(key, Failure { retry_at_seconds, pause_seconds });
+        self.failures.insert(key, Failure { retry_at_seconds, pause_seconds, is_reported: true });
+    }
+
+    pub fn report_again(&mut self) {
+        self.failures.values_mut().for_each(|failure| failure.is_reported = false);
     }
 
     pub fn succeeded(&mut self, key: &Key) {

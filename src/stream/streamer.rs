@@ -106,6 +106,10 @@ impl<L: TileLoader> Streamer<L> {
         (&mut self.state.residency.resident, &self.state.residency.changed)
     }
 
+    pub fn tiles(&self) -> impl Iterator<Item = Address> {
+        self.state.residency.tiles().map(|(tile, _)| tile)
+    }
+
     pub fn resident_tiles(&self) -> usize {
         self.state.residency.tile_count()
     }
@@ -126,6 +130,10 @@ impl<L: TileLoader> Streamer<L> {
 
     pub fn budget_hit(&self) -> bool {
         self.state.planner.plan.budget_hit
+    }
+
+    pub fn report_failures_again(&mut self) {
+        self.pump.report_failures_again();
     }
 
     /// The first failure since the last call. Each tile is reported once.

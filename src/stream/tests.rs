@@ -11,7 +11,10 @@ use crate::terrain::page_table::FULL;
 use crate::terrain::tile::NodeRecord;
 use crate::{Error, Result};
 
-const SLOTS: usize = 150;
+/// A little more than one eye needs.
+fn slots_for(side: u32) -> usize {
+    11 * side.ilog2() as usize
+}
 
 #[derive(Clone)]
 struct Source(Arc<Mutex<Truth>>);
@@ -58,7 +61,7 @@ impl Rig {
             Truth { revisions: HashMap::new(), failing_share: 0.0, random: Rng::with_seed(1) };
         let source = Source(Arc::new(Mutex::new(truth)));
         let options = StreamOptions {
-            slots: SLOTS,
+            slots: slots_for(side),
             uploads_per_frame: 5,
             fade_seconds: 1.0,
             prefetch: true,
@@ -109,7 +112,9 @@ fn a_tile_shows_only_on_full_supports_and_keeps_its_slot_until_it_has_faded_out(
             let mut frames = 0;
             while frames == 0 || !rig.streamer.is_settled() {
                 frames += 1;
-                assert!(rig.frame(eye) <= 6 && rig.slots.len() <= SLOTS && frames < 1_000_000);
+                assert!(
+                    rig.frame(eye) <= 6 && rig.slots.len() <= slots_for(side) && frames < 1_000_000
+                );
                 let resident = rig.streamer.resident();
                 rig.slots.values().for_each(|(tile, _)| _ = fades.entry(*tile).or_default());
                 fades.retain(|&tile, before| {

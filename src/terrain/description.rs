@@ -17,4 +17,6 @@ pub struct Description {
     pub height_curve: String,
     /// The root's record, which bounds the whole surface.
     pub root: NodeRecord,
+    /// Whether it has what the adaptive mesher needs.
+    pub has_vertex_bounds: bool,
 }

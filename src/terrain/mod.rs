@@ -15,6 +15,7 @@ pub mod resident;
 mod rows;
 mod source;
 pub mod tile;
+pub mod vertex_bounds;
 
 pub use description::Description;
 pub use drape::Drape;

@@ -37,7 +37,6 @@ impl Picture {
 
     /// Filtered in linear light.
     pub(crate) fn resized(&self, size: [u32; 2], encoding: Encoding) -> Self {
-        const SCALE: f32 = 65_535.0;
         let at = |x: u32, y: u32| self.pixels[y as usize * self.size[0] as usize + x as usize];
         let pixels = if size == self.size {
             self.pixels.clone()
@@ -47,18 +46,25 @@ impl Picture {
                 .flat_map(|y| (0..size[0]).map(move |x| encoding.mean(four(x, y))))
                 .collect()
         } else {
-            let light =
-                |x, y| Rgba((encoding.decode(at(x, y)) * SCALE + 0.5).as_u16vec4().to_array());
-            let whole = ImageBuffer::from_fn(self.size[0], self.size[1], light);
             // The sampler blurs enough, so a picture that grows keeps its edges.
             let grows = size[0] >= self.size[0] && size[1] >= self.size[1];
-            let filter = if grows { FilterType::Nearest } else { FilterType::Triangle };
-            let resized = imageops::resize(&whole, size[0], size[1], filter);
-            let texel =
-                |pixel: &Rgba<u16>| encoding.encode(Vec4::from(pixel.0.map(f32::from)) / SCALE);
-            resized.pixels().map(texel).collect()
+            return self.filtered(
+                size,
+                encoding,
+                if grows { FilterType::Nearest } else { FilterType::Triangle },
+            );
         };
         Self { size, pixels }
+    }
+
+    pub(crate) fn filtered(&self, size: [u32; 2], encoding: Encoding, filter: FilterType) -> Self {
+        const SCALE: f32 = 65_535.0;
+        let at = |x: u32, y: u32| self.pixels[y as usize * self.size[0] as usize + x as usize];
+        let light = |x, y| Rgba((encoding.decode(at(x, y)) * SCALE + 0.5).as_u16vec4().to_array());
+        let whole = ImageBuffer::from_fn(self.size[0], self.size[1], light);
+        let resized = imageops::resize(&whole, size[0], size[1], filter);
+        let texel = |pixel: &Rgba<u16>| encoding.encode(Vec4::from(pixel.0.map(f32::from)) / SCALE);
+        Self { size, pixels: resized.pixels().map(texel).collect() }
     }
 
     /// This picture, and then each half as wide down to one pixel.

@@ -1,9 +1,10 @@
 //! Where a terrain's tiles come from. Streaming, queries and saving know only this trait.
 
 use super::tile::Tile;
+use super::vertex_bounds::VertexBound;
 use super::{Description, Drape};
 use crate::Result;
-use crate::geom::Address;
+use crate::geom::{Address, Array2};
 
 pub trait TileSource: Send + Sync + 'static {
     /// What errors call it.
@@ -13,6 +14,9 @@ pub trait TileSource: Send + Sync + 'static {
 
     /// It may block, and is called from several threads at once.
     fn tile(&self, address: Address) -> Result<Tile>;
+
+    /// One for each of a tile's samples, without the rim, if the description says that it has them.
+    fn vertex_bounds(&self, tile: &Tile) -> Result<Array2<VertexBound>>;
 
     /// Rises whenever any tile changes, once all tiles of that change can be read.
     fn revision(&self) -> u64 {

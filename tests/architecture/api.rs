@@ -60,7 +60,12 @@ fn outline(mut item: Item, name: &str) -> Option<Item> {
                 is_public(&method.vis)
             });
             let syn::Type::Path(target) = &*it.self_ty else { return None };
-            let target = target.path.segments.last()?.ident.clone();
+            let implemented = it
+                .trait_
+                .as_ref()
+                .and_then(|(_, path, _)| path.get_ident())
+                .filter(|it| *it == name);
+            let target = implemented.or(target.path.segments.last().map(|it| &it.ident))?.clone();
             (&mut it.attrs, Some(target).filter(|_| it.trait_.is_some() || !it.items.is_empty())?)
         }
         _ => return None,

@@ -99,7 +99,7 @@ fn the_viewer_and_render_reach_the_renderer_only_through_its_public_names() {
     let modules = Modules::read();
     for file in ["app/commands/render", "app/viewer/world"] {
         for path in paths(&modules, &file.split('/').map(Into::into).collect()) {
-            let is_private = ["render", "lod", "stream", "objects", "terrain"]
+            let is_private = ["render", "lod", "stream", "objects", "terrain", "gpu", "headless"]
                 .contains(&&**path.get(1).unwrap_or(&path[0]));
             assert!(!(path[0] == "crate" && is_private), "{file} uses {}", path.join("::"));
         }

@@ -123,8 +123,8 @@ fn view_flags_are_honoured_or_refused() {
     let folder = with_dem();
     let results = folder
         .json(&format!("{SMALL} --paths ground --selection cpu --eye 900,2000,900 --trees 20"));
-    assert_eq!(names(&results, "runs", "variant"), ["cpu", "cpu-draws", "cpu", "cpu-draws"]);
-    assert_eq!(names(&results, "runs", "path"), ["given", "given", "ground", "ground"]);
+    assert_eq!(names(&results, "runs", "variant"), ["cpu", "cpu-grid", "cpu-draws"].repeat(2));
+    assert_eq!(names(&results, "runs", "path"), [["given"; 3], ["ground"; 3]].concat());
     assert_eq!(names(&results, "objects", "variant"), ["hlod-cpu", "no-hlod"]);
     assert!(number(&results["objects"][1], "originals") > 0.0);
 

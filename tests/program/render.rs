@@ -12,8 +12,9 @@ fn the_depth_the_mesh_and_the_counts_describe_one_frame() {
     folder.write("flat.r32", 25_f32.to_le_bytes().repeat(9 * 9));
     let camera =
         "--spacing 10 --eye 40,125,20 --look-at 40,0,20 --size 20x20 --shading plain --validate";
-    let counts = folder
-        .json(&format!("render flat.r32 {camera} -o a.png --depth a.pfm --mesh a.ply --msaa 4"));
+    let counts = folder.json(&format!(
+        "render flat.r32 {camera} -o a.png --depth a.pfm --mesh a.ply --msaa 4 --mesher grid"
+    ));
     assert_eq!([&counts["patches"], &counts["triangles"], &counts["draw_calls"]], [1, 128, 1]);
     let pfm = folder.bytes("a.pfm");
     let depths = pfm.strip_prefix(b"Pf\n20 20\n-1.0\n").unwrap().as_chunks().0;
@@ -24,6 +25,42 @@ fn the_depth_the_mesh_and_the_counts_describe_one_frame() {
     assert_eq!(ply.len() - body, 81 * 24 + 128 * 13);
     let last = ply[body + 80 * 24..][..24].as_chunks().0.iter().map(|&it| f64::from_le_bytes(it));
     assert_eq!(last.collect::<Vec<_>>(), [80.0, 25.0, 80.0]);
+}
+
+#[test]
+fn the_mesher_follows_the_flags_and_the_file() {
+    let folder = with_dem();
+    folder.write("old.orogen", include_bytes!("../fixtures/v1.orogen"));
+    for (flags, mesher) in [
+        ("", "adaptive"),
+        ("--max-triangles 900", "adaptive"),
+        ("--patch-size 16 --mesher adaptive", "adaptive"),
+        ("--patch-size 8", "grid"),
+        ("--max-patches 900", "grid"),
+        ("--lod distance", "grid"),
+    ] {
+        assert_eq!(
+            folder.json(&format!("{SMALL} --shading plain {flags} -o a.png"))["mesher"],
+            mesher,
+            "{flags}"
+        );
+    }
+    assert_eq!(folder.json("render old.orogen --size 32x32 -o a.png")["mesher"], "grid");
+    folder.json("import old.orogen -o new.orogen");
+    assert_eq!(folder.json("render new.orogen --size 32x32 -o a.png")["mesher"], "adaptive");
+}
+
+#[test]
+fn a_render_scale_changes_what_is_drawn_and_not_the_size_of_the_files() {
+    let folder = with_dem();
+    let [whole, half] = ["1", "0.5"].map(|scale| {
+        let flags = format!("--render-scale {scale} --validate -o {scale}.png --depth {scale}.pfm");
+        folder.json(&format!("{SMALL} {flags}"))["triangles"].as_u64().unwrap()
+    });
+    assert!(half < whole && folder.bytes("1.pfm") == folder.bytes("0.5.pfm"));
+    let difference =
+        mean_difference(&picture(&folder.path("1.png")), &picture(&folder.path("0.5.png")));
+    assert!((0.1..8.0).contains(&difference), "{difference}");
 }
 
 #[test]

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use crate::app::input::InputArgs;
-use crate::app::view_args::ViewArgs;
+use crate::app::view_args::{MESHERS, ViewArgs, name_of};
 use crate::app::{camera_path, console, frame_files, load};
 use crate::store::refuse_overwriting;
 use crate::{
-    Camera, Error, FrameReport, Headless, HeadlessDevice, HeadlessOptions, ObjectScene, Result,
-    Terrain,
+    Camera, Error, FrameReport, Headless, HeadlessDevice, HeadlessOptions, Mesher, ObjectScene,
+    Picture, Result, Terrain,
 };
 
 #[derive(clap::Args)]
@@ -60,7 +60,8 @@ pub fn run(args: &Args) -> Result<()> {
         None => vec![(None, args.view.camera(&terrain)?)],
     };
     let report = args.view.with_device(|context| shoot(args, context, &terrain, &shots))?;
-    for (limit, remedy) in [("patch", "--max-patches"), ("budget", "--memory-budget")] {
+    let capacity = if report["mesher"] == "grid" { "--max-patches" } else { "--max-triangles" };
+    for (limit, remedy) in [("patch", capacity), ("budget", "--memory-budget")] {
         if report[format!("{limit}_limit_hit")] == true {
             console::note(format_args!(
                 "warning: the terrain is coarser than asked for; raise {remedy}"
@@ -127,20 +128,23 @@ fn shoot(
     terrain: &Terrain,
     shots: &[Shot],
 ) -> Result<Value> {
-    let (size_px, mut still) = (args.view.size, HeadlessOptions::new(args.view.size));
+    let size_px = args.view.size;
+    let mut still = HeadlessOptions::new(args.view.scaled(size_px));
     still.renderer.ground_colors = args.view.surface.load(terrain)?;
     still.objects = args.view.object_scene(terrain)?.map(ObjectScene::still);
-    let new_stage =
-        |samples| stage(context, terrain, &args.view, HeadlessOptions { samples, ..still.clone() });
+    let new_stage = |samples, size_px| {
+        stage(context, terrain, &args.view, HeadlessOptions { samples, size_px, ..still.clone() })
+    };
     let (mut report, bar) = (Value::Null, console::progress_bar("rendering", shots.len() as u64));
     for &(number, camera) in shots {
         // Each frame starts afresh, so that it is the same whichever frames came before it.
-        let mut headless = new_stage(args.view.msaa)?;
+        let mut headless = new_stage(args.view.msaa, still.size_px)?;
         headless.set_camera(camera);
-        let frame @ FrameReport { stats, .. } = headless.draw_settled()?;
+        let frame @ FrameReport { stats, .. } = draw(&mut headless)?;
         let (streaming, layout) = (headless.renderer().stats(), terrain.layout());
         let before = report;
         report = json!({
+            "mesher": name_of(MESHERS, &stats.mesher),
             "patches": stats.patches, "triangles": stats.triangles, "draw_calls": stats.draw_calls,
             "patch_limit_hit": stats.patch_limit_hit, "resident_mib": streaming.resident_mib,
             "budget_limit_hit": streaming.budget_limit_hit, "patch_size": layout.patch_cells(),
@@ -151,18 +155,23 @@ fn shoot(
             .objects
             .iter()
             .for_each(|scene| crate::app::objects::report(scene, &frame, &mut report));
+        if before["mesher"] == "grid" {
+            report["mesher"] = "grid".into();
+        }
         for (key, _) in before.as_object().into_iter().flatten().filter(|(_, it)| **it == true) {
             report[key] = true.into();
         }
-        frame_files::write_png(&numbered(&args.output, number), size_px, &headless.read_color()?)?;
+        let pixels =
+            frame_files::resampled(Picture::new(still.size_px, headless.read_color()?)?, size_px);
+        frame_files::write_png(&numbered(&args.output, number), size_px, &pixels)?;
         if let Some(path) = &args.mesh {
             frame_files::write_ply(&numbered(path, number), &headless.read_mesh()?)?;
         }
         if let Some(path) = &args.depth {
-            let depths_m = if args.view.msaa > 1 {
+            let depths_m = if args.view.msaa > 1 || still.size_px != size_px {
                 // Each stage takes a whole memory budget.
                 drop(headless);
-                plain_depth(new_stage(1)?, camera)
+                plain_depth(new_stage(1, size_px)?, camera)
             } else {
                 headless.read_depth_m()
             };
@@ -173,12 +182,29 @@ fn shoot(
     Ok(report)
 }
 
+/// The grid mesher takes far less memory for a triangle, so it draws what outgrows the adaptive mesh,
+/// unless the user has said what to use.
+fn draw(headless: &mut Headless) -> Result<FrameReport> {
+    let frame = headless.draw_settled()?;
+    let mut settings = *headless.view().settings();
+    let is_free = settings.mesher.is_none() && settings.max_triangles.is_none();
+    if !(is_free && frame.stats.patch_limit_hit && frame.stats.mesher == Mesher::Adaptive) {
+        return Ok(frame);
+    }
+    settings.mesher = Some(Mesher::Grid);
+    console::warn_once(
+        "the adaptive mesh outgrows this device, so the grid mesher draws, whose bound is not proved; --mesher adaptive draws coarser ground instead.",
+    );
+    headless.set_settings(settings)?;
+    headless.draw_settled()
+}
+
 fn plain_depth(mut headless: Headless, camera: Camera) -> Result<Vec<f32>> {
     let mut settings = *headless.view().settings();
     settings.shading = crate::Shading::Plain;
     headless.set_settings(settings)?;
     headless.set_camera(camera);
-    headless.draw_settled()?;
+    draw(&mut headless)?;
     headless.read_depth_m()
 }
 

@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use super::machine::{Build, Device, Machine};
 use super::results::{Change, Results, Run, RunChange};
-use super::statistics::{Ratio, log_ratio, ranks};
+use super::statistics::{BLOCKS, Ratio, log_ratio, median, ranks};
 use crate::{Error, Result};
 
 /// Above the largest that `bench` writes.
@@ -94,12 +94,15 @@ impl Earlier {
         let logs = run.each_frame_ms.iter().enumerate().filter_map(|(frame, &ms)| {
             Some(log_ratio(*old.each_frame_ms.get((2 * frame + 1) * old_count / (2 * count))?, ms))
         });
+        // Neighbouring frames share their noise, so a run of them counts once.
+        let logs: Vec<_> = logs.collect();
+        let blocks = logs.chunks(logs.len().div_ceil(BLOCKS).max(1));
         Some(RunChange {
             variant: run.variant,
             path: run.path.clone(),
             triangles: run.triangles / old.triangles.max(1.0),
-            frame_time: ranks(logs.clone().map(f64::exp), [10, 50, 90]),
-            frame_ms: Ratio::estimate(logs, 1)?,
+            frame_time: ranks(logs.iter().copied().map(f64::exp), [10, 50, 90]),
+            frame_ms: Ratio::estimate(blocks.filter_map(|block| median(block.iter().copied())), 1)?,
         })
     }
 }

@@ -2,6 +2,8 @@
 
 use serde::Serialize;
 
+/// An interval needs about this many blocks to be narrow.
+pub const BLOCKS: usize = 12;
 /// The share of blocks that is set aside at each end, so that a stall cannot decide a ratio.
 const TRIMMED_SHARE: f64 = 0.2;
 /// One block gives no interval. JSON has no infinity, so this factor stands in for it.

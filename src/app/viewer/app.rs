@@ -186,7 +186,7 @@ impl Viewer {
         self.frames_owed = LINGER_FRAMES;
         let world = match loaded.and_then(|it| {
             World::new(
-                &self.session.display.context,
+                &self.session.display.context.device,
                 self.session.display.target,
                 it,
                 self.session.world.as_ref(),
@@ -276,7 +276,9 @@ impl Viewer {
         let again_in = self.session.overlay.run(
             &mut self.session.display,
             self.session.world.as_mut(),
-            (interval, pointer_px, is_loading),
+            interval,
+            pointer_px,
+            is_loading,
         );
         self.wake_at = now.checked_add(again_in);
         if let Some(Err(refusal)) = self.session.world.as_mut().map(World::apply_controls) {

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use super::world::{Controls, World};
-use crate::app::view_args::{QUALITIES, SELECTIONS, SHADINGS, name_of};
+use crate::app::view_args::{MESHERS, QUALITIES, SELECTIONS, SHADINGS, name_of};
 use crate::app::{camera_path, shell};
 use crate::{LodRule, Result};
 
@@ -25,6 +25,7 @@ pub fn render_command(world: &World, [width, height]: [u32; 2]) -> Result<String
         ("look-at", Some(point(camera_path::look_at(&camera)))),
         ("size", Some(format!("{width}x{height}"))),
         ("lod", Some(rule.into())),
+        ("mesher", settings.mesher.map(|it| name_of(MESHERS, &it).into())),
         ("max-error", number(max_error)),
         ("lod-range", number(range)),
         ("lod-eye", settings.lod_eye.or(lod_eye).map(point)),

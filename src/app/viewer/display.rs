@@ -2,21 +2,24 @@
 
 use std::sync::Arc;
 
-use ash::vk::{self, ImageLayout};
+use ash::vk::{self, Handle, ImageLayout};
 use winit::raw_window_handle::HasDisplayHandle;
 use winit::window::Window;
 
 use super::faults::Fault;
 use super::overlay::Painter;
+use super::scaled::Scaled;
 use super::swapchain::{Surface, Swapchain, Wish};
 use super::world::World;
 use crate::app::device;
 use crate::app::view_args::ViewArgs;
-use crate::gpu::{Buffer, Image, Owned, Usage, VkResultExt};
-use crate::headless::{Attachments, FrameLoop, HeadlessDevice, Instance, Output, ValidationLog};
-use crate::{Result, Stage, Target};
+use crate::gpu::{Buffer, Image, ImageState, Owned, RawImage, Usage, VkResultExt};
+use crate::headless::{
+    Attachments, FrameLoop, HeadlessDevice, Instance, Mark, Output, ValidationLog,
+};
+use crate::{Result, Target};
 
-const DRAWN: (Usage, ImageLayout) = (Usage::ATTACHMENT, ImageLayout::COLOR_ATTACHMENT_OPTIMAL);
+const DRAWN: ImageState = Usage::ATTACHMENT.in_layout(ImageLayout::COLOR_ATTACHMENT_OPTIMAL);
 
 /// An image of the swapchain that has yet to be drawn.
 #[derive(Clone, Copy)]
@@ -34,6 +37,8 @@ pub struct Display {
     acquired: Option<Acquired>,
     images: Option<(Swapchain, Attachments)>,
     surface: Surface,
+    /// Made on first use.
+    scaled: Option<Scaled>,
     pub target: Target,
     pub vsync: bool,
     pub window: Arc<Window>,
@@ -59,6 +64,7 @@ impl Display {
             semaphores: (0..frames.in_flight()).map(semaphore).collect::<Result<_>>()?,
             painter: Painter::new(&context.device, target)?,
             images: None,
+            scaled: None,
             vsync: true,
             frames,
             surface,
@@ -108,9 +114,21 @@ impl Display {
             return Ok(false);
         };
         let (output, drawn) = swapchain.image(index);
-        record(&mut self.frames, (attachments, output), world, Some(&mut self.painter), seconds)?;
-        let shown = (Usage::NOTHING, ImageLayout::PRESENT_SRC_KHR);
-        self.frames.commands().transition((output.image, swapchain.wish.format), DRAWN, shown);
+        let canvas = Canvas {
+            frames: &mut self.frames,
+            context: &self.context,
+            target: self.target,
+            attachments,
+            output,
+            scaled: &mut self.scaled,
+        };
+        canvas.record(world, Some(&mut self.painter), seconds)?;
+        let shown = Usage::NOTHING.in_layout(ImageLayout::PRESENT_SRC_KHR);
+        self.frames.commands().transition(
+            RawImage { handle: output.image, format: swapchain.wish.format },
+            DRAWN,
+            shown,
+        );
         self.frames.submit(Some([ready, drawn]))?;
         self.acquired = None;
         // On Wayland, this holds back the next redraw until the compositor asks for a frame.
@@ -129,10 +147,18 @@ impl Display {
         let image = Image::attachment(gpu, "screenshot", size_px, format, 1)?;
         let bytes = Buffer::readback(gpu, "screenshot", 4 * u64::from(size_px[0] * size_px[1]))?;
         let output = Output { image: image.handle(), view: image.view() };
-        record(&mut self.frames, (&attachments, output), Some(world), None, 0.0)?;
+        let canvas = Canvas {
+            frames: &mut self.frames,
+            context: &self.context,
+            target: self.target,
+            attachments: &attachments,
+            output,
+            scaled: &mut self.scaled,
+        };
+        canvas.record(Some(world), None, 0.0)?;
         let commands = self.frames.commands();
-        let copied = (Usage::TRANSFER, ImageLayout::TRANSFER_SRC_OPTIMAL);
-        commands.transition((output.image, format), DRAWN, copied);
+        let copied = Usage::TRANSFER.in_layout(ImageLayout::TRANSFER_SRC_OPTIMAL);
+        commands.transition(image.raw(), DRAWN, copied);
         commands.copy_from_image(&image, &bytes);
         commands.barrier(Usage::TRANSFER, Usage::HOST);
         self.frames.submit(None)?;
@@ -188,32 +214,70 @@ impl Drop for Display {
     }
 }
 
-/// Begins a frame and records all of it, leaving `output` as a colour attachment.
-fn record(
-    frames: &mut FrameLoop,
-    (attachments, output): (&Attachments, Output),
-    mut world: Option<&mut World>,
-    mut painter: Option<&mut Painter>,
-    seconds: f32,
-) -> Result<()> {
-    let (frame, size_px) = (frames.begin(seconds)?, attachments.depth.size);
-    if let Some(painter) = &mut painter {
-        painter.upload(frames.commands(), &frame)?;
+/// Where one frame is drawn.
+struct Canvas<'a> {
+    frames: &'a mut FrameLoop,
+    context: &'a HeadlessDevice,
+    target: Target,
+    attachments: &'a Attachments,
+    output: Output,
+    scaled: &'a mut Option<Scaled>,
+}
+
+impl Canvas<'_> {
+    /// Begins a frame and records all of it, leaving the output as a colour attachment.
+    fn record(
+        self,
+        mut world: Option<&mut World>,
+        mut painter: Option<&mut Painter>,
+        seconds: f32,
+    ) -> Result<()> {
+        let Self { frames, attachments, output, .. } = self;
+        let frame = frames.begin(seconds)?;
+        let commands = frames.commands();
+        let buffer = commands.buffer.as_raw();
+        let size_px = attachments.depth.size;
+        let drawn_px = world.as_ref().map_or(size_px, |it| it.scene.view.scaled(size_px));
+        if drawn_px != size_px
+            && self.scaled.as_ref().is_none_or(|it| it.attachments.depth.size != drawn_px)
+        {
+            self.context.wait_idle();
+            *self.scaled =
+                Some(Scaled::new(&self.context.device, commands, self.target, drawn_px)?);
+        }
+        let scaled = self.scaled.as_ref().filter(|_| drawn_px != size_px);
+        if let Some(painter) = &mut painter {
+            painter.upload(commands, &frame)?;
+        }
+        // SAFETY: the buffer is recording, the frame loop made `frame`, and both scopes have the
+        // target that the view was made for.
+        unsafe {
+            if let Some(world) = &mut world {
+                world.prepare(buffer, frame, drawn_px, |stage| frames.mark(stage))?;
+                if world.objects().is_some() {
+                    world.prepare_objects(buffer, frame)?;
+                    frames.mark(Mark::OBJECTS);
+                }
+            }
+            if let Some((scaled, world)) = scaled.zip(world.as_ref()) {
+                scaled.begin(commands, &world.view);
+                world.draw(buffer);
+                scaled.end(commands);
+            }
+            attachments.begin(commands, output, world.as_ref().map(|world| &world.view));
+            match (scaled, &world) {
+                (Some(scaled), _) => scaled.stretch(commands),
+                (None, Some(world)) => world.draw(buffer),
+                (None, None) => {}
+            }
+        }
+        if let Some(painter) = painter {
+            painter.draw(commands, size_px)?;
+        }
+        commands.end_rendering();
+        if world.is_some() {
+            frames.mark(Mark::DRAW);
+        }
+        Ok(())
     }
-    if let Some(world) = &mut world {
-        world.prepare(frames, frame, size_px)?;
-    }
-    let commands = frames.commands();
-    attachments.begin(commands, output, world.as_ref().map(|world| &world.view));
-    if let Some(world) = &world {
-        world.draw(commands);
-    }
-    if let Some(painter) = painter {
-        painter.draw(commands, size_px)?;
-    }
-    commands.end_rendering();
-    if world.is_some() {
-        frames.mark(Stage::Draw);
-    }
-    Ok(())
 }

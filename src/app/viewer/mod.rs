@@ -13,6 +13,7 @@ mod overlay;
 mod pilot;
 mod playback;
 mod recorder;
+mod scaled;
 mod swapchain;
 mod world;
 

@@ -1,12 +1,8 @@
 //! The terrain on show: its renderer, its camera and the settings that the user can change.
 
-use ash::vk::Handle;
-
 use super::args::Scene;
 use super::loading::Loaded;
 use super::pilot::Pilot;
-use crate::gpu::Commands;
-use crate::headless::FrameLoop;
 use crate::{
     Environment, Frame, ObjectRenderer, ObjectView, Renderer, RendererOptions, Result, Stage,
     Terrain, View, ViewSettings,
@@ -37,7 +33,7 @@ impl World {
     /// A reload keeps the camera of the world before it, and its controls unless the scene has
     /// changed them.
     pub fn new(
-        context: &crate::HeadlessDevice,
+        device: &crate::Device,
         target: crate::Target,
         loaded: Loaded,
         before: Option<&Self>,
@@ -45,11 +41,11 @@ impl World {
         let Loaded { scene, terrain, surface, objects, camera, is_reload } = loaded;
         let mut options = RendererOptions::default();
         (options.memory_budget_mib, options.ground_colors) = (scene.view.memory_budget, surface);
-        let renderer = Renderer::new(&context.device, &terrain, &options)?;
+        let renderer = Renderer::new(device, &terrain, &options)?;
         let mut view = renderer.create_view(target, scene.view.max_patches)?;
         let (settings, environment) = (scene.view.settings(&terrain), scene.view.environment());
         view.set_settings(settings)?;
-        let objects = objects.map(|it| it.stage(context, &view)).transpose()?;
+        let objects = objects.map(|it| it.stage(device, &view)).transpose()?;
         let initial = Controls { settings, environment, exaggeration: terrain.exaggeration() };
         let (home, before) = (Pilot::new(&camera), before.filter(|_| is_reload));
         let kept = before.filter(|before| before.initial == initial);
@@ -95,37 +91,41 @@ impl World {
         outcomes.into_iter().collect()
     }
 
-    /// Records all that comes before the rendering scope.
-    pub fn prepare(
+    /// Records all of the terrain that comes before the rendering scope.
+    ///
+    /// # Safety
+    ///
+    /// Here and below, as for the renderer's own calls.
+    pub unsafe fn prepare(
         &mut self,
-        frames: &mut FrameLoop,
+        buffer: u64,
         frame: Frame,
         size_px: [u32; 2],
+        after: impl Fn(Stage),
     ) -> Result<()> {
-        let buffer = frames.commands().buffer.as_raw();
         self.view.set_camera(self.pilot.camera()?, size_px);
-        // SAFETY: the buffer is recording outside a scope, and the frame loop made `frame`.
+        // SAFETY: the contract is the same.
         unsafe {
-            let mark = |stage| frames.mark(stage);
-            self.renderer.update_in_passes(buffer, frame, &[&self.view], mark)?;
-            self.renderer.select_in_passes(buffer, &mut self.view, mark)?;
-            if self.objects().is_some()
-                && let Some((objects, own)) = &mut self.objects
-            {
-                objects.update(buffer, frame, &self.renderer, &[(&self.view, own)])?;
-                objects.select(buffer, &self.renderer, &self.view, own)?;
-                frames.mark(Stage::Objects);
-            }
+            self.renderer.update_in_passes(buffer, frame, &[&self.view], &after)?;
+            self.renderer.select_in_passes(buffer, &mut self.view, &after)
         }
-        Ok(())
     }
 
-    pub fn draw(&self, commands: Commands<'_>) {
-        // SAFETY: the open scope is the display's, whose target the view was made for.
+    pub unsafe fn prepare_objects(&mut self, buffer: u64, frame: Frame) -> Result<()> {
+        let Some((objects, own)) = &mut self.objects else { return Ok(()) };
+        // SAFETY: the contract is the same.
         unsafe {
-            self.objects().inspect(|(objects, own)| objects.draw(commands.buffer.as_raw(), own));
-            self.renderer.draw(commands.buffer.as_raw(), &self.view);
-            self.renderer.draw_sky(commands.buffer.as_raw(), &self.view);
+            objects.update(buffer, frame, &self.renderer, &[(&self.view, own)])?;
+            objects.select(buffer, &self.renderer, &self.view, own)
+        }
+    }
+
+    pub unsafe fn draw(&self, buffer: u64) {
+        // SAFETY: the contract is the same.
+        unsafe {
+            self.objects().inspect(|(objects, own)| objects.draw(buffer, own));
+            self.renderer.draw(buffer, &self.view);
+            self.renderer.draw_sky(buffer, &self.view);
         }
     }
 

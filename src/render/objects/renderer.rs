@@ -65,16 +65,21 @@ impl ObjectRenderer {
     /// 100 million, to keep a frame within a GPU's watchdog. What does not fit is left out, and
     /// reported.
     pub fn create_view(&self, view: &View, max_triangles: Option<u64>) -> Result<ObjectView> {
+        view.pass.object_shadows.has_objects.store(true, std::sync::atomic::Ordering::Relaxed);
         ObjectView::new(&self.device, &self.store, view, max_triangles)
+    }
+
+    pub(crate) fn report_failures_again(&mut self) {
+        self.streamer.report_failures_again();
     }
 
     /// Where streaming stands. Meshes and textures count as tiles.
     pub fn stats(&self) -> StreamStats {
         StreamStats {
             resident_mib: self.streamer.resident_bytes() as f64 / f64::from(1 << 20),
-            pending_tiles: self.streamer.pending()[0],
-            settled: self.streamer.pending()[1] == 0,
-            idle: self.streamer.pending()[0] == 0,
+            pending_tiles: self.streamer.pending().parts,
+            settled: self.streamer.pending().needed == 0,
+            idle: self.streamer.pending().parts == 0,
             budget_limit_hit: self.streamer.budget_hit(),
         }
     }

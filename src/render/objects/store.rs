@@ -8,7 +8,7 @@ use ash::vk;
 
 use super::ObjectOptions;
 use crate::advice::Setting;
-use crate::gpu::{Buffer, Gpu, Image, Inputs, Owned, PagedAtlas, Recorder, Slots, sampler};
+use crate::gpu::{Buffer, Gpu, Image, Inputs, Owned, PagedAtlas, Recorder, Region, Slots, sampler};
 use crate::objects::pages::{PAGE_BYTES, PAGE_TEXELS, Payload};
 use crate::objects::{Capacity, NONE, Node, Objects, Upload};
 use crate::render::shaders::slot;
@@ -143,8 +143,7 @@ impl Store {
                     Payload::Mips(mips) => (0..).zip(mips).try_for_each(|(mip, it)| {
                         recorder.write_texels(
                             &self.images,
-                            [[0; 2], it.size],
-                            [slots[0], mip],
+                            Region { corner: [0; 2], size: it.size, layer: slots[0], mip },
                             &it.pixels,
                         )
                     })?,

@@ -105,11 +105,7 @@ impl ObjectView {
         let count = self.counter_ring.latest(first_unfinished).map_or(0, |totals| totals.batches);
         let buffer =
             Buffer::readback(gpu, "batches", u64::from(count) * size_of::<Batch>() as u64)?;
-        commands.copy(
-            (self.work.state.handle(), self.work.batches_offset()),
-            (&buffer, 0),
-            buffer.size,
-        );
+        commands.copy(self.work.state.at(self.work.batches_offset()), buffer.at(0), buffer.size);
         Ok(buffer)
     }
 

@@ -170,7 +170,7 @@ impl Work {
     pub fn draw(&self, commands: Commands<'_>, pipeline: &Bound, draw: usize) {
         commands.bind(pipeline);
         commands.push(pipeline, &self.lists.starts[draw]);
-        commands.bind_indices((self.lists.indices.handle(), 0), IndexType::UINT32);
+        commands.bind_indices(self.lists.indices.at(0), IndexType::UINT32);
         commands.draw_indexed_indirect(&self.state, draw * size_of::<[u32; DRAW_WORDS]>());
     }
 }

@@ -76,10 +76,10 @@ impl Texture {
 impl Colors {
     pub fn new(terrain: &Terrain, colors: &GroundColors) -> Self {
         let exaggerated = |height_m: f64| (height_m * terrain.exaggeration()) as f32;
-        let band = |&(height_m, rgb): &(f64, [u8; 3])| {
+        let band = |&crate::render::Band { height_m, color: rgb }| {
             (exaggerated(height_m), Vec3::from(rgb.map(f32::from)) / 255.0)
         };
-        let layer = |(picture, size_m): &(std::sync::Arc<Picture>, f64)| {
+        let layer = |crate::render::Layer { picture, size_m }: &_| {
             let square = picture.resized([colors.layer_side_px(); 2], Encoding::Srgb);
             (Texture::new(square, Encoding::Srgb), *size_m)
         };

@@ -1,6 +1,6 @@
 //! The twin of shaders/include/noise.glsl.
 
-use glam::{DVec3, Mat3, UVec4, Vec3, Vec4, Vec4Swizzles};
+use glam::{DVec3, Mat3, UVec2, UVec4, Vec2Swizzles, Vec3, Vec4, Vec4Swizzles};
 
 use crate::render::environment::{LONGEST_WAVE_M, noise_origin};
 
@@ -12,24 +12,23 @@ pub fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
     share * share * (3.0 - 2.0 * share)
 }
 
-fn hashed(seeds: UVec4) -> Vec4 {
-    let seeds = (seeds ^ seeds >> 15_u32).wrapping_mul(UVec4::splat(0x2c1b_3c6d));
-    let seeds = (seeds ^ seeds >> 13_u32).wrapping_mul(UVec4::splat(0x297a_2d39));
-    seeds.as_ivec4().as_vec4() / 2_147_483_648.0
+fn hashed(cell: f32, prime: u32) -> UVec2 {
+    let seeds = ((UVec2::new(0, 1) + cell as u32) & 255) + 1;
+    let seeds = seeds.wrapping_mul(UVec2::splat(prime));
+    (seeds ^ seeds >> 15_u32).wrapping_mul(UVec2::splat(0x2c1b_3c6d))
 }
 
 fn lattice_noise(point: Vec3) -> Vec4 {
     let cell = point.floor();
     let within = point - cell;
-    let seeds = |step: u32| {
-        [0, 1, 2].map(|axis| ((cell[axis] as u32 + step) & 255).wrapping_mul(PRIMES[axis]))
+    let [east, up, south] = [0, 1, 2].map(|axis| hashed(cell[axis], PRIMES[axis]));
+    let face = east.xyxy() ^ up.xxyy();
+    let corners = |depth: u32| {
+        face.wrapping_mul(UVec4::splat(depth | 1)).as_ivec4().as_vec4() / 2_147_483_648.0
     };
-    let [low, high] = [0, 1].map(seeds);
-    let face = UVec4::new(low[0], high[0], low[0], high[0])
-        .wrapping_add(UVec4::new(low[1], low[1], high[1], high[1]));
     let ease = within * within * (3.0 - 2.0 * within);
-    let near = hashed(face.wrapping_add(UVec4::splat(low[2])));
-    let along_z = hashed(face.wrapping_add(UVec4::splat(high[2]))) - near;
+    let near = corners(south.x);
+    let along_z = corners(south.y) - near;
     let values = near + along_z * ease.z;
     let along_y = values.zw() - values.xy();
     let ends = values.xy() + along_y * ease.y;

@@ -1,4 +1,4 @@
-//! Reads the drawn mesh back, for export and for measuring: shaders/capture.comp.
+//! Reads the drawn mesh back, for export and for measuring. The grid's is made by shaders/capture.comp.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,11 +7,14 @@ use ash::vk;
 use glam::DVec3;
 
 use crate::Result;
+use crate::geom::Camera;
 use crate::gpu::{
     Buffer, Commands, Device, Gpu, MemoryLocation, Pipelines, Recorder, Staging, Usage,
 };
-use crate::lod::Eye;
+use crate::lod::{AdaptiveMesh, Eye, MeshVertex};
+use crate::render::Selection;
 use crate::render::shaders::{self, slot};
+use crate::render::work::DrawCounters;
 use crate::render::work::GROUP;
 use crate::render::{Mesh, View};
 use crate::terrain::Terrain;
@@ -67,8 +70,8 @@ impl Capture {
     }
 
     /// A batch that has finished, moved from the eye's frame to world space.
-    pub fn read(&self, terrain: &Terrain, view: &View, batch: &Range<u32>) -> Mesh {
-        let [column, row] = Eye::new(terrain, view.pass.camera.eye).anchor.map(f64::from);
+    pub fn read(&self, terrain: &Terrain, camera: &Camera, batch: &Range<u32>) -> Mesh {
+        let [column, row] = Eye::new(terrain, camera.eye).anchor.map(f64::from);
         let [spacing_x, spacing_z] = terrain.spacing_m();
         let (anchor, scale) = (
             DVec3::new(column, 0.0, row),
@@ -82,5 +85,49 @@ impl Capture {
             points.map(|point| to_world(point).to_array()).collect(),
             terrain.layout().patch_cells(),
         )
+    }
+}
+
+/// A copy of the adaptive mesh that the GPU made.
+pub struct MeshCopy {
+    vertices: Buffer,
+    indices: Buffer,
+}
+
+impl MeshCopy {
+    /// `None` if the GPU has made none.
+    pub fn record(
+        gpu: &Arc<Gpu>,
+        commands: Commands<'_>,
+        view: &View,
+        first_unfinished: u64,
+    ) -> Result<Option<Self>> {
+        let selection = &view.selection;
+        let is_from_gpu = selection.selected.is_some_and(|it| it.selection == Selection::Gpu);
+        let totals = selection.counter_ring.latest(first_unfinished).filter(|_| is_from_gpu);
+        let (Some(buffers), Some(DrawCounters { index_count, draw_offsets, vertices, .. })) =
+            (&selection.mesh, totals)
+        else {
+            return Ok(None);
+        };
+        commands.barrier(Usage::COMPUTE, Usage::TRANSFER);
+        let copy = |from: &Buffer, offset: u64, bytes: u64| {
+            let to = Buffer::readback(gpu, "captured mesh", bytes)?;
+            commands.copy(from.at(offset), to.at(0), bytes);
+            Ok::<_, crate::Error>(to)
+        };
+        let vertices =
+            copy(&buffers.vertices, 0, u64::from(vertices) * size_of::<MeshVertex>() as u64)?;
+        let indices =
+            copy(&buffers.indices, 4 * u64::from(draw_offsets[0]), 4 * u64::from(index_count))?;
+        commands.barrier(Usage::TRANSFER, Usage::HOST);
+        Ok(Some(Self { vertices, indices }))
+    }
+
+    pub fn read(&self) -> AdaptiveMesh {
+        AdaptiveMesh {
+            vertices: bytemuck::cast_slice(self.vertices.bytes()).to_vec(),
+            triangles: bytemuck::cast_slice(self.indices.bytes()).to_vec(),
+        }
     }
 }

@@ -3,7 +3,7 @@
 
 use std::mem::offset_of;
 
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Vec4};
 
 use crate::Result;
 use crate::geom::Camera;
@@ -28,6 +28,11 @@ shared_struct! {
         slope_slack: f32,
         /// No point of the near plane is farther from the eye.
         clearance_m: f32,
+        /// A bit for each edge of the terrain that the eye is beyond: west, north, east and south.
+        open_edges: u32,
+        /// Whether any ray can get under the ground.
+        has_leaks: u32,
+        unused: [f32; 2],
     }
 }
 
@@ -42,19 +47,21 @@ impl Occlusion {
         let clearance_m = 1.01 * camera.near_m * rays[0].length();
         let [min, max] = terrain.bounds_m().map(DVec3::from);
         let eye = plan(camera.eye);
-        // A ray that passes under the terrain's edge, or through a hole, can come up again.
-        let over_solid_ground = terrain.description().hole_count == 0
-            && eye.min(plan(max) - eye).min_element() > clearance_m;
+        let margins_m = Vec4::from((eye.as_vec2(), (plan(max) - eye).as_vec2()));
+        let open_edges = margins_m.cmple(Vec4::splat(clearance_m as f32)).bitmask();
+        let has_holes = terrain.description().hole_count > 0;
+        let knows_its_holes = !has_holes || terrain.description().has_vertex_bounds;
         let all_rays_go_ahead =
             rays.iter().all(|&ray| plan(ray).dot(forward) > 0.05 * ray.length());
         let low_enough = camera.eye.y < max.y + MAX_ALTITUDE * (max.y - min.y);
-        if !(over_solid_ground && all_rays_go_ahead && low_enough) {
+        if !(knows_its_holes && all_rays_go_ahead && low_enough) {
             return None;
         }
         let tangents = rays.map(|ray| forward.perp_dot(plan(ray)) / forward.dot(plan(ray)));
         let widest = tangents.into_iter().map(f64::abs).fold(0.0, f64::max);
         let nearest = DVec2::from(terrain.spacing_m()).min_element().log2();
-        let per_doubling = f64::from(RINGS) / (plan(max).length().log2() - nearest);
+        let farthest = plan(max).max(eye).max(plan(max) - eye).length().log2();
+        let per_doubling = f64::from(RINGS) / (farthest - nearest);
         let half_bins = f64::from(BINS) / 2.0;
         Some(Self {
             forward: forward.as_vec2().into(),
@@ -62,6 +69,9 @@ impl Occlusion {
             ring_map: [per_doubling as f32, (-nearest * per_doubling) as f32],
             slope_slack: (0.5 / camera.focal_px(size_px) + 1e-5) as f32,
             clearance_m: clearance_m as f32,
+            open_edges,
+            has_leaks: (has_holes || open_edges != 0).into(),
+            unused: [0.0; 2],
         })
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ash::vk::Format;
 
 use crate::Result;
-use crate::gpu::{Depth, Gpu, Graphics, Image, Recorder, Target};
+use crate::gpu::{Depth, Gpu, Graphics, Image, Recorder, Region, Target};
 use crate::render::atmosphere::{Daylight, SKY_SIZE};
 use crate::render::shaders;
 
@@ -47,8 +47,7 @@ impl SkyTable {
                 let daylight = Daylight::new(elevation_degrees.to_radians() as f32);
                 recorder.write_texels(
                     &self.image,
-                    [[0; 2], self.image.size],
-                    [0; 2],
+                    Region::new([0; 2], self.image.size),
                     &daylight.sky,
                 )?;
                 daylight

@@ -1,5 +1,6 @@
 //! The `.orogen` file, as docs/format.md specifies it.
 
+pub mod bounds_codec;
 pub mod drape_codec;
 mod plane_codec;
 pub mod sections;

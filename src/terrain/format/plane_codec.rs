@@ -16,8 +16,13 @@ pub const fn max_bytes(count: usize) -> usize {
 }
 
 pub fn encode(codes: &[u32], side: usize) -> Vec<u8> {
+    encode_as_they_are(&residuals(codes, side))
+}
+
+/// For small values that their neighbours say nothing about.
+pub fn encode_as_they_are(codes: &[u32]) -> Vec<u8> {
     let mut bits = BitWriter { bytes: vec![0; max_bytes(codes.len())], ..BitWriter::default() };
-    for block in residuals(codes, side).chunks(BLOCK) {
+    for block in codes.chunks(BLOCK) {
         let sum: u64 = block.iter().copied().map(u64::from).sum();
         if sum == 0 {
             bits.put(0, PARAMETER_BITS);
@@ -39,6 +44,12 @@ pub fn encode(codes: &[u32], side: usize) -> Vec<u8> {
 }
 
 pub fn decode(bytes: &[u8], side: usize) -> Result<Vec<u32>, Flaw> {
+    let mut codes = decode_as_they_are(bytes, side)?;
+    restore(&mut codes, side);
+    Ok(codes)
+}
+
+pub fn decode_as_they_are(bytes: &[u8], side: usize) -> Result<Vec<u32>, Flaw> {
     let mut codes = vec![0; side * side];
     let mut position = 0;
     for block in codes.chunks_mut(BLOCK) {
@@ -64,7 +75,6 @@ pub fn decode(bytes: &[u8], side: usize) -> Result<Vec<u32>, Flaw> {
     if position.div_ceil(8) != bytes.len() {
         return Err("a plane has the wrong length");
     }
-    restore(&mut codes, side);
     Ok(codes)
 }
 

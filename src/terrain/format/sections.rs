@@ -11,9 +11,10 @@ use crate::terrain::Description;
 use crate::terrain::grid::{Georeference, Grid, Quantisation};
 use crate::terrain::tile::{MORPH_BAND, NodeRecord};
 
-pub const TERRAIN_FILE: Kind = Kind { magic: *b"OROGEN\r\n", version: 1, name: ".orogen" };
+pub const TERRAIN_FILE: Kind = Kind { magic: *b"OROGEN\r\n", version: 2, name: ".orogen" };
 pub const SAMPLE_INDEX: [u8; 4] = *b"TILE";
 pub const NODE_INDEX: [u8; 4] = *b"NODE";
+pub const BOUNDS_INDEX: [u8; 4] = *b"VERT";
 const SHAPE: [u8; 4] = *b"SHAP";
 const QUANTISATION: [u8; 4] = *b"QUAN";
 const GEOREFERENCE: [u8; 4] = *b"GEOR";
@@ -105,5 +106,15 @@ pub fn read(file: &Container) -> Result<Description> {
     if !(root.min_m <= range_m[0] && range_m[0] <= range_m[1] && range_m[1] <= root.max_m) {
         return Err(flawed(&"its height range is impossible"));
     }
-    Ok(Description { grid, layout, range_m, nodata_count, hole_count, height_curve, root })
+    let has_vertex_bounds = file.find(BOUNDS_INDEX).is_some();
+    Ok(Description {
+        grid,
+        layout,
+        range_m,
+        nodata_count,
+        hole_count,
+        height_curve,
+        root,
+        has_vertex_bounds,
+    })
 }

@@ -13,17 +13,27 @@ pub struct Writer<W> {
     pub file: ContainerWriter<W>,
     layout: Layout,
     samples: Vec<Chunk>,
+    /// From level 1 up.
+    bounds: Vec<Chunk>,
 }
 
 impl<W: Write + Seek> Writer<W> {
     pub fn new(out: W, layout: Layout) -> io::Result<Self> {
         let samples = vec![Chunk::default(); layout.tile_count() as usize];
-        Ok(Self { file: ContainerWriter::new(out)?, layout, samples })
+        let bounds = samples[layout.leaf_tile_count() as usize..].to_vec();
+        Ok(Self { file: ContainerWriter::new(out)?, layout, samples, bounds })
     }
 
     /// Stores what [`super::tile_codec::encode_samples`] made of a tile.
     pub fn samples(&mut self, tile: Address, bytes: &[u8]) -> io::Result<()> {
         self.samples[self.layout.tile_number(tile) as usize] = self.file.chunk(bytes)?;
+        Ok(())
+    }
+
+    /// Stores what [`super::bounds_codec::encode`] made of a tile above level 0.
+    pub fn vertex_bounds(&mut self, tile: Address, bytes: &[u8]) -> io::Result<()> {
+        let number = self.layout.tile_number(tile) - self.layout.leaf_tile_count();
+        self.bounds[number as usize] = self.file.chunk(bytes)?;
         Ok(())
     }
 
@@ -46,8 +56,11 @@ impl<W: Write + Seek> Writer<W> {
             }
             nodes.push(self.file.chunk(&bytes)?);
         }
-        let mut tables =
-            vec![(sections::SAMPLE_INDEX, &self.samples[..]), (sections::NODE_INDEX, &nodes)];
+        let mut tables = vec![
+            (sections::SAMPLE_INDEX, &self.samples[..]),
+            (sections::NODE_INDEX, &nodes),
+            (sections::BOUNDS_INDEX, &self.bounds),
+        ];
         tables.extend(drape_index.map(|index| (drape_codec::INDEX, index)));
         self.file.indexes(&tables)?;
         sections::write(&mut self.file, description)?;

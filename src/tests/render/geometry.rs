@@ -1,4 +1,4 @@
-//! The mesh is closed, within its bound, free of pops, and the same on both paths.
+//! The grid's mesh is closed, within its bound and the same on both paths. Neither mesh pops.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use crate::headless::{Headless, HeadlessOptions};
 use crate::render::ErrorMeter;
 use crate::terrain::grid::MemorySource;
 use crate::tests::render::support::*;
-use crate::{Camera, LodRule, Mesh, Selection, Shading, Terrain};
+use crate::{Camera, LodRule, Mesh, Mesher, Selection, Shading, Terrain};
 
 /// The bits of each patch's vertices, by those of its first and last, which never move.
 fn by_node(mesh: &Mesh, patch_size: u32) -> BTreeMap<[[u64; 3]; 2], Vec<[u64; 3]>> {
@@ -17,6 +17,12 @@ fn by_node(mesh: &Mesh, patch_size: u32) -> BTreeMap<[[u64; 3]; 2], Vec<[u64; 3]
         ([bits[0], bits[bits.len() - 1]], bits)
     };
     mesh.vertices.chunks((patch_size as usize + 1).pow(2)).map(entry).collect()
+}
+
+fn grid_stage(context: &std::sync::Arc<crate::HeadlessDevice>, terrain: &Terrain) -> Headless {
+    let mut headless = stage(context, terrain, Shading::Plain);
+    set(&mut headless, |it| it.mesher = Some(Mesher::Grid));
+    headless
 }
 
 fn with_split_scaled(rule: LodRule, factor: f64) -> LodRule {
@@ -37,7 +43,7 @@ fn the_mesh_is_closed_under_every_rule_and_patch_size_and_both_paths_agree() {
             let mut random = Rng::with_seed(seed);
             let size = [260 + 2 * patch_size + random.u32(..200), random.u32(130..300)];
             let terrain = bake(&mut hostile(size, &mut random), patch_size);
-            let mut headless = stage(context, &terrain, Shading::Plain);
+            let mut headless = grid_stage(context, &terrain);
             let radial = LodRule::Radial(LodRule::min_radial_range(patch_size) * (1.0 + 2.0 * TIE));
             let rules = [
                 LodRule::Error(1.0),
@@ -78,7 +84,7 @@ fn the_error_stays_within_the_bound_at_any_size_and_exaggeration() {
             let mut random = Rng::with_seed(seed);
             let terrain = bake(&mut hostile(size, &mut random), patch_size);
             let terrain = terrain.exaggerated(0.3 + 2.0 * random.f64()).unwrap();
-            let mut headless = stage(context, &terrain, Shading::Plain);
+            let mut headless = grid_stage(context, &terrain);
             for max_px in [0.5, 1.0, 2.0, 6.0].repeat(3) {
                 let camera = any_camera(&terrain, &mut random);
                 headless.set_camera(camera);
@@ -123,25 +129,32 @@ fn a_full_patch_buffer_is_reported_and_leaves_the_mesh_closed() {
 }
 
 #[test]
-fn flat_ground_is_one_patch() {
+fn flat_ground_is_one_patch_or_the_coarsest_squares() {
     on_gpu(|context| {
         let terrain = Terrain::from_heights([900, 500], [3.0; 2], vec![12.5; 900 * 500]).unwrap();
         let mut headless = stage(context, &terrain, Shading::Plain);
         headless.set_camera(Camera::look_at([5.0, 14.0, 5.0], [900.0, 0.0, 900.0], 60.0).unwrap());
-        let stats = headless.draw_settled().unwrap().stats;
-        assert_eq!((stats.patches, stats.draw_calls), (1, 1));
+        for (mesher, patches) in [(Mesher::Grid, 1), (Mesher::Adaptive, 8)] {
+            set(&mut headless, |it| it.mesher = Some(mesher));
+            let stats = headless.draw_settled().unwrap().stats;
+            assert_eq!([stats.patches, stats.draw_calls], [patches, 1]);
+        }
     });
 }
 
 #[test]
 fn the_surface_follows_the_eye_without_a_pop() {
+    [Mesher::Adaptive, Mesher::Grid].into_iter().for_each(assert_no_pop);
+}
+
+fn assert_no_pop(mesher: Mesher) {
     on_gpu(|context| {
         let terrain = bake(&mut mountains([257, 257]), 8);
         let mut headless = stage(context, &terrain, Shading::Plain);
         headless.set_camera(
             Camera::look_at([2048.0, 4e4, 2048.0], [2048.0, 0.0, 2048.0], 3.0).unwrap(),
         );
-        set(&mut headless, |it| it.rule = LodRule::Error(40.0));
+        set(&mut headless, |it| (it.rule, it.mesher) = (LodRule::Error(40.0), Some(mesher)));
         let mut surface = |height_m: f64| {
             set(&mut headless, |it| it.lod_eye = Some([2048.0, height_m, 2048.0]));
             (height_m, depth_m(&mut headless))
@@ -209,6 +222,7 @@ fn all_threads_select_what_one_does_in_the_same_order() {
             let mut headless = Headless::new(context, &terrain, &options).unwrap();
             headless.set_camera(Camera::look_at([0.0, 3e3, 0.0], [5e3, 0.0, 5e3], 60.0).unwrap());
             let [one, all] = [Selection::Cpu, Selection::CpuThreads].map(|selection| {
+                set(&mut headless, |it| it.mesher = Some(Mesher::Grid));
                 set(&mut headless, |it| {
                     (it.selection, it.rule, it.shading) =
                         (selection, LodRule::Error(0.05), Shading::Plain)

@@ -1,5 +1,6 @@
 //! The library: its promises about geometry, streaming and light, its file and its queries.
 
+mod adaptive;
 mod baking;
 mod culling;
 mod faults;

@@ -30,3 +30,20 @@ fn a_second_pass_draws_the_same_selection_from_elsewhere_without_selecting_again
         assert!(depth_m(&mut headless) == second);
     });
 }
+
+#[test]
+fn what_is_read_back_is_of_the_last_frame_wherever_the_camera_has_gone() {
+    on_gpu(|context| {
+        let terrain = bake(&mut mountains([257, 257]), 8);
+        let mut headless = stage(context, &terrain, Shading::Plain);
+        set(&mut headless, |it| it.mesher = Some(crate::Mesher::Grid));
+        headless
+            .set_camera(Camera::look_at([500.0, 2500.0, 500.0], [2e3, 500.0, 2e3], 40.0).unwrap());
+        let depths_m = depth_m(&mut headless);
+        let mesh = headless.read_mesh().unwrap();
+        let elsewhere = Camera::look_at([3e3; 3], [0.0; 3], 40.0).unwrap();
+        headless.set_camera(elsewhere.with_ordinary_depth(5.0, 1e4).unwrap());
+        assert!(headless.read_depth_m().unwrap() == depths_m);
+        assert!(headless.read_mesh().unwrap().vertices == mesh.vertices);
+    });
+}

@@ -3,6 +3,7 @@
 use crate::geom::{Address, Array2, Layout};
 use crate::terrain::grid::MemorySource;
 use crate::terrain::tile::{NodeRecord, Samples, Tile};
+use crate::terrain::vertex_bounds::VertexBound;
 use crate::terrain::{Description, TileSource};
 use crate::tests::render::support::*;
 use crate::{Camera, Result, Shading, Terrain};
@@ -23,6 +24,14 @@ impl TileSource for Ripples {
 
     fn description(&self) -> &Description {
         &self.0
+    }
+
+    fn vertex_bounds(&self, tile: &Tile) -> Result<Array2<VertexBound>> {
+        let error_m = record(tile.address.level).error_m;
+        Ok(Array2::filled(
+            [Samples::side(&self.0.layout) - 2; 2],
+            VertexBound { error_m, top_m: 1.0, has_hole: false },
+        ))
     }
 
     fn tile(&self, address: Address) -> Result<Tile> {
@@ -47,9 +56,11 @@ fn a_source_of_67_million_samples_a_side_is_drawn_and_queried_alike_at_its_far_c
         hole_count: 0,
         height_curve: String::new(),
         root: record(layout.root_level),
+        has_vertex_bounds: true,
     }));
     on_gpu(|context| {
         let mut headless = stage(context, &terrain, Shading::Plain);
+        set(&mut headless, |it| it.rule = crate::LodRule::Error(0.1));
         for [x, z] in [[66e6, 65e6], [40.0, 33e6]] {
             let camera = Camera::look_at([x, 12.0, z], [x + 3.0, 0.0, z + 4.0], 40.0).unwrap();
             headless.set_camera(camera);

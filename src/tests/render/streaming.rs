@@ -141,3 +141,16 @@ fn a_still_is_the_same_to_the_last_bit_however_its_tiles_arrive() {
         }
     });
 }
+
+#[test]
+fn a_tile_that_keeps_failing_fails_every_still() {
+    on_gpu(|context| {
+        let (source, terrain) = unreliable_mountains();
+        let mut headless = stage(context, &terrain, Shading::Plain);
+        headless.set_camera(Camera::look_at([2e3, 2500.0, 2e3], [6e3, 0.0, 5e3], 60.0).unwrap());
+        source.fail_share(1.0);
+        assert!((0..6).all(|_| headless.draw_settled().is_err()));
+        source.fail_share(0.0);
+        assert!((0..9).any(|_| headless.draw_settled().is_ok()));
+    });
+}

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::headless::{Headless, HeadlessOptions};
 use crate::terrain::drape::{DrapeShape, DrapeSource};
 use crate::tests::render::support::*;
-use crate::{Camera, Drape, GroundColors, Picture, Terrain};
+use crate::{Band, Camera, Drape, GroundColors, Layer, Picture, Terrain};
 
 const RED: [u8; 4] = [220, 0, 0, 255];
 const GREEN: [u8; 4] = [0, 220, 0, 255];
@@ -56,8 +56,11 @@ fn a_streamed_drape_lies_over_layers_which_lie_over_bands() {
         let mut options = HeadlessOptions::new([9, 9]);
         options.renderer.memory_budget_mib = Some(8);
         options.renderer.ground_colors = GroundColors {
-            bands: vec![(0.0, [220, 0, 0]), (80.0, [0, 0, 220])],
-            layers: vec![(picture([1; 2], &[GREEN]), 5.0), (picture([3, 1], &[BLUE; 3]), 5.0)],
+            bands: vec![Band::new(0.0, [220, 0, 0]), Band::new(80.0, [0, 0, 220])],
+            layers: vec![
+                Layer::new(picture([1; 2], &[GREEN]), 5.0),
+                Layer::new(picture([3, 1], &[BLUE; 3]), 5.0),
+            ],
             splat: Some(picture([4, 1], &[[255, 0, 0, 0], [0, 255, 0, 0], [0; 4], [0; 4]])),
             drape: Some(Drape::bake(stripes, "photo").unwrap()),
             ..GroundColors::default()

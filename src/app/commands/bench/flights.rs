@@ -7,7 +7,7 @@ use indicatif::ProgressBar;
 
 use super::accuracy::Accuracy;
 use super::args::Args;
-use super::paths::Path;
+use super::paths::{Path, spread};
 use super::schedule::{Schedule, turns};
 use super::stage::{self, show};
 use super::sweep;
@@ -18,6 +18,8 @@ use crate::app::timings::results::{Flown, Results, Run, Sample, Stretch, Thumbna
 use crate::app::view_args::{QUALITIES, SHADINGS, name_of};
 use crate::headless::{FrameTimes, Headless, HeadlessDevice};
 use crate::{Camera, Result, Terrain, ViewSettings};
+
+const PRIMED_FRAMES: usize = 8;
 
 pub struct Flights<'a> {
     variants: &'a [Variant],
@@ -37,11 +39,12 @@ impl<'a> Flights<'a> {
         terrain: &Terrain,
         schedule: Schedule,
     ) -> Result<Self> {
+        let headless = stage::roomy(args, context, terrain)?;
         Ok(Self {
+            base: *headless.view.settings(),
             variants: &args.variants,
             schedule,
-            headless: stage::roomy(args, context, terrain)?,
-            base: args.view.settings(terrain),
+            headless,
             range: 0.0,
             software: context.is_software(),
             bar: console::progress_bar("benchmark", 0),
@@ -96,6 +99,11 @@ impl<'a> Flights<'a> {
     /// Each variant's frames on one path.
     fn time(&mut self, path: &Path) -> Result<Vec<Flown>> {
         for &variant in self.variants {
+            // Which pipelines a frame needs depends on its camera, and none is made while timing.
+            for frame in spread(path.cameras.len(), path.cameras.len().min(PRIMED_FRAMES)) {
+                self.show(variant, path.cameras[frame])?;
+                self.headless.select()?;
+            }
             self.show(variant, path.cameras[0])?;
             for _ in self.frames_of(variant, 0..self.schedule.warmup as usize) {
                 self.headless.draw(0.0)?;
@@ -108,8 +116,6 @@ impl<'a> Flights<'a> {
                     let variant = self.variants[turn];
                     for frame in self.frames_of(variant, frames.clone()) {
                         self.show(variant, path.cameras[frame])?;
-                        // This makes any new pipeline, untimed.
-                        self.headless.select()?;
                         let report = self.headless.draw(0.0)?;
                         flown[turn].waited.push(Sample { round, block, frame, report });
                         flown[turn].budget_limit_hit |=

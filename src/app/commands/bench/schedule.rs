@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use super::args::{Args, MAX_FRAMES};
+use crate::app::timings::statistics::BLOCKS;
 use crate::{Error, Result};
 
 const DEFAULT_ROUNDS: usize = 3;
-/// An interval needs about this many blocks to be narrow.
-const BLOCKS: usize = 12;
 
 #[derive(Clone, Copy)]
 pub struct Schedule {
@@ -35,7 +34,7 @@ impl Schedule {
             rounds,
             warmup: args.warmup.unwrap_or(if software { 1 } else { 30 }),
             lead_in: if software { 1 } else { 8 },
-            lead_out: if software { 0 } else { args.in_flight as usize - 1 },
+            lead_out: args.in_flight as usize - 1,
             slow_frames: if software { 1 } else { 8 },
         })
     }

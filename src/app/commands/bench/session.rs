@@ -31,6 +31,13 @@ pub fn run(
                 "--paths none leaves nothing to measure; add --sweep or --objects, or name a path",
             ));
         }
+        let has_view =
+            args.view.eye.or(args.view.look_at).is_some() || args.view.selection.is_some();
+        if has_view && !args.view.objects.asks_for_objects() {
+            return Err(Error::setting(
+                "--sweep has its own camera, and selects everywhere; leave out --eye, --look-at and --selection, or name a path",
+            ));
+        }
     } else {
         args.variants = variant::chosen(&args.variants, args.view.selection, shading)?;
     }

@@ -6,21 +6,31 @@ use super::args::Args;
 use super::interrupt::carry_on;
 use crate::headless::{Headless, HeadlessDevice, HeadlessOptions};
 use crate::render::slot_bytes;
-use crate::{Camera, Result, Terrain, ViewSettings};
+use crate::{Camera, Mesher, Result, Terrain, ViewSettings};
 
 /// As the flags describe it, with room for every patch, and for every tile as far as the device goes.
 pub fn roomy(args: &Args, context: &Arc<HeadlessDevice>, terrain: &Terrain) -> Result<Headless> {
     let options = with_room(context, terrain, options(args, terrain)?);
-    crate::app::commands::render::stage(context, terrain, &args.view, options)
+    with_mesher(args, crate::app::commands::render::stage(context, terrain, &args.view, options)?)
 }
 
 /// As roomy, for a terrain that the flags do not describe.
 pub fn bare(args: &Args, context: &Arc<HeadlessDevice>, terrain: &Terrain) -> Result<Headless> {
-    Headless::new(
-        context,
-        terrain,
-        &with_room(context, terrain, HeadlessOptions::new(args.view.size)),
-    )
+    let options =
+        with_room(context, terrain, HeadlessOptions::new(args.view.scaled(args.view.size)));
+    with_mesher(args, Headless::new(context, terrain, &options)?)
+}
+
+/// Room for every patch would choose the grid mesher, so the one that the flags imply is named.
+fn with_mesher(args: &Args, mut headless: Headless) -> Result<Headless> {
+    let mut settings = *headless.view.settings();
+    settings.max_triangles = args.view.max_triangles.or(Some(u32::MAX));
+    let implied = args.view.settings(headless.renderer.terrain()).mesher;
+    settings.mesher = implied.or(args.view.max_patches.and(Some(Mesher::Grid)));
+    let adaptive = ViewSettings { mesher: settings.mesher.or(Some(Mesher::Adaptive)), ..settings };
+    let grid = ViewSettings { mesher: Some(Mesher::Grid), ..settings };
+    headless.set_settings(adaptive).or_else(|_| headless.set_settings(grid))?;
+    Ok(headless)
 }
 
 fn with_room(
@@ -39,7 +49,7 @@ fn with_room(
 }
 
 pub fn options(args: &Args, terrain: &Terrain) -> Result<HeadlessOptions> {
-    let mut options = HeadlessOptions::new(args.view.size);
+    let mut options = HeadlessOptions::new(args.view.scaled(args.view.size));
     options.samples = args.view.msaa;
     options.in_flight = args.in_flight as usize;
     options.renderer.ground_colors = args.view.surface.load(terrain)?;

@@ -10,7 +10,6 @@ use super::args::Args;
 use super::interrupt::carry_on;
 use super::paths::crossing;
 use super::stage;
-use crate::app::console;
 use crate::app::timings::results::Streaming;
 use crate::app::timings::statistics::Percentiles;
 use crate::headless::{FrameTimes, Headless, HeadlessDevice, elapsed_ms};
@@ -18,12 +17,12 @@ use crate::{Result, Terrain};
 
 /// No frame follows another sooner, as on a display of 60 Hz.
 const FRAME: Duration = Duration::from_micros(16_667);
-/// The flight takes this many such frames to cross this share of the terrain, and then turns back.
+/// The flight crosses this share of the terrain in the time of this many such frames. If it is to
+/// have more, it turns back.
 const LEG_FRAMES: usize = 240;
 const LEG_SHARE: f64 = 0.6;
 
 pub fn fly(args: &Args, context: &Arc<HeadlessDevice>, terrain: &Terrain) -> Result<Streaming> {
-    let frames = args.frames.unwrap_or(if context.is_software() { 60 } else { 240 });
     let camera =
         |share| crossing(terrain, share, 10.0 * terrain.spacing_m()[0], 8.0, args.view.fov);
     let cameras: Vec<_> = (0..=LEG_FRAMES)
@@ -44,10 +43,13 @@ pub fn fly(args: &Args, context: &Arc<HeadlessDevice>, terrain: &Terrain) -> Res
 
     let start = Instant::now();
     let mut times = Vec::new();
-    for _ in console::progress_bar("streaming", frames.into()).wrap_iter(0..frames) {
+    let mut step = 0;
+    while args.frames.map_or(step < LEG_FRAMES, |frames| times.len() < frames as usize) {
         flight.wait_for_display();
-        let step = start.elapsed().div_duration_f64(FRAME) as usize % (2 * LEG_FRAMES);
-        flight.headless.set_camera(cameras[step.min(2 * LEG_FRAMES - step)]);
+        step = start.elapsed().div_duration_f64(FRAME) as usize;
+        flight
+            .headless
+            .set_camera(cameras[LEG_FRAMES - (step % (2 * LEG_FRAMES)).abs_diff(LEG_FRAMES)]);
         times.push(flight.frame()?);
     }
     let seconds = start.elapsed().as_secs_f64();
@@ -56,7 +58,7 @@ pub fn fly(args: &Args, context: &Arc<HeadlessDevice>, terrain: &Terrain) -> Res
     let jump = Instant::now();
     let jump_frames = flight.settle()?;
     Ok(Streaming {
-        frames,
+        frames: times.len() as u32,
         seconds,
         first_frame_ms,
         frame_ms: Percentiles::of(times.iter().map(|it| it.frame_ms)),

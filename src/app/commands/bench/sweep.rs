@@ -30,7 +30,7 @@ pub fn run(args: &Args, context: &Arc<HeadlessDevice>, sweep: &mut Sweep) -> Res
         let options = load::bake_options(&args.input, args.view.patch_size);
         let terrain = Heights::new(Box::new(source), "sweep").bake(&options, carry_on)?;
         let mut headless = stage::bare(args, context, &terrain)?;
-        let base = ViewSettings::default();
+        let base = *headless.view.settings();
         sweep.by_size.push(measure(&mut headless, base, args.view.max_error)?);
         if Some(&side) == sizes.last() {
             by_patches(&mut headless, base, ENOUGH_PATCHES, &mut sweep.by_patches)?;

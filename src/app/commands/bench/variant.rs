@@ -3,7 +3,7 @@
 use crate::app::console;
 use crate::app::timings::comparison::Pair;
 use crate::app::view_args::{Names, SELECTIONS, name_of};
-use crate::{Error, LodRule, Result, Selection, Shading, ViewSettings};
+use crate::{Error, LodRule, Mesher, Result, Selection, Shading, ViewSettings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Variant {
@@ -12,6 +12,8 @@ pub enum Variant {
     GpuNoOcclusion,
     Cpu,
     CpuThreads,
+    Grid,
+    CpuGrid,
     CpuDraws,
     Distance,
     DistanceOcclusion,
@@ -27,6 +29,8 @@ pub const VARIANTS: Names<Variant> = &[
     ("gpu-no-occlusion", GpuNoOcclusion),
     ("cpu", Cpu),
     ("cpu-threads", CpuThreads),
+    ("grid", Grid),
+    ("cpu-grid", CpuGrid),
     ("cpu-draws", CpuDraws),
     ("distance", Distance),
     ("distance-occlusion", DistanceOcclusion),
@@ -38,14 +42,16 @@ const PAIRS: &[(Variant, Variant, &str)] = &[
     (GpuNoOcclusion, Cpu, "where nodes are selected"),
     (GpuNoOcclusion, CpuThreads, "where nodes are selected"),
     (Cpu, CpuThreads, "the number of threads"),
-    (Cpu, CpuDraws, "the number of draws"),
+    (CpuGrid, CpuDraws, "the number of draws"),
     (Gpu, GpuNoOcclusion, "occlusion culling"),
-    (GpuNoOcclusion, Distance, "the LOD rule"),
-    (Gpu, DistanceOcclusion, "the LOD rule"),
-    (GpuNoOcclusion, Full, "the LOD rule"),
+    (Gpu, Grid, "the mesher"),
+    (Cpu, CpuGrid, "the mesher"),
+    (GpuNoOcclusion, Distance, "the LOD scheme"),
+    (Gpu, DistanceOcclusion, "the LOD scheme"),
+    (GpuNoOcclusion, Full, "the LOD scheme"),
     (Gpu, GpuLit, "shading"),
     (Gpu, GpuAgain, "nothing: must tie"),
-    (Gpu, Full, "rule and culling: must not tie"),
+    (Gpu, Full, "scheme and culling: must not tie"),
 ];
 
 impl Variant {
@@ -55,7 +61,7 @@ impl Variant {
 
     pub fn selection(self) -> Selection {
         match self {
-            Cpu => Selection::Cpu,
+            Cpu | CpuGrid => Selection::Cpu,
             CpuThreads => Selection::CpuThreads,
             CpuDraws => Selection::CpuDraws,
             _ => Selection::Gpu,
@@ -70,8 +76,11 @@ impl Variant {
     pub fn settings(self, mut settings: ViewSettings, range: f64) -> ViewSettings {
         settings.reuse_selection = false;
         settings.occlusion &=
-            settings.culling && matches!(self, Gpu | GpuAgain | GpuLit | DistanceOcclusion);
+            settings.culling && matches!(self, Gpu | GpuAgain | GpuLit | Grid | DistanceOcclusion);
         settings.selection = self.selection();
+        if matches!(self, Grid | CpuGrid | CpuDraws | Distance | DistanceOcclusion | Full) {
+            settings.mesher = Some(Mesher::Grid);
+        }
         match self {
             Distance | DistanceOcclusion => settings.rule = LodRule::Distance(range),
             Full => settings.rule = LodRule::Full,
@@ -136,7 +145,7 @@ mod tests {
             let differences = [
                 a.selection != b.selection,
                 a.occlusion != b.occlusion,
-                a.rule != b.rule,
+                (a.rule, a.mesher) != (b.rule, b.mesher),
                 a.shading != b.shading,
             ];
             let count = differences.into_iter().filter(|&differs| differs).count();

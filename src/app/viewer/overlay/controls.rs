@@ -4,10 +4,10 @@ use std::ops::RangeInclusive;
 
 use egui::{CollapsingHeader, Slider, SliderClamping, Ui};
 
-use crate::app::view_args::{Names, QUALITIES, SELECTIONS, SHADINGS};
+use crate::app::view_args::{MESHERS, Names, QUALITIES, SELECTIONS, SHADINGS};
 use crate::app::viewer::pilot::Mode;
 use crate::app::viewer::world::World;
-use crate::{Environment, LodRule, Terrain, ViewSettings};
+use crate::{Environment, LodRule, Mesher, Terrain, ViewSettings};
 
 const MODES: Names<Mode> = &[("fly", Mode::Fly), ("orbit", Mode::Orbit), ("walk", Mode::Walk)];
 
@@ -21,7 +21,7 @@ pub fn show(ui: &mut Ui, world: &mut World, vsync: &mut bool) {
     choice(ui, SHADINGS, &mut controls.settings.shading);
     CollapsingHeader::new("Detail")
         .default_open(true)
-        .show(ui, |ui| detail(ui, &mut controls.settings, terrain));
+        .show(ui, |ui| detail(ui, &mut controls.settings, world.view.selection.mesher(), terrain));
     CollapsingHeader::new("Picture").show(ui, |ui| {
         let mut quality = world.renderer.quality();
         if choice(ui, QUALITIES, &mut quality) {
@@ -33,7 +33,7 @@ pub fn show(ui: &mut Ui, world: &mut World, vsync: &mut bool) {
     });
 }
 
-fn detail(ui: &mut Ui, settings: &mut ViewSettings, terrain: &Terrain) {
+fn detail(ui: &mut Ui, settings: &mut ViewSettings, mut mesher: Mesher, terrain: &Terrain) {
     let least_radial = LodRule::min_radial_range(terrain.layout().patch_cells());
     ui.horizontal(|ui| {
         for (name, rule) in [
@@ -46,6 +46,7 @@ fn detail(ui: &mut Ui, settings: &mut ViewSettings, terrain: &Terrain) {
                 std::mem::discriminant(&rule) == std::mem::discriminant(&settings.rule);
             if ui.selectable_label(is_current, name).clicked() && !is_current {
                 settings.rule = rule;
+                settings.mesher = None;
             }
         }
     });
@@ -57,6 +58,9 @@ fn detail(ui: &mut Ui, settings: &mut ViewSettings, terrain: &Terrain) {
             ui.add(slider(range, least_radial..=64.0, "range").logarithmic(true));
         }
         _ => {}
+    }
+    if choice(ui, MESHERS, &mut mesher) {
+        settings.mesher = Some(mesher);
     }
     choice(ui, SELECTIONS, &mut settings.selection);
     ui.horizontal(|ui| {

@@ -78,7 +78,9 @@ impl Overlay {
         &mut self,
         display: &mut Display,
         mut world: Option<&mut World>,
-        (frame_seconds, pointer_px, is_loading): (Option<f64>, Option<[f64; 2]>, bool),
+        frame_seconds: Option<f64>,
+        pointer_px: Option<[f64; 2]>,
+        is_loading: bool,
     ) -> Duration {
         self.frames_ms.extend(frame_seconds.map(|seconds| seconds as f32 * 1e3));
         self.frames_ms.drain(..self.frames_ms.len().saturating_sub(readings::GRAPH_FRAMES));

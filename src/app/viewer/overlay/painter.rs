@@ -7,7 +7,8 @@ use ash::vk::{self, Format};
 use egui::epaint::{ClippedPrimitive, ImageDelta, Primitive};
 
 use crate::gpu::{
-    Bound, Commands, Depth, Graphics, Image, Inputs, Owned, Pipelines, Recorder, Staging, sampler,
+    Bound, Commands, Depth, Graphics, Image, Inputs, Owned, Pipelines, Recorder, Region, Staging,
+    sampler,
 };
 use crate::render::shaders::{self, constant, slot};
 use crate::{Device, Frame, Result, Target};
@@ -52,7 +53,7 @@ impl Painter {
             self.font_changes.drain(..)
         {
             let recorder = &mut Recorder::new(commands, &mut self.staging);
-            let rectangle @ [_, size] =
+            let [corner, size] =
                 [pos.unwrap_or_default(), patch.size].map(|pair| pair.map(|px| px as u32));
             if pos.is_none() {
                 let image = Image::texture(
@@ -85,7 +86,7 @@ impl Painter {
                 recorder.retire(self.font.replace((image, pipeline)));
             }
             if let Some((image, _)) = &self.font {
-                recorder.write_texels(image, rectangle, [0; 2], &patch.pixels)?;
+                recorder.write_texels(image, Region::new(corner, size), &patch.pixels)?;
             }
         }
         Ok(())
@@ -102,8 +103,8 @@ impl Painter {
                     ((corner[axis] * self.pixels_per_point).round() as u32).min(size_px[axis])
                 })
             });
-            commands.scissor([first, [0, 1].map(|axis| last[axis].saturating_sub(first[axis]))]);
-            commands.bind_vertices(0, self.staging.put(&mesh.vertices)?);
+            commands.scissor(first, [0, 1].map(|axis| last[axis].saturating_sub(first[axis])));
+            commands.bind_vertices(self.staging.put(&mesh.vertices)?);
             commands.bind_indices(self.staging.put(&mesh.indices)?, vk::IndexType::UINT32);
             commands.draw_indexed(mesh.indices.len() as u32, 0..1);
         }

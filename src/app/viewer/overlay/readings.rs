@@ -16,11 +16,15 @@ pub fn frame(ui: &mut Ui, display: &Display, world: &World, frames_ms: &VecDeque
     graph(ui, frames_ms);
     let (times, stream) = (display.frames.times, world.renderer.stats());
     let stats = world.view.stats(display.frames.first_unfinished);
+    let is_grid = stats.mesher == crate::Mesher::Grid;
     let rows = [
         ("Upload", format!("{:.3} ms", times.upload_ms)),
         ("Select", format!("{:.3} ms", times.select_ms)),
         ("Draw", format!("{:.3} ms", times.draw_ms)),
-        ("Patches", format!("{} in {} draw", stats.patches, stats.draw_calls)),
+        (
+            if is_grid { "Patches" } else { "Squares" },
+            format!("{} in {} draw", stats.patches, stats.draw_calls),
+        ),
         ("Triangles", stats.triangles.to_string()),
         ("Memory", format!("{:.0} MiB of tiles", stream.resident_mib)),
         ("Loading", format!("{} tiles", stream.pending_tiles)),
@@ -42,7 +46,7 @@ pub fn frame(ui: &mut Ui, display: &Display, world: &World, frames_ms: &VecDeque
         }
     });
     for (is_hit, flag) in [
-        (stats.patch_limit_hit, "--max-patches"),
+        (stats.patch_limit_hit, if is_grid { "--max-patches" } else { "--max-triangles" }),
         (stream.budget_limit_hit, "--memory-budget"),
         (objects.is_some_and(|(_, stream)| stream.budget_limit_hit), "--object-budget"),
     ] {

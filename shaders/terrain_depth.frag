@@ -1,0 +1,9 @@
+#version 450
+// Depth alone, for terrain_deferred.frag to shade from.
+
+#include "atlas.glsl"
+#include "view.glsl"
+#include "environment.glsl"
+#include "terrain_pixel.glsl"
+
+void main() { discard_holes(); }
