@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use crate::formats::objects::Reader;
 use crate::objects::{Role, pages};
 use crate::terrain::grid::Grid;
-use crate::{Objects, Result, Terrain};
+use crate::{Objects, Result, Terrain, formats};
 
 static PARSER: LazyLock<String> = LazyLock::new(|| std::env::var("OROGEN_FUZZ").unwrap());
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
@@ -60,6 +60,7 @@ fn sidecar(bytes: &[u8]) -> Result<()> {
         ("b.asc", GRID, "b.asc.aux.xml"),
         ("c.bil", &[7; 4096], "c.hdr"),
         ("d.r8", &[7; 16], "d.wld"),
+        ("e.asc", GRID, "e.asc.msk"),
     ];
     let outcomes = pairs.map(|(raster, contents, sidecar)| {
         saved(sidecar, bytes);

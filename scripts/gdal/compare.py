@@ -59,6 +59,8 @@ def heights_m(data: gdal.Dataset, is_packed: bool = False) -> Floats:
         values = np.tensordot([256, 1, 1 / 256], data.ReadAsArray()[:3], 1) - 32768
     elif is_vertical:
         values *= system.GetTargetLinearUnits("VERT_CS")
+    elif band.GetUnitType() == "US survey foot":
+        values *= 1200 / 3937
     elif system and not system.IsGeographic() and band.GetUnitType() not in ("m", "metre"):
         values *= system.GetLinearUnits()
     if is_vertical and re.search(r'AXIS\["[^"]*",DOWN', system.ExportToWkt()):
@@ -129,6 +131,15 @@ def outcome(binary: Path, name: str, case: Case) -> str:
     return "refused, and agrees once converted as advised" if after == "agrees" else after
 
 
+def is_read_back(case: Case) -> bool:
+    """GDAL garbles big-endian floats under their predictor, and some formats' systems."""
+    data = gdal.Open(case.name)
+    sizes = abs(data.ReadAsArray().astype(float))
+    systems = [it.GetSpatialRef() for it in (data, case.data)]
+    kinds = {it.IsGeographic() for it in systems if it}
+    return len(kinds) < 2 and not ((sizes > 1e12) & (sizes < 1e20)).any()
+
+
 def try_seed(binary: Path, seed: int) -> str:
     rng = Random(seed)
     case = rng.choice(KINDS)(rng)
@@ -136,9 +147,11 @@ def try_seed(binary: Path, seed: int) -> str:
         gdal.GetDriverByName(case.driver).CreateCopy(
             case.name, case.data, 0, case.options
         ).FlushCache()
-        gdal.Open(case.name).ReadAsArray()
+        is_sound = is_read_back(case)
     except (RuntimeError, AttributeError):
-        return "not written or not read by GDAL"
+        is_sound = False
+    if not is_sound:
+        return "not written or not read back by GDAL"
     found = outcome(binary, case.name, case)
     if found.startswith(("agrees", "refused")):
         return found
