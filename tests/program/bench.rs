@@ -128,6 +128,9 @@ fn view_flags_are_honoured_or_refused() {
     assert_eq!(names(&results, "objects", "variant"), ["hlod-cpu", "no-hlod"]);
     assert!(number(&results["objects"][1], "originals") > 0.0);
 
+    let still = folder.json(&format!("{SMALL} --paths none --eye 900,2000,900 --variants gpu"));
+    assert_eq!(names(&still, "runs", "path"), ["given"]);
+
     let before = folder.bytes("orogen-out/bench.json");
     folder.fails("bench dem.tif --paths none", 2, &["nothing to measure"]);
     folder.fails("bench dem.tif --selection cpu --variants gpu", 2, &["--selection cpu"]);

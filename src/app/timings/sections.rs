@@ -6,6 +6,7 @@ use super::results::{
 };
 use super::statistics::{Ratio, rounded};
 use super::table::{Table, as_markdown};
+use super::verdict;
 use crate::headless::PASSES;
 
 pub const SWEEP: &str = "Selection sweep";
@@ -64,7 +65,9 @@ pub fn text(results: &Results) -> String {
         parts.push(format!("{title}. {note}"));
         parts.extend(table.map(|table| table.text()));
     }
-    parts.push(super::verdict::on_selection(results).join("\n"));
+    parts.extend(
+        [verdict::on_device(results), verdict::on_selection(results)].map(|it| it.join("\n")),
+    );
     parts.retain(|part| !part.is_empty());
     parts.join("\n\n")
 }
@@ -85,7 +88,11 @@ pub fn origin_as_markdown(results: &Results) -> String {
 }
 
 fn ratio_cell(ratio: Ratio) -> String {
-    let tie = if ratio.is_tie() { "tie " } else { "" };
+    let tie = match ratio {
+        _ if ratio.is_undecided() => "unsure ",
+        _ if ratio.is_tie() => "tie ",
+        _ => "",
+    };
     format!("{tie}{} ({})", rounded(ratio.ratio), ratio.interval())
 }
 
@@ -118,7 +125,7 @@ fn ratios(results: &Results) -> Section {
     });
     Section::new(
         "Ratios",
-        "The first variant's figure over the second's, with 95% intervals.",
+        "The first variant's triangles or time over the second's, with 95% intervals.",
         Table::new("pair|what differs|path||triangles|frame time|sustained|host time", rows),
     )
 }

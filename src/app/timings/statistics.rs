@@ -89,6 +89,11 @@ impl Ratio {
         self.low <= 1.0 && 1.0 <= self.high
     }
 
+    /// A tie whose interval is too wide to say that the two are alike.
+    pub fn is_undecided(&self) -> bool {
+        self.is_tie() && self.high > 4.0 * self.low
+    }
+
     pub fn inverse(self) -> Self {
         Self { ratio: self.ratio.recip(), low: self.high.recip(), high: self.low.recip() }
     }

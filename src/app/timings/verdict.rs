@@ -7,6 +7,13 @@ pub fn sentences(results: &Results) -> Vec<String> {
     let mut sentences = on_selection(results);
     sentences.extend(occlusion(results));
     sentences.extend(noise(results));
+    sentences.extend(on_device(results));
+    sentences
+}
+
+/// Why the times may mislead.
+pub fn on_device(results: &Results) -> Vec<String> {
+    let mut sentences = Vec::new();
     if results.device.software {
         sentences.push(
             "This device is a software rasteriser: its GPU passes run on the CPU, and its times \
@@ -47,6 +54,9 @@ fn overall<'a>(results: &'a Results, b: &str, figure: Figure) -> Option<&'a Comp
 
 /// `ratio` is the second's time over the first's.
 fn winner(ratio: Ratio, [first, second]: [&str; 2]) -> String {
+    if ratio.is_undecided() {
+        return "it is undecided (raise --frames or --rounds)".into();
+    }
     if ratio.is_tie() {
         return format!("it is a tie ({})", ratio.interval());
     }
@@ -95,6 +105,9 @@ fn noise(results: &Results) -> Option<String> {
 /// At what size the lead changes hands.
 fn turning(points: &[Point], threads: &str) -> Option<String> {
     let [least, most] = [points.first()?, points.last()?].map(|it| it.patches);
+    if least == most {
+        return None;
+    }
     let against = |ratio: fn(&Point) -> Ratio| {
         let lead = points.iter().rev().take_while(|it| ratio(it).low > 1.0).last();
         match lead.map(|it| it.patches) {
@@ -128,6 +141,8 @@ mod tests {
         assert_eq!(said(2.0), "A wins by 2.00 times (1.82 to 2.20)");
         assert_eq!(said(0.25), "B wins by 4.00 times (3.64 to 4.40)");
         assert_eq!(said(1.05), "it is a tie (0.95 to 1.16)");
+        let wide = Ratio { ratio: 3.0, low: 0.5, high: 18.0 };
+        assert!(winner(wide, ["A", "B"]).contains("undecided"));
     }
 
     #[test]

@@ -66,3 +66,12 @@ pub struct Args {
     #[command(flatten)]
     pub view: ViewArgs,
 }
+
+impl Args {
+    /// With no path named, a camera in the flags is a path of its own, unless it is for objects.
+    pub fn has_flights(&self) -> bool {
+        let has_camera = self.view.eye.or(self.view.look_at).is_some();
+        self.paths.iter().any(|name| name != "none")
+            || has_camera && !self.view.objects.asks_for_objects()
+    }
+}

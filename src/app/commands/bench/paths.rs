@@ -18,7 +18,7 @@ pub struct Path {
 /// The paths that the variants fly, each once. A camera in the flags adds a still one.
 pub fn all(args: &Args, terrain: &Terrain, frames: u32) -> Result<Vec<Path>> {
     let mut paths: Vec<Path> = Vec::new();
-    if args.view.eye.or(args.view.look_at).is_some() && args.paths.iter().any(|it| it != "none") {
+    if args.view.eye.or(args.view.look_at).is_some() && args.has_flights() {
         let cameras = vec![args.view.camera(terrain)?; frames as usize];
         paths.push(Path { name: "given".into(), cameras });
     }

@@ -25,17 +25,15 @@ pub fn run(
     show: impl FnOnce(&Results) -> Result<()>,
 ) -> Result<()> {
     let shading = *args.view.shading.get_or_insert(Shading::Plain);
-    if args.paths.iter().all(|name| name == "none") {
+    if !args.has_flights() {
         if !args.sweep && !args.view.objects.asks_for_objects() {
             return Err(Error::setting(
-                "--paths none leaves nothing to measure; add --sweep or --objects, or name a path",
+                "--paths none leaves nothing to measure; add --eye, --sweep, --objects or --trees, or name a path",
             ));
         }
-        let has_view =
-            args.view.eye.or(args.view.look_at).is_some() || args.view.selection.is_some();
-        if has_view && !args.view.objects.asks_for_objects() {
+        if args.view.selection.is_some() && !args.view.objects.asks_for_objects() {
             return Err(Error::setting(
-                "--sweep has its own camera, and selects everywhere; leave out --eye, --look-at and --selection, or name a path",
+                "--sweep selects everywhere; leave out --selection, or name a path",
             ));
         }
     } else {

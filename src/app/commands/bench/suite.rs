@@ -39,7 +39,7 @@ const CASES: [Case; 6] = [
         lengths: [
             "--frames 120",
             "--frames 4 --rounds 2 --variants gpu,gpu-again,gpu-no-occlusion,cpu,cpu-threads,\
-             distance,distance-occlusion",
+             grid,distance,distance-occlusion",
         ],
         sections: &["Ratios", "Frames", "Passes", "Streaming flight"],
     },
