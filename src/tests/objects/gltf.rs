@@ -200,6 +200,8 @@ fn what_is_not_drawn_need_not_be_understood() {
         let target = json!({"path": "pointer", "extensions": {"KHR_animation_pointer": {}}});
         it["animations"] = json!([{"channels": [{"sampler": 0, "target": target}]}]);
         it["extensionsRequired"] = json!(["KHR_materials_sheen", "KHR_lights_punctual"]);
+        it["nodes"][0]["extras"] = json!("a remark");
+        it["asset"]["extras"] = json!([1, null]);
     });
     let feet: Vec<_> =
         source.unwrap().objects.iter().map(|it| it.transform.translation.x).collect();

@@ -11,7 +11,7 @@ pub const INSTANCING: &str = "EXT_mesh_gpu_instancing";
 /// The source of a texture whose only image is in a format that is not read.
 pub const NO_IMAGE: u32 = u32::MAX;
 /// How the names start of extensions that are read, or that change only what is not drawn here.
-const EXTENSIONS: [&str; 14] = [
+const EXTENSIONS: [&str; 17] = [
     "KHR_texture_transform",
     "KHR_mesh_quantization",
     "KHR_texture_basisu",
@@ -26,13 +26,23 @@ const EXTENSIONS: [&str; 14] = [
     "EXT_lights_",
     "KHR_animation_",
     "KHR_xmp",
+    "KHR_node_hoverability",
+    "KHR_node_selectability",
+    "CESIUM_primitive_outline",
 ];
+
+/// Each takes up to a few hundred bytes while it is parsed, however short its text.
+const MAX_VALUES: usize = 1 << 24;
 
 pub fn broken(cause: impl Display) -> Fault {
     Fault::new(format!("is not a sound glTF file: {cause}; export it again"))
 }
 
 pub fn parse(text: &str) -> Decoded<Root> {
+    if text.bytes().filter(|byte| b",[{".contains(byte)).count() > MAX_VALUES {
+        let cause = format!("has more than {MAX_VALUES} values in its JSON; export it in parts");
+        return Err(Fault::new(cause).with_limit(MAX_VALUES as f64));
+    }
     let mut json: Value = serde_json::from_str(text.trim_end_matches('\0')).map_err(broken)?;
     let version =
         json["asset"]["version"].as_str().ok_or_else(|| broken("it states no version"))?;
@@ -49,6 +59,7 @@ pub fn parse(text: &str) -> Decoded<Root> {
     for unused in ["animations", "skins", "cameras"] {
         json[unused] = json!([]);
     }
+    drop_extras(&mut json);
     for scene in objects(&mut json, "scenes").filter(|it| it["nodes"].is_null()) {
         scene["nodes"] = json!([]);
     }
@@ -58,6 +69,18 @@ pub fn parse(text: &str) -> Decoded<Root> {
     }
     objects(&mut json, "materials").for_each(diffuse_as_base_colour);
     serde_json::from_value(json).map_err(broken)
+}
+
+/// They may hold anything, and the parser takes only objects.
+fn drop_extras(json: &mut Value) {
+    match json {
+        Value::Object(members) => {
+            members.remove("extras");
+            members.values_mut().for_each(drop_extras);
+        }
+        Value::Array(items) => items.iter_mut().for_each(drop_extras),
+        _ => {}
+    }
 }
 
 fn objects<'a>(json: &'a mut Value, list: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
