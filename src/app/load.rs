@@ -4,12 +4,13 @@ use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use crate::app::input::InputArgs;
+use crate::app::nodata::{Watched, nodata_warning};
 use crate::app::{cache, console, wording};
 use crate::bake::BakeOptions;
 use crate::bake::voids::Voids;
 use crate::open::{Heights, is_terrain_file};
 use crate::terrain::TerrainRows;
-use crate::terrain::grid::{Grid, RowSource, nodata_mark};
+use crate::terrain::grid::{RowSource, nodata_mark};
 use crate::{Error, Result, Terrain, formats};
 
 /// Larger inputs are imported to the cache. Smaller ones are baked anew each time.
@@ -37,12 +38,13 @@ pub fn rows(input: &InputArgs) -> Result<Box<dyn RowSource>> {
 
 fn open_rows(input: &InputArgs) -> Result<Box<dyn RowSource>> {
     if let Some(terrain) = baked(input)? {
+        warn_of_mark(&terrain);
         return Ok(Box::new(TerrainRows::new(terrain)));
     }
     let options = input.read_options();
     let source: Box<dyn RowSource> = match &input.terrain_paths()[..] {
         [] => Box::new(input.generator()?),
-        paths => Box::new(Watched(formats::open(paths, &options)?)),
+        paths => Box::new(Watched::new(formats::open(paths, &options)?)),
     };
     match &input.height_curve {
         Some(curve) => curve.shape(source, options.height_range_m),
@@ -169,38 +171,20 @@ pub fn note_assumptions(assumptions: &[String]) {
 
 fn note_voids(terrain: &Terrain) {
     let description = terrain.description();
-    nodata_mark(description.range_m).inspect(|&mark| console::warn_once(&nodata_warning(mark)));
+    warn_of_mark(terrain);
     note_filled(description.nodata_count - description.hole_count);
+}
+
+fn warn_of_mark(terrain: &Terrain) {
+    let mark = nodata_mark(terrain.description().range_m);
+    mark.inspect(|&mark| console::warn_once(&nodata_warning(mark)));
 }
 
 pub fn note_filled(count: u64) {
     if count > 0 {
         console::note_once(format!(
             "note: {count} samples with no data are filled from their surroundings; --voids hole \
-             leaves holes where the output can have them."
+             leaves holes, but not in a PNG, EXR or RAW heightmap."
         ));
-    }
-}
-
-pub fn nodata_warning(mark: f32) -> String {
-    format!("{mark} often marks missing data; if it does here, give --nodata {mark}.")
-}
-
-/// Warns of an undeclared no-data value as soon as it is read.
-struct Watched(Box<dyn RowSource>);
-
-impl RowSource for Watched {
-    fn grid(&self) -> &Grid {
-        self.0.grid()
-    }
-
-    fn read_rows(&mut self, first_row: u32, heights_m: &mut [f32]) -> Result<()> {
-        self.0.read_rows(first_row, heights_m)?;
-        self.suspected_nodata().inspect(|&mark| console::warn_once(&nodata_warning(mark)));
-        Ok(())
-    }
-
-    fn suspected_nodata(&self) -> Option<f32> {
-        self.0.suspected_nodata()
     }
 }

@@ -12,6 +12,7 @@ mod framing;
 mod input;
 mod interrupt;
 mod load;
+mod nodata;
 mod objects;
 mod scene;
 mod shell;

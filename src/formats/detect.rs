@@ -121,6 +121,9 @@ pub fn open_raster(path: &Path, options: &ReadOptions, alone: bool) -> Result<Ra
         {
             raster.meaning = Meaning::Relative;
         }
+        if raster.meaning == Meaning::Relative && raster.vertical.unit_m.is_some() {
+            raster.meaning = Meaning::Plain;
+        }
         raster.pixels.nodata = options.nodata.or(raster.pixels.nodata);
         raster.south_first ^= options.flip_y;
         raster.rest();

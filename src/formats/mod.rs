@@ -49,6 +49,7 @@ use self::mosaic::Mosaic;
 pub use self::options::{ByteOrder, Encoding, RawType, ReadOptions, ZUnit};
 pub use self::picture::read_picture;
 use self::raster::Raster;
+pub use self::sidecar::overriding;
 pub use self::summary::{MAX_LEVELS, Summary};
 pub use self::text::{SETTINGS, read_text};
 pub use self::whole::Limit;
@@ -100,16 +101,17 @@ fn open_rasters(
     let files = folder::list_files(inputs)?;
     let named: HashSet<_> = inputs.iter().map(PathBuf::as_path).collect();
     let was_found = |path: &Path| !named.contains(path);
-    let is_derived = |path: &Path| was_found(path) && Layer::of_file(path) == Layer::Derived;
-    let has_heights = !files.iter().all(|path| is_derived(path));
+    // Beside rasters, a list of points is seldom a tile.
+    let is_aside = |path: &Path| {
+        was_found(path)
+            && (Layer::of_file(path) == Layer::Derived || names::extension(path) == "xyz")
+    };
+    let has_heights = !files.iter().all(|path| is_aside(path));
     let mut rasters = Vec::new();
     for path in &files {
         match detect::open_raster(path, options, files.len() == 1) {
-            Err(_) if has_heights && is_derived(path) => {
-                notes.push(format!(
-                    "{} is left out: it is named as another layer, and cannot be read.",
-                    path.display()
-                ));
+            Err(error) if has_heights && is_aside(path) => {
+                notes.push(format!("{error}. It is left out, as no part of the terrain."));
             }
             raster => rasters.push(raster?),
         }

@@ -82,8 +82,12 @@ struct Evidence {
     coloured: u64,
     /// For each of [`ENCODINGS`].
     implausible: [u64; 3],
-    /// Those that Mapbox's packing puts under the sea, or above any summit of Japan.
+    /// Those that are not black, which broken pixels often are.
+    lit: u64,
+    /// Of those, the ones that Mapbox's packing puts in the deep sea or above any summit of Japan.
     unlike_japan: u64,
+    /// And the ones that it puts in the deepest trenches, as it does GSI's plains.
+    abyssal: u64,
     /// The sum of the differences between neighbours, in Mapbox's metres.
     steps_m: f64,
 }
@@ -98,11 +102,16 @@ impl Evidence {
             for (count, encoding) in self.implausible.iter_mut().zip(ENCODINGS) {
                 *count += u64::from(!encoding.is_plausible(code));
             }
-            self.unlike_japan +=
-                u64::from(!JAPANESE_M.contains(&Encoding::Mapbox.scale().height_m(code.into())));
+            if code > 0.0 {
+                let height_m = Encoding::Mapbox.scale().height_m(code.into());
+                self.lit += 1;
+                self.unlike_japan += u64::from(!(-1000.0..JAPANESE_M.end).contains(&height_m));
+                self.abyssal += u64::from(height_m < -8000.0);
+            }
         }
-        let steps = codes.windows(2).map(|pair| f64::from(pair[0] - pair[1]).abs());
-        self.steps_m += 0.1 * steps.filter(|step| !step.is_nan()).sum::<f64>();
+        let pairs = codes.windows(2).filter(|pair| pair[0] > 0.0 && pair[1] > 0.0);
+        let steps = pairs.map(|pair| f64::from(pair[0] - pair[1]).abs());
+        self.steps_m += 0.1 * steps.sum::<f64>();
     }
 
     /// Real tiles have a few broken pixels.
@@ -114,15 +123,15 @@ impl Evidence {
     fn choose(&self, raster: &Raster) -> Result<Encoding, &'static str> {
         let tile = WebTile::of(raster);
         let spacing_m = tile.map_or(30.0, |tile| tile.spacing_m(raster.size[0]));
-        let is_sheer = self.steps_m > 0.7 * spacing_m * self.total as f64;
-        let is_sunken = !self.is_rare(self.unlike_japan);
+        let slope = self.steps_m / (spacing_m * self.total as f64);
+        let [is_sunken, is_abyssal] = [self.unlike_japan, self.abyssal].map(|it| 2 * it > self.lit);
+        let ambiguous = Err("is in colour, and more than one packing gives heights found on Earth");
         let may_be_japan = tile.map(WebTile::is_near_japan);
         match (self.implausible.map(|count| self.is_rare(count)), may_be_japan) {
             ([_, true, _], _) => Ok(Encoding::Terrarium),
-            ([true, _, true], Some(true)) if is_sheer || is_sunken => Ok(Encoding::Gsi),
-            ([true, _, true], None) if is_sheer && is_sunken => {
-                Err("is in colour, and more than one packing gives heights found on Earth")
-            }
+            ([true, _, true], Some(true)) if slope > 2.0 || is_sunken => Ok(Encoding::Gsi),
+            ([true, _, true], Some(true)) if slope > 0.7 => ambiguous,
+            ([true, _, true], None) if is_abyssal || slope > 0.7 && is_sunken => ambiguous,
             ([true, ..], _) => Ok(Encoding::Mapbox),
             ([.., true], Some(true)) => Ok(Encoding::Gsi),
             _ => Err("is in colour, and no packing clearly gives heights found on Earth"),

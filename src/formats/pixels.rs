@@ -176,6 +176,14 @@ impl Pixels {
         }
     }
 
+    /// A no-data value that fits one band is that of each band. A larger one is a whole colour's.
+    pub fn marks_void(&self, rgb: [u8; 3], code: i32) -> bool {
+        self.nodata.is_some_and(|mark| match mark {
+            0.0..=255.0 => rgb.map(f64::from) == [mark; 3],
+            _ => f64::from(code) == mark,
+        })
+    }
+
     fn unpack(&self, bytes: &[u8], values: &mut [f32]) {
         for (value, pixel) in values.iter_mut().zip(bytes.chunks_exact(self.channels)) {
             let [red, green, blue] = self.rgb.map(|channel| pixel[channel]);
@@ -183,7 +191,7 @@ impl Pixels {
                 Some(Packing::Signed) => i32::from_be_bytes([red, green, blue, 0]) >> 8,
                 _ => i32::from_be_bytes([0, red, green, blue]),
             };
-            let is_void = code == -1 << 23 || Some(f64::from(code)) == self.nodata;
+            let is_void = code == -1 << 23 || self.marks_void([red, green, blue], code);
             *value = if is_void { f32::NAN } else { code as f32 };
         }
     }

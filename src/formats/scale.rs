@@ -56,8 +56,9 @@ pub fn choose(
                 let relief_m = default_relief_m(extent_m);
                 notes.push(format!(
                     "The file has no vertical scale, so stored 0 to {full_scale} is taken as 0 to \
-                     {relief_m} m; {} overrides.",
-                    Setting::HeightRange
+                     {relief_m} m; {} overrides, and {} reads the values as lengths.",
+                    Setting::HeightRange,
+                    Setting::ZUnit
                 ));
                 Ok(spanning([0.0, relief_m]))
             }

@@ -30,14 +30,13 @@ fn appended(path: &Path, ending: &str) -> Option<PathBuf> {
 
 /// The files beside `path` that reading it may use.
 pub fn files(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    let found = [
-        world_file(path),
-        beside(path, &["prj"]),
-        beside(path, &["hdr"]),
-        appended(path, "aux.xml"),
-        appended(path, "msk"),
-    ];
-    found.into_iter().flatten()
+    let found = [world_file(path), beside(path, &["prj"]), beside(path, &["hdr"])];
+    found.into_iter().flatten().chain(overriding(path))
+}
+
+/// Those of them that count before the file's own word.
+pub fn overriding(path: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    ["aux.xml", "msk"].map(|ending| appended(path, ending)).into_iter().flatten()
 }
 
 /// Names a sidecar as the part of its raster that failed.

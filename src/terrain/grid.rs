@@ -86,8 +86,9 @@ pub trait RowSource: Send {
 
 /// Whichever of the lowest and the highest value is one that programs write for no data.
 pub fn nodata_mark([lowest, highest]: [f32; 2]) -> Option<f32> {
-    const LOW: [f32; 6] = [-9999.0, -32767.0, -32768.0, -99999.0, -999_999.0, i32::MIN as f32];
-    const HIGH: [f32; 3] = [32767.0, 65535.0, 99999.0];
+    const LOW: [f32; 9] =
+        [-999.0, -9999.0, -32767.0, -32768.0, -99999.0, -999_999.0, -1e6, i32::MIN as f32, -1e10];
+    const HIGH: [f32; 4] = [9999.0, 32767.0, 65535.0, 99999.0];
     LOW.contains(&lowest).then_some(lowest).or(HIGH.contains(&highest).then_some(highest))
 }
 

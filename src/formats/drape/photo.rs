@@ -35,7 +35,6 @@ impl Photo {
         }
         if raster.meaning == Meaning::Colour {
             raster.pixels.packing = Some(Packing::Unsigned);
-            raster.pixels.nodata = raster.pixels.nodata.map(|value| value * f64::from(GREY_TO_RGB));
         } else if raster.palette.is_empty() {
             let last = raster.pixels.full_scale() as u32;
             raster.palette =
@@ -66,7 +65,9 @@ impl Photo {
                 mask.read_rows(row as u32, &mut marks)?;
             }
             for ((out, &pixel), &mark) in out.iter_mut().zip(&pixels[row * width..]).zip(&marks) {
-                *out = if mark == 0.0 { [0; 4] } else { premultiplied(pixel) };
+                let [rgb @ .., _] = pixel;
+                let is_void = mark == 0.0 || self.raster.pixels.marks_void(rgb, 0);
+                *out = if is_void { [0; 4] } else { premultiplied(pixel) };
             }
         }
         Ok(())

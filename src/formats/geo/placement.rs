@@ -167,10 +167,11 @@ fn unit_on_ground_m(crs: &Crs, centre: DVec2, is_located: bool) -> ([f64; 2], Op
             let is_distorted = |scale: &[f64; 2]| {
                 is_mercator || scale.iter().any(|it| (it - 1.0).abs() > TOLERATED_DISTORTION)
             };
-            let Some([x, y]) =
-                geodesy.and_then(|it| it.scale_at(centre * unit_m)).filter(is_distorted)
-            else {
-                return ([unit_m; 2], None);
+            let scale = geodesy.and_then(|it| it.scale_at(centre * unit_m));
+            let Some([x, y]) = scale.filter(is_distorted) else {
+                let is_unknown = scale.is_none() && geodesy.is_some();
+                let doubt = "How this projection stretches the ground is not known, so its metres are taken as true";
+                return ([unit_m; 2], is_unknown.then(|| doubt.into()));
             };
             let kind = if is_mercator { "Mercator" } else { "The projection's" };
             let factors = if (x - y).abs() < 5e-5 {

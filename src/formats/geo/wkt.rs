@@ -25,6 +25,13 @@ pub fn shift(numbers: &[f64]) -> Option<String> {
 }
 
 pub fn parse(text: &str) -> (Crs, Vertical) {
+    if let Some(code) =
+        text.trim().to_uppercase().strip_prefix("EPSG:").and_then(|it| it.parse().ok())
+    {
+        let is_geographic =
+            Geodesy::of_epsg(code).is_some_and(|(it, _)| it.projection.starts_with(GEOGRAPHIC));
+        return (Crs::from_epsg(code, is_geographic), Vertical::default());
+    }
     if !text.contains(['[', '(']) || text.trim_start().to_uppercase().starts_with("PROJECTION ") {
         return parse_keywords(&text.to_uppercase());
     }

@@ -8,11 +8,11 @@ use crate::formats::text;
 const MAX_LINE_BYTES: usize = 4096;
 /// The first point is looked for in this many lines.
 const MAX_TITLE_LINES: usize = 50;
-/// How the names of the columns for x, y and z start.
+/// How a word in the names of the columns for x, y and z starts, the surest first.
 const NAMES: [&[&str]; 3] = [
-    &["x", "lon", "east", "rechts"],
-    &["y", "lat", "north", "hoch"],
-    &["z", "alt", "elev", "height"],
+    &["x", "lon", "east", "rechts", "e"],
+    &["y", "lat", "north", "hoch", "n"],
+    &["z", "alt", "elev", "height", "h"],
 ];
 
 #[derive(Clone, Copy)]
@@ -35,11 +35,11 @@ impl Dialect {
         let dialects = [Some(';'), Some('\t'), None, Some(','), Some('|')].map(|delimiter| {
             let names = || fields(header.trim_start_matches(['#', '/', ' ']), delimiter);
             let column = |starts: &[&str]| {
-                names().position(|name| {
-                    let word = name.split(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-                    starts.iter().any(|start| {
+                starts.iter().find_map(|start| {
+                    let fits = |word: &str| {
                         if start.len() == 1 { word == *start } else { word.starts_with(start) }
-                    })
+                    };
+                    names().position(|name| name.split(|c: char| !c.is_alphabetic()).any(fits))
                 })
             };
             let columns = match NAMES.map(column) {

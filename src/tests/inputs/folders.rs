@@ -34,6 +34,31 @@ fn the_heights_are_picked_from_among_other_layers_and_previews() {
 }
 
 #[test]
+fn a_layer_of_another_extent_is_never_taken_for_heights() {
+    let (size, corner) = ([12, 10], [1e3; 2]);
+    let with = |name: &str, part_size: [u32; 2], part_corner, values: &[f32]| {
+        let folder = Folder::new();
+        folder.write("valley.asc", asc(size, corner, &hills_m(size)));
+        folder.write(name, asc(part_size, part_corner, values));
+        folder
+    };
+    // Within the terrain, around it, and beside it.
+    for (side, at) in [(4, [1090.0, 1060.0]), (30, [700.0; 2]), (4, [1360.0, 1e3])] {
+        let values = vec![200.0; side * side];
+        let terrain = read(&with("hillshade.asc", [side as u32; 2], at, &values).path(""));
+        terrain.assert_heights(&hills_m(size));
+        assert!(terrain.assumes("left out"));
+    }
+    for (side, at) in [(4, [1090.0, 1060.0]), (30, [700.0; 2])] {
+        let folder = with("rain.asc", [side as u32; 2], at, &vec![-800.0; side * side]);
+        assert_refused(&folder.path(""), &["rain.asc", "valley.asc", "different layers"]);
+    }
+    let crop_m = grid_of([4; 2], |column, row| hill_m(column + 3, row + 4));
+    read(&with("crop.asc", [4; 2], [1090.0, 1060.0], &crop_m).path(""))
+        .assert_heights(&hills_m(size));
+}
+
+#[test]
 fn web_tiles_join_whether_rows_count_from_the_north_or_the_south() {
     let places = [false, true].map(|is_tms| {
         let folder = Folder::new();
@@ -98,4 +123,34 @@ fn gsi_tiles_are_signed_and_have_a_colour_for_no_data() {
     let heights_m = grid_of([64; 2], |x, y| (hill_m(x, y) / 2.0).round());
     let bytes = packed([64; 2], &heights_m, |height_m| 100 * height_m as i32);
     read(&Folder::new().write("12/3626/1617.png", bytes)).assert_heights(&heights_m);
+}
+
+#[test]
+fn a_mapbox_tile_near_japan_is_not_taken_for_gsis() {
+    let name = "12/3626/1617.png";
+    let mapbox = |height_m: f32| (10.0 * height_m) as i32 + 100_000;
+    let coast_m = grid_of([64; 2], |x, _| 12.0 * x as f32 - 465.0);
+    let with_black_edge_m = grid_of([64; 2], |x, y| if x < 2 { -1e4 } else { (460 + y) as f32 });
+    for heights_m in [coast_m, with_black_edge_m] {
+        let bytes = packed([64; 2], &heights_m, mapbox);
+        read(&Folder::new().write(name, bytes)).assert_heights(&heights_m);
+    }
+    let plain = packed([64; 2], &grid_of([64; 2], |x, _| (2000 + x) as f32), |code| code as i32);
+    assert_refused(&Folder::new().write("plain.png", plain), &["more than one packing"]);
+}
+
+#[test]
+fn heights_are_kept_whatever_their_names_and_neighbours() {
+    let size = [8, 6];
+    let half = |is_north: bool| {
+        grid_of(size, |x, y| if (y < 3) == is_north { hill_m(x, y) } else { f32::NAN })
+    };
+    let folder = Folder::new();
+    folder.write("north_dem.asc", asc(size, [1e3; 2], &half(true)));
+    folder.write("Mt_Tri_south.asc", asc(size, [1e3; 2], &half(false)));
+    folder.write("canopy_height.asc", asc(size, [1e3; 2], &[12.0; 48]));
+    let mut random = fastrand::Rng::with_seed(1);
+    let mut point = || format!("{:.2} {:.2} 7\n", 90.0 * random.f64(), 90.0 * random.f64());
+    folder.write("benchmarks.xyz", (0..99).map(|_| point()).collect::<String>());
+    read(&folder.path("")).assert_heights(&hills_m(size));
 }

@@ -25,6 +25,9 @@ fn points_make_the_same_grid_in_any_order_and_dialect() {
         plain.replace(' ', ";").replace('.', ","),
         plain.replace(' ', ", "),
         format!("id;Northing;Easting;Elevation\n{}", text(|x, y, z| format!("7;{y};{x};{z}\n"))),
+        format!("id,N,E,H\n{}", text(|x, y, z| format!("7,{y},{x},{z}\n"))),
+        format!("n x y z\n{}", text(|x, y, z| format!("7 {x} {y} {z}\n"))),
+        format!("grid_code,POINT_X,POINT_Y\n{}", text(|x, y, z| format!("{z},{x},{y}\n"))),
     ];
     for bytes in texts.map(String::into_bytes).into_iter().chain([utf16(&plain)]) {
         println!("{}", String::from_utf8_lossy(&bytes));

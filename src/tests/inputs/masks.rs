@@ -54,6 +54,13 @@ fn an_auxiliary_file_gives_the_place_the_scale_and_the_no_data() {
         terrain.assert_spacing([30.48, 15.24]);
         assert_eq!(terrain.grid.georeference.unwrap().origin, [700_050.0, 899_975.0]);
     }
+    let xml = r#"<PAMDataset><SRS>EPSG:4326</SRS><GeoTransform>8, 0.25, 0, 0.25, 0, -0.25</GeoTransform>
+        <PAMRasterBand band="1"><UnitType>m</UnitType></PAMRasterBand></PAMDataset>"#;
+    folder.write("a.png.aux.xml", xml);
+    let terrain = read(&folder.path("a.png"));
+    terrain.assert_heights(&values);
+    assert_eq!(terrain.grid.spacing_m[0].round(), 27_830.0);
+    folder.fails("export a.tif -o a.png", 0, &["a.png.aux.xml would override"]);
     folder.write("a.tif.aux.xml", "<PAMDataset><PAMRaster");
     assert!(read(&folder.path("a.tif")).assumes("a.tif.aux.xml"));
 }
@@ -96,4 +103,15 @@ fn every_command_warns_of_an_undeclared_mark_and_of_filled_voids() {
     for line in filling {
         folder.fails(&line.replace("{}", "declared.asc"), 0, &["1 samples", "filled", "--voids"]);
     }
+}
+
+#[test]
+fn a_collar_of_zeros_is_warned_of_and_a_sea_is_not() {
+    let folder = Folder::new();
+    let says = |name: &str, shore_m: f32| {
+        folder.write(name, asc([3, 2], [1e3; 2], &[0.0, 0.0, 500.0, 0.0, shore_m, 600.0]));
+        let output = folder.command(&format!("info {name}")).output().unwrap();
+        String::from_utf8_lossy(&output.stderr).contains("--nodata 0")
+    };
+    assert_eq!([says("warped.asc", 470.0), says("coast.asc", 3.0)], [true, false]);
 }

@@ -5,6 +5,7 @@ use glam::{DAffine2, DVec2};
 use crate::formats::open_drape;
 use crate::terrain::drape::{DrapeShape, Pixel};
 use crate::tests::inputs::masks::{SIZE, fixture, is_masked};
+use crate::tests::inputs::support::files::png;
 use crate::tests::inputs::support::tiff::{Field, Tiff};
 use crate::tests::inputs::support::{Folder, grid_of, read};
 
@@ -77,4 +78,16 @@ fn a_photo_that_cannot_be_placed_is_refused_by_name() {
     let message = refusal(26712, [500_105.0, 5_199_905.0]);
     assert!(message.contains("EPSG:26712") && message.contains("-t_srs EPSG:32633"), "{message}");
     assert!(refusal(32633, [4e5, 5e6]).contains("does not overlap"));
+}
+
+#[test]
+fn no_data_beside_a_picture_hides_only_pixels_that_have_it_in_every_band() {
+    let folder = Folder::new();
+    let colours = [[255, 255, 255], [0, 0, 255], [255, 255, 0], [9, 9, 9]];
+    let path =
+        folder.write("a.png", png([2, 2], png::ColorType::Rgb, colours.as_flattened(), |_| {}));
+    let band = r#"<PAMRasterBand band="1"><NoDataValue>255</NoDataValue></PAMRasterBand>"#;
+    folder.write("a.png.aux.xml", format!("<PAMDataset>{band}</PAMDataset>"));
+    let alphas: Vec<_> = draped(&path).unwrap().1.iter().map(|pixel| pixel[3]).collect();
+    assert_eq!(alphas, [0, 255, 255, 255]);
 }

@@ -166,7 +166,7 @@ impl Report {
                 100.0 * ceiling
             ));
         }
-        warnings.extend(self.suspected_nodata.map(load::nodata_warning));
+        warnings.extend(self.suspected_nodata.map(crate::app::nodata::nodata_warning));
         warnings
     }
 

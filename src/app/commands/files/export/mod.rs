@@ -31,6 +31,10 @@ pub fn run(arguments: &ExportArgs) -> Result<()> {
     let mut outputs = [target].into_iter().chain(maps.iter().map(|map| &map.path));
     outputs.try_for_each(|path: &PathBuf| refuse_overwriting(path, &inputs))?;
 
+    for stale in crate::formats::overriding(target) {
+        console::warn_once(&format!("{} would override the new file; remove it.", stale.display()));
+    }
+
     let mut source = load::rows(input)?;
     let last = [source.grid().width - 1, source.grid().height - 1];
     let size = arguments.landscape.or_else(|| Some((*engine)?.size(source.grid())));
