@@ -99,7 +99,7 @@ pub struct ViewArgs {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = DETAIL)]
     pub max_patches: Option<u32>,
     /// Capacity of the adaptive mesh [default: enough for any ordinary view of this size and bound]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..), help_heading = DETAIL)]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=15_000_000), help_heading = DETAIL)]
     pub max_triangles: Option<u32>,
     /// GPU memory for terrain tiles [default: 512, or less on a small device]
     #[arg(long, value_name = "MIB", value_parser = clap::value_parser!(u32).range(1..), help_heading = DETAIL)]
@@ -185,11 +185,12 @@ impl ViewArgs {
     }
 
     pub fn settings(&self, terrain: &Terrain) -> ViewSettings {
-        if !terrain.description().has_vertex_bounds && self.mesher.is_none() {
+        self.warn_of_idle_flags();
+        if !terrain.description().has_vertex_bounds && self.mesher != Some(Mesher::Grid) {
             let name = terrain.name();
             let remedy = shell::command(["import", name, "-o", "NEW.orogen"]);
             console::note_once(format!(
-                "note: {name} is a version 1 file, so the slower grid mesher draws it; for the adaptive one, run: {remedy}"
+                "note: {name} is a version 1 file, which only the slower grid mesher draws; for the adaptive one, run: {remedy}"
             ));
         }
         ViewSettings {
@@ -204,6 +205,32 @@ impl ViewArgs {
             wireframe: self.wireframe,
             lod_eye: self.lod_eye,
             ..ViewSettings::default()
+        }
+    }
+
+    fn warn_of_idle_flags(&self) {
+        let is_grid = self.mesher.map_or(
+            self.lod != Rule::Error || self.patch_size.or(self.max_patches).is_some(),
+            |mesher| mesher == Mesher::Grid,
+        );
+        let has_range = matches!(self.lod, Rule::Distance | Rule::Radial);
+        for (is_idle, sentence) in [
+            (
+                self.max_triangles.is_some() && is_grid,
+                "--max-triangles does not limit the grid mesher; --max-patches does.",
+            ),
+            (
+                self.max_patches.is_some() && !is_grid,
+                "--max-patches does not limit the adaptive mesher; --max-triangles does.",
+            ),
+            (
+                self.lod_range.is_some() && !has_range,
+                "--lod-range does nothing without --lod distance or --lod radial.",
+            ),
+        ] {
+            if is_idle {
+                console::warn_once(sentence);
+            }
         }
     }
 

@@ -59,6 +59,10 @@ pub fn check_output(target: &Path) -> Result<()> {
             Err(Error::file(target, "is read-only; choose another name, or make it writable"))
         }
         Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(cannot_write(target, cause)),
+        Err(_) if !folder_of(target).exists() => {
+            let folder = folder_of(target).display();
+            Err(Error::file(target, format_args!("cannot write: there is no folder {folder}")))
+        }
         _ => scratch_for(target).map(drop).map_err(|cause| cannot_write(target, bare(&cause))),
     }
 }

@@ -111,3 +111,13 @@ fn a_name_is_no_formula_in_the_table_of_frames() {
     let table = String::from_utf8(folder.bytes("orogen-out/frames.csv")).unwrap();
     assert!(table.contains("sum.json") && !table.contains(",@"), "{table}");
 }
+
+#[test]
+fn a_slip_in_a_name_is_called_what_it_is() {
+    let folder = with_dem();
+    folder.fails("rendr dem.tif", 2, &["did you mean 'render'"]);
+    folder.fails("render dem.tif -o no/a.png", 1, &["there is no folder no"]);
+    folder.fails("export dem.tif --for unity -o .", 1, &["is a folder"]);
+    folder.json("export dem.tif --for unity -o valley_v1.2");
+    assert!(folder.path("valley_v1.2.raw").exists());
+}

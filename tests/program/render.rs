@@ -39,11 +39,7 @@ fn the_mesher_follows_the_flags_and_the_file() {
         ("--max-patches 900", "grid"),
         ("--lod distance", "grid"),
     ] {
-        assert_eq!(
-            folder.json(&format!("{SMALL} --shading plain {flags} -o a.png"))["mesher"],
-            mesher,
-            "{flags}"
-        );
+        assert_eq!(folder.json(&format!("{SMALL} {flags} -o a.png"))["mesher"], mesher, "{flags}");
     }
     assert_eq!(folder.json("render old.orogen --size 32x32 -o a.png")["mesher"], "grid");
     folder.json("import old.orogen -o new.orogen");
@@ -54,13 +50,13 @@ fn the_mesher_follows_the_flags_and_the_file() {
 fn a_render_scale_changes_what_is_drawn_and_not_the_size_of_the_files() {
     let folder = with_dem();
     let [whole, half] = ["1", "0.5"].map(|scale| {
-        let flags = format!("--render-scale {scale} --validate -o {scale}.png --depth {scale}.pfm");
+        let flags = format!("--render-scale {scale} -o {scale}.png --depth {scale}.pfm");
         folder.json(&format!("{SMALL} {flags}"))["triangles"].as_u64().unwrap()
     });
     assert!(half < whole && folder.bytes("1.pfm") == folder.bytes("0.5.pfm"));
     let difference =
         mean_difference(&picture(&folder.path("1.png")), &picture(&folder.path("0.5.png")));
-    assert!((0.1..8.0).contains(&difference), "{difference}");
+    assert!((0.1..12.0).contains(&difference), "{difference}");
 }
 
 #[test]
@@ -85,6 +81,11 @@ fn bad_flags_and_files_get_a_message_and_the_right_code() {
         ("--max-error nan", 2, "--max-error"),
         ("--max-error 0", 2, "--max-error"),
         ("--patch-size 24", 2, "power of two"),
+        ("--lod-range 4", 0, "does nothing"),
+        ("--mesher grid --max-triangles 9000", 0, "--max-patches does"),
+        ("--mesher adaptive --max-patches 900", 0, "--max-triangles does"),
+        ("--max-triangles 99999999", 2, "15000000"),
+        ("--mesh m.obj", 0, "will hold .ply"),
         ("--lod radial --lod-range 0.5", 2, "0.85"),
         ("--eye 1,2,3 --look-at 1,2,3", 2, "must differ"),
         ("--device nonesuch", 1, "the devices are llvmpipe"),

@@ -1,7 +1,7 @@
 //! The commands, and the choice between them.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -60,6 +60,7 @@ pub fn run(mut arguments: Vec<OsString>) -> Result<()> {
             || Cli::command().find_subcommand(word).is_some()
     });
     if !names_a_command {
+        arguments.get(1).map_or(Ok(()), |word| refuse_misspelt_command(word.as_ref()))?;
         arguments.insert(arguments.len().min(1), "view".into());
     }
     let tree = Cli::command();
@@ -86,6 +87,18 @@ pub fn run(mut arguments: Vec<OsString>) -> Result<()> {
             console::print(String::from_utf8_lossy(&script));
             Ok(())
         }
+    }
+}
+
+fn refuse_misspelt_command(word: &Path) -> Result<()> {
+    let (tree, text) = (Cli::command(), word.to_string_lossy().to_lowercase());
+    let mut names = tree.get_subcommands().map(clap::Command::get_name);
+    match names.find(|name| strsim::osa_distance(name, &text) <= 1).filter(|_| !word.exists()) {
+        Some(name) => Err(crate::Error::setting(format!(
+            "there is no command or file '{}'; did you mean '{name}'?",
+            word.display()
+        ))),
+        None => Ok(()),
     }
 }
 

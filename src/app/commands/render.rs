@@ -48,6 +48,15 @@ pub fn run(args: &Args) -> Result<()> {
             args.output.display()
         )));
     }
+    for (path, format) in [(&args.depth, "pfm"), (&args.mesh, "ply")] {
+        let ending = path.as_deref().and_then(Path::extension);
+        if let Some(ending) = ending.filter(|it| !it.eq_ignore_ascii_case(format)) {
+            console::warn_once(&format!(
+                "the .{} file will hold .{format} data.",
+                ending.display()
+            ));
+        }
+    }
     let flight =
         args.path.as_deref().map(|path| flight(path, args.frame_range.clone())).transpose()?;
     match &flight {

@@ -14,6 +14,8 @@ const MODES: Names<Mode> = &[("fly", Mode::Fly), ("orbit", Mode::Orbit), ("walk"
 pub fn show(ui: &mut Ui, world: &mut World, vsync: &mut bool) {
     let (terrain, controls, mut mode) =
         (world.renderer.terrain(), &mut world.controls, world.pilot.mode);
+    // This leaves the longest label clear of the scroll bar.
+    ui.spacing_mut().slider_width = 84.0;
     ui.separator();
     if choice(ui, MODES, &mut mode) {
         world.pilot.set_mode(mode, terrain);
@@ -61,6 +63,9 @@ fn detail(ui: &mut Ui, settings: &mut ViewSettings, mut mesher: Mesher, terrain:
     }
     if choice(ui, MESHERS, &mut mesher) {
         settings.mesher = Some(mesher);
+        if mesher == Mesher::Adaptive && !matches!(settings.rule, LodRule::Error(_)) {
+            settings.rule = LodRule::Error(1.0);
+        }
     }
     choice(ui, SELECTIONS, &mut settings.selection);
     ui.horizontal(|ui| {

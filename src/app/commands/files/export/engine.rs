@@ -9,6 +9,7 @@ use crate::app::commands::files::unreal;
 use crate::app::console;
 use crate::app::input::value::Names;
 use crate::formats::write::Format;
+use crate::store::check_output;
 use crate::terrain::grid::Grid;
 use crate::{Error, Result};
 
@@ -45,9 +46,13 @@ impl Engine {
             Self::Godot => &["exr", "r16", "raw"],
         };
         match output.extension().map(|ending| ending.to_string_lossy().to_lowercase()) {
-            None if output.is_dir() => Ok(output.to_owned()),
+            _ if output.is_dir() => check_output(output).map(|()| output.to_owned()),
             None => Ok(output.with_extension(endings[0])),
             Some(ending) if endings.contains(&&*ending) => Ok(output.to_owned()),
+            // As in `valley_v1.2`.
+            Some(ending) if ending.starts_with(|c: char| c.is_ascii_digit()) => {
+                Ok(output.with_added_extension(endings[0]))
+            }
             Some(ending) => Err(Error::setting(format_args!(
                 "{}: {self:?} does not import heights from a .{ending} file; name a .{} file",
                 output.display(),
