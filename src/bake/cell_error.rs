@@ -1,5 +1,7 @@
 //! How far a coarse grid strays from a fine one, cell by cell.
 
+use std::hint::select_unpredictable;
+
 use crate::geom::Array2;
 use crate::terrain::tile::greater;
 
@@ -116,7 +118,7 @@ impl CellRow {
 
     /// Raises `worst_m` to the errors of one fine row, which lies `down` through the cells.
     fn compare(&self, fine_m: &[f32], across: &[f32], down: f32, worst_m: &mut [f32]) {
-        // Slices of one known length let the loop vectorise.
+        // Slices of one known length, and a selection in place of a branch, let the loop vectorise.
         let count = fine_m.len();
         let (north_m, south_m) = (&self.north_m[..count], &self.south_m[..count]);
         let (west_m, east_m) = (&self.west_drop_m[..count], &self.east_drop_m[..count]);
@@ -124,7 +126,7 @@ impl CellRow {
         for x in 0..count {
             let upper_m = north_m[x] + east_m[x] * down;
             let lower_m = south_m[x] - west_m[x] * (1.0 - down);
-            let coarse_m = if across[x] > down { upper_m } else { lower_m };
+            let coarse_m = select_unpredictable(across[x] > down, upper_m, lower_m);
             worst_m[x] = greater(worst_m[x], (fine_m[x] - coarse_m).abs());
         }
     }

@@ -1,5 +1,7 @@
 //! How far the source strays from the triangles of the adaptive mesh, square by square.
 
+use std::hint::select_unpredictable;
+
 use crate::geom::Array2;
 use crate::terrain::tile::greater;
 use crate::terrain::vertex_bounds::detail_m;
@@ -155,24 +157,28 @@ impl Columns {
 
     /// Raises the worst errors to those of a fine row, which lies `down` from the centres.
     fn compare(&mut self, fine_m: &[f32], down: f32) {
-        // Slices of one known length let the loop vectorise.
+        // Slices of one known length, and selections in place of branches, let the loop vectorise.
         let count = fine_m.len();
-        let [across, centre_m, detail_m] =
-            [&self.across, &self.centre_m, &self.detail_m].map(|it| &it[..count]);
-        let [flank, cap] = self.lines_m.each_ref().map(|[at, rise]| [&at[..count], &rise[..count]]);
+        let (across, centre_m) = (&self.across[..count], &self.centre_m[..count]);
+        let detail_m = &self.detail_m[..count];
+        let [[flank_m, flank_rise_m], [cap_m, cap_rise_m]] = &self.lines_m;
+        let (flank_m, flank_rise_m) = (&flank_m[..count], &flank_rise_m[..count]);
+        let (cap_m, cap_rise_m) = (&cap_m[..count], &cap_rise_m[..count]);
         let [worst_flank_m, worst_cap_m, worst_whole_m] = &mut self.worst_m;
         let (worst_flank_m, worst_cap_m) = (&mut worst_flank_m[..count], &mut worst_cap_m[..count]);
         let worst_whole_m = &mut worst_whole_m[..count];
         for x in 0..count {
             let source_m = fine_m[x] - centre_m[x];
-            let off_flank_m = source_m - (flank[0][x] + flank[1][x] * down);
-            let off_cap_m = source_m - (cap[0][x] + cap[1][x] * down);
+            let off_flank_m = source_m - (flank_m[x] + flank_rise_m[x] * down);
+            let off_cap_m = source_m - (cap_m[x] + cap_rise_m[x] * down);
             let (in_flank, in_cap) = (across[x].abs() >= down.abs(), across[x].abs() <= down.abs());
             let hat = 1.0 - 2.0 * greater(across[x].abs(), down.abs());
-            let off_whole_m = if in_flank { off_flank_m } else { off_cap_m } + hat * detail_m[x];
+            let off_whole_m =
+                select_unpredictable(in_flank, off_flank_m, off_cap_m) + hat * detail_m[x];
             worst_flank_m[x] =
-                greater(worst_flank_m[x], if in_flank { off_flank_m.abs() } else { 0.0 });
-            worst_cap_m[x] = greater(worst_cap_m[x], if in_cap { off_cap_m.abs() } else { 0.0 });
+                greater(worst_flank_m[x], select_unpredictable(in_flank, off_flank_m.abs(), 0.0));
+            worst_cap_m[x] =
+                greater(worst_cap_m[x], select_unpredictable(in_cap, off_cap_m.abs(), 0.0));
             worst_whole_m[x] = greater(worst_whole_m[x], off_whole_m.abs());
         }
     }
