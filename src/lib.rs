@@ -23,6 +23,7 @@ mod advice;
 #[cfg(feature = "cli")]
 mod app;
 mod bake;
+mod edit;
 mod error;
 #[cfg(feature = "codecs")]
 mod formats;
@@ -45,6 +46,7 @@ mod tests;
 #[cfg(feature = "cli")]
 pub use app::run_program;
 pub use bake::{BakeOptions, Voids};
+pub use edit::{Brush, Region, Stroke};
 pub use error::{Error, ErrorKind, Result};
 #[cfg(fuzzing)]
 pub use fuzzing::fuzz;

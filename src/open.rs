@@ -9,6 +9,7 @@ use std::sync::Arc;
 use tempfile::{SpooledData, SpooledTempFile};
 
 use crate::bake::{BakeOptions, Voids, import, write_drape};
+use crate::edit::Edited;
 use crate::sources::FileSource;
 use crate::store::container::{Container, ContainerWriter};
 use crate::store::{ByteSource, cannot_write, write_whole};
@@ -153,7 +154,7 @@ impl Terrain {
 
     /// Opens the `.orogen` file that `source` holds. Errors call it `name`.
     pub fn from_source(source: impl ByteSource, name: &str) -> Result<Self> {
-        FileSource::open(Box::new(source), name).map(Self::new)
+        FileSource::open(Box::new(source), name).map(Edited::new).map(Self::new)
     }
 
     /// Bakes `size[0] * size[1]` heights, given row by row from the north. NaN is no data:
@@ -167,15 +168,24 @@ impl Terrain {
         Heights::new(source, "heights").bake(&BakeOptions::default(), carry_on)
     }
 
-    /// Writes an `.orogen` file of the newest version, with the drape but without the exaggeration.
-    /// `progress` and the result are those of [`Heights::bake_to_file`].
+    /// Writes an `.orogen` file of the newest version, with the edits made so far and the drape, but
+    /// without exaggeration or invented detail. `progress` and the result are those of
+    /// [`Heights::bake_to_file`]. An endless world has [`save_edits`](Self::save_edits) instead.
     pub fn save(
         &self,
         path: impl AsRef<Path>,
         progress: impl Fn(f64) -> ControlFlow<()> + Sync,
     ) -> Result<u64> {
-        let heights = Heights::new(Box::new(TerrainRows::new(self.clone())), self.name());
-        heights.bake_to_file(path, &self.bake_options(), progress)
+        let rows = TerrainRows::with_mask(self.snapshot()?);
+        Heights::new(Box::new(rows), self.name()).bake_to_file(path, &self.bake_options(), progress)
+    }
+
+    /// The source's samples as they are now, for saving them whole.
+    pub(crate) fn snapshot(&self) -> Result<Self> {
+        if self.description().is_endless() {
+            return Err(Error::setting("an endless world cannot be saved whole; save its edits"));
+        }
+        Edited::of(self).map(Edited::snapshot).map(Self::new)
     }
 
     /// Those that make this terrain again from its rows.

@@ -9,7 +9,7 @@ use crate::terrain::tile::greater;
 pub struct Block<'a> {
     pub heights_m: &'a Array2<f32>,
     /// Where in `heights_m` the block starts.
-    pub first: usize,
+    pub first: [usize; 2],
     /// The source column of each of the block's columns, and the source row of each row.
     pub lines: [Vec<u32>; 2],
 }
@@ -84,7 +84,7 @@ impl Block<'_> {
     }
 
     fn row(&self, y: usize) -> &[f32] {
-        &self.heights_m.row(y + self.first)[self.first..][..self.lines[0].len()]
+        &self.heights_m.row(y + self.first[1])[self.first[0]..][..self.lines[0].len()]
     }
 
     /// The first and last fine line of a coarse cell.
@@ -138,7 +138,7 @@ mod tests {
 
     fn errors(heights_m: &Array2<f32>, stride: usize) -> Vec<f32> {
         let lines = [heights_m.width, heights_m.height()].map(|count| (0..count as u32).collect());
-        Block { heights_m, first: 0, lines }.cell_errors_m(stride).values
+        Block { heights_m, first: [0; 2], lines }.cell_errors_m(stride).values
     }
 
     #[test]

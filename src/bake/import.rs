@@ -20,7 +20,7 @@ use crate::terrain::{Description, Drape};
 use crate::{Error, ErrorKind, Result};
 
 /// Heights beyond this are no-data markers that the file did not declare, not ground.
-const MAX_HEIGHT_M: f32 = 1e12;
+pub const MAX_HEIGHT_M: f32 = 1e12;
 
 /// How heights are baked.
 #[derive(Clone, Debug)]
@@ -80,8 +80,9 @@ pub fn import(
     let layout = Layout::of_stored([grid.width, grid.height], options.patch_size)?;
     let job = Job { grid, layout, options, progress };
     // Most sources have no voids, and one pass is enough for them.
-    let mut outcome = job.run(out, drape.as_mut(), false, &mut |first_row, heights_m, _| {
-        source.read_rows(first_row, heights_m)
+    let has_mask = source.has_mask();
+    let mut outcome = job.run(out, drape.as_mut(), has_mask, &mut |first_row, heights_m, mask| {
+        source.read_masked_rows(first_row, heights_m, mask)
     });
     if matches!(outcome, Err(Stop::Void)) {
         let mut filled = Filled::new(source, options.voids)?;
@@ -147,7 +148,11 @@ impl Job<'_> {
             next_row += rows;
         }
         description.root = records.finish()?;
-        bounds.finish(&records.summary_heights_m, &mut writer)?;
+        if description.range_m[0] > description.range_m[1] {
+            // Edits have left no sample with data.
+            description.range_m = [description.root.min_m, description.root.max_m];
+        }
+        bounds.finish(&mut writer)?;
         let drape = drape.map(|drape| super::write_drape(drape, &mut writer.file));
         let drape_index = drape.transpose()?.transpose()?;
         Ok(writer.finish(&description, drape_index.as_deref(), |node| records.at(node).copied())?)
@@ -165,29 +170,17 @@ impl Job<'_> {
         };
         while strip.rows_wanted() == Some(0) {
             let baked = strip.tiles().map(|(tile, samples)| {
-                let measure = || {
-                    (
-                        Measurements::of_tile(&self.layout, tile, &samples),
-                        TileErrors::of_tile(&self.layout, tile, &samples),
-                    )
-                };
-                (
-                    tile,
-                    encode_samples(&samples, self.grid.quantisation),
-                    (tile.level == 0).then(measure),
-                )
+                let measurements = Measurements::of_tile(&self.layout, tile, &samples);
+                let errors = TileErrors::of_tile(&self.layout, tile, &samples);
+                (tile, encode_samples(&samples, self.grid.quantisation), measurements, errors)
             });
             let mut row = Vec::new();
-            for (tile, bytes, measured) in baked.collect::<Vec<_>>() {
+            for (tile, bytes, measurements, errors) in baked.collect::<Vec<_>>() {
                 writer.samples(tile, &bytes)?;
-                if let Some((measurements, errors)) = measured {
-                    records.add(&measurements)?;
-                    row.push(errors);
-                }
+                records.add(&measurements)?;
+                row.push(errors);
             }
-            if !row.is_empty() {
-                bounds.add_row(&row, writer)?;
-            }
+            bounds.add_row(&row, writer)?;
             strip.advance(coarser.first_mut());
         }
         self.bake_ready_rows(coarser, records, bounds, writer)
@@ -197,6 +190,7 @@ impl Job<'_> {
         Description {
             grid: self.grid.clone(),
             layout: self.layout,
+            origin: [0; 2],
             range_m: [f32::MAX, f32::MIN],
             nodata_count: 0,
             hole_count: 0,

@@ -6,12 +6,12 @@ mod drape;
 pub mod generator;
 mod import;
 mod pyramid;
-mod records;
+pub mod records;
 mod spill;
-mod square_error;
+pub mod square_error;
 mod vertex_bounds;
 pub mod voids;
 
 pub use drape::write_drape;
-pub use import::{BakeOptions, import};
+pub use import::{BakeOptions, MAX_HEIGHT_M, import};
 pub use voids::Voids;

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use crate::geom::{Address, Array2, Layout};
-use crate::terrain::tile::{MASK_DATA, Samples};
+use crate::terrain::tile::{MASK_DATA, Samples, tent};
 
 pub struct Strip {
     layout: Layout,
@@ -117,9 +117,8 @@ fn decimate([_, row, _]: [&[f32]; 3], out: &mut [f32]) {
     }
 }
 
-/// A 3 x 3 tent filter, written so that equal values come out exactly.
+/// A 3 x 3 tent filter.
 fn filter([north, row, south]: [&[f32]; 3], out: &mut [f32]) {
-    let tent = |a: f32, b: f32, c: f32| b + ((a - b) + (c - b)) / 4.0;
     let columns: Vec<f32> =
         north.iter().zip(row).zip(south).map(|((&a, &b), &c)| tent(a, b, c)).collect();
     let column = |x: usize| columns[x.min(columns.len() - 1)];

@@ -1,191 +1,195 @@
 //! Node records: measured tile by tile, then raised so that the mesh stays closed.
 
 use std::io;
-use std::ops::RangeInclusive;
 
 use super::cell_error::Block;
 use super::spill::Spilled;
-use crate::geom::{Address, Array2, Layout};
+use crate::geom::{Address, Array2, Layout, Rect};
 use crate::terrain::tile::{MORPH_BAND, NodeRecord, Samples};
 
 /// What each level's records keep in memory.
 const BAND_BYTES: usize = 8 << 20;
 
-/// Cells wider than a tile are measured against this level, plus its own error. Level 5 needs
-/// a thousandth of the samples in memory, and overstates the error by about a sixth. Past 2³²
-/// samples a coarser one keeps that memory from growing.
-pub fn summary_level(layout: &Layout) -> u32 {
-    let fits = |&level: &u32| layout.cells(level).map(u64::from).iter().product::<u64>() <= 1 << 22;
-    (5..7).find(fits).unwrap_or(7)
+/// A level's cells are measured against the one this many levels down, plus that one's own error,
+/// so that a record follows from a few tiles however large the terrain is.
+const DEPTH: u32 = 5;
+
+/// The level against which the cells of `level` are measured.
+pub fn base_level(level: u32) -> u32 {
+    level.saturating_sub(DEPTH)
 }
 
-/// What one tile of level 0 adds to the records.
-pub struct Measurements {
-    nodes: Vec<(Address, NodeRecord)>,
-    /// The tile's first cell on the summary level, its cells there, and their corners.
-    summary_first: [usize; 2],
-    summary_cells: Array2<NodeRecord>,
-    summary_heights_m: Array2<f32>,
-}
+/// What one tile adds to the records.
+pub struct Measurements(Vec<(Address, NodeRecord)>);
 
 pub struct Records {
     layout: Layout,
-    /// From level 1 up; the root stands alone if it is on level 0.
+    /// From level 1 up.
     levels: Vec<Spilled<NodeRecord>>,
-    summary_cells: Array2<NodeRecord>,
-    pub summary_heights_m: Array2<f32>,
+    /// The root's record, if it is on level 0.
+    leaf: NodeRecord,
 }
 
 impl Measurements {
     pub fn of_tile(layout: &Layout, tile: Address, samples: &Samples) -> Self {
-        let [first, last] = layout.span(tile, layout.tile_log2, 0);
-        let lines = [0, 1].map(|axis| (first[axis]..=last[axis]).collect());
-        let block = Block { heights_m: &samples.heights_m, first: 1, lines };
-        let size = [0, 1].map(|axis| (last[axis] - first[axis]).div_ceil(2) as usize);
-        let mut extents = Array2::from_fn(size, |x, y| samples.extent([2 * x, 2 * y], 2));
-        let (mut nodes, mut summary_cells) =
-            (Vec::new(), Array2::filled([1, 1], NodeRecord::EMPTY));
-        let summary_level = summary_level(layout);
-        for level in 1..=layout.tile_log2 {
-            let cells = with_errors(&extents, &block.cell_errors_m(1 << level));
-            if level <= layout.root_level {
-                gather(layout, level, first.map(|line| line >> level), &cells, &mut nodes);
-            }
-            if level == summary_level {
-                summary_cells = cells;
-            }
-            extents = halve(&extents);
+        if layout.root_level == 0 {
+            return Self(vec![(tile, samples.extent([0; 2], layout.patch_cells() as usize))]);
         }
-        let corners = [summary_cells.width + 1, summary_cells.height() + 1];
-        let at = |line: usize| (line << summary_level) + 1;
-        let summary_heights_m = Array2::from_fn(corners, |x, y| samples.heights_m[[at(x), at(y)]]);
-        let summary_first = first.map(|line| (line >> summary_level) as usize);
-        Self { nodes, summary_first, summary_cells, summary_heights_m }
+        let (mut nodes, mut extents) = (Vec::new(), None);
+        let levels =
+            (tile.level + 1..=layout.root_level).filter(|&it| base_level(it) == tile.level);
+        for level in levels {
+            let cells = cells_over(layout, level, tile);
+            let side = 1 << (level - tile.level);
+            let finer = extents.as_ref().map(halve).unwrap_or_else(|| {
+                Array2::from_fn(cells.size(), |x, y| samples.extent([x * side, y * side], side))
+            });
+            let errors_m = cell_errors_m(layout, level, tile, samples, cells);
+            let measured = with_errors(extents.insert(finer), &errors_m);
+            let reached = cells.grown(1).coarser(layout.patch_log2);
+            for at in reached.within(Rect::of_size(layout.nodes(level))).points() {
+                let part = cells_around(layout, Rect::point(at)).within(cells).from(cells.first);
+                nodes.push((Address::at(level, at), union_of(&measured, part)));
+            }
+        }
+        Self(nodes)
     }
+}
+
+/// The cells of `level` that lie over a tile of its base level.
+pub fn cells_over(layout: &Layout, level: u32, tile: Address) -> Rect {
+    let cells = Rect::point(tile.point()).finer(layout.tile_log2 - (level - tile.level));
+    cells.within(Rect::of_size(layout.cells(level)))
+}
+
+/// The cells under some nodes and within one of them, which their records answer for.
+pub fn cells_around(layout: &Layout, nodes: Rect) -> Rect {
+    nodes.finer(layout.patch_log2).grown(1)
+}
+
+/// Measures some of [`cells_over`] a tile, to the same bits as when all are measured.
+pub fn measure_cells(
+    layout: &Layout,
+    level: u32,
+    tile: Address,
+    samples: &Samples,
+    cells: Rect,
+) -> Array2<NodeRecord> {
+    let all = cells_over(layout, level, tile);
+    let (side, [west, north]) = (1 << (level - tile.level), all.place(cells.first));
+    let extent = |x, y| samples.extent([(west + x) * side, (north + y) * side], side);
+    // The column between two cells is rounded as the eastern one's.
+    let wider = Rect { end: [cells.end[0] + 1, cells.end[1]], ..cells }.within(all);
+    let errors_m = cell_errors_m(layout, level, tile, samples, wider);
+    with_errors(&Array2::from_fn(cells.size(), extent), &errors_m)
+}
+
+fn cell_errors_m(
+    layout: &Layout,
+    level: u32,
+    tile: Address,
+    samples: &Samples,
+    cells: Rect,
+) -> Array2<f32> {
+    let shift = level - tile.level;
+    let fine = cells.finer(shift).corners().within(layout.lines(tile.level));
+    let lines = [0, 1].map(|axis| {
+        let lines = fine.first[axis]..fine.end[axis];
+        lines.map(|line| layout.sample(axis, tile.level, line.into())).collect()
+    });
+    let first = Rect::point(tile.point()).finer(layout.tile_log2).grown(1).place(fine.first);
+    Block { heights_m: &samples.heights_m, first, lines }.cell_errors_m(1 << shift)
+}
+
+/// The nodes of a finer level that lie over [`cells_around`] some nodes of `level`.
+pub fn nodes_around(layout: &Layout, level: u32, nodes: Rect, finer: u32) -> Rect {
+    let cells = cells_around(layout, nodes).within(Rect::of_size(layout.cells(level)));
+    let under = cells.finer(level - finer).coarser(layout.patch_log2);
+    under.within(Rect::of_size(layout.nodes(finer)))
+}
+
+/// The levels whose [`nodes_around`] a node its record depends on: its base level, and the one a
+/// whole patch's worth of levels down.
+pub fn levels_around(layout: &Layout, level: u32) -> [Option<u32>; 2] {
+    [DEPTH, layout.patch_log2].map(|down| level.checked_sub(down).filter(|&finer| finer > 0))
+}
+
+/// A node's record, from the union of its measured cells and the unions of finer records. It
+/// outreaches its children, and the nodes that touch it a patch's worth down. See docs/grid.md.
+pub fn complete<E>(
+    layout: &Layout,
+    node: Address,
+    cells: NodeRecord,
+    mut union: impl FnMut(u32, Rect) -> Result<NodeRecord, E>,
+) -> Result<NodeRecord, E> {
+    if node.level == 1 {
+        return Ok(cells);
+    }
+    let own = Rect::point(node.point());
+    let [base, touching] = levels_around(layout, node.level).map(|finer| {
+        finer.map(|finer| union(finer, nodes_around(layout, node.level, own, finer))).transpose()
+    });
+    let record = base?.map_or(cells, |base| NodeRecord {
+        error_m: cells.error_m + base.error_m,
+        drawn: base.drawn,
+        ..cells.union(base)
+    });
+    let children = own.finer(1).within(Rect::of_size(layout.nodes(node.level - 1)));
+    let finer = union(node.level - 1, children)?.union(touching?.unwrap_or(NodeRecord::EMPTY));
+    Ok(record.union(NodeRecord { error_m: finer.error_m / (1.0 - MORPH_BAND), drawn: 0, ..finer }))
+}
+
+pub fn union_of(records: &Array2<NodeRecord>, part: Rect) -> NodeRecord {
+    records.rows(part).flatten().copied().fold(NodeRecord::EMPTY, NodeRecord::union)
 }
 
 impl Records {
     pub fn new(layout: Layout) -> Self {
         let records = |level| {
-            Spilled::new(
-                layout.nodes(level).map(|side| side as usize),
-                NodeRecord::EMPTY,
-                BAND_BYTES,
-            )
+            let size = layout.nodes(level).map(|side| side as usize);
+            Spilled::new(size, NodeRecord::EMPTY, BAND_BYTES)
         };
-        let cells = layout.cells(summary_level(&layout));
-        Self {
-            layout,
-            levels: (1..=layout.root_level).map(records).collect(),
-            summary_cells: Array2::filled(cells.map(|side| side as usize), NodeRecord::EMPTY),
-            summary_heights_m: Array2::filled(cells.map(|side| side as usize + 1), 0.0),
-        }
+        let levels = (1..=layout.root_level).map(records).collect();
+        Self { layout, levels, leaf: NodeRecord::EMPTY }
     }
 
-    pub fn add(&mut self, tile: &Measurements) -> io::Result<()> {
-        paste(&tile.summary_cells, &mut self.summary_cells, tile.summary_first);
-        paste(&tile.summary_heights_m, &mut self.summary_heights_m, tile.summary_first);
-        self.merge(&tile.nodes)
+    pub fn add(&mut self, Measurements(nodes): &Measurements) -> io::Result<()> {
+        nodes.iter().try_for_each(|&(node, part)| self.at(node).map(|it| *it = it.union(part)))
     }
 
     /// Completes the records once every tile has been added, and returns the root's.
     pub fn finish(&mut self) -> io::Result<NodeRecord> {
-        self.measure_wide_cells()?;
-        (2..=self.layout.root_level).try_for_each(|level| self.raise(level))?;
-        match self.levels.last_mut() {
-            Some(top) => top.at([0, 0]).copied(),
-            None => Ok(self
-                .summary_cells
-                .values
-                .iter()
-                .copied()
-                .fold(NodeRecord::EMPTY, NodeRecord::union)),
-        }
-    }
-
-    /// The record of a node above level 0.
-    pub fn at(&mut self, node: Address) -> io::Result<&mut NodeRecord> {
-        self.levels[node.level as usize - 1].at([node.x as usize, node.y as usize])
-    }
-
-    fn merge(&mut self, nodes: &[(Address, NodeRecord)]) -> io::Result<()> {
-        nodes.iter().try_for_each(|&(node, part)| self.at(node).map(|it| *it = it.union(part)))
-    }
-
-    fn measure_wide_cells(&mut self) -> io::Result<()> {
         let layout = self.layout;
-        let summary_level = summary_level(&layout);
-        let lines = [0, 1].map(|axis| {
-            let lines = 0..=layout.cells(summary_level)[axis];
-            lines.map(|line| layout.sample(axis, summary_level, line.into())).collect()
-        });
-        let block = Block { heights_m: &self.summary_heights_m, first: 0, lines };
-        let (mut extents, mut nodes) = (halve(&self.summary_cells), Vec::new());
-        for level in summary_level + 1..=layout.root_level {
-            if level > layout.tile_log2 {
-                let errors_m = block.cell_errors_m(1 << (level - summary_level));
-                gather(&layout, level, [0; 2], &with_errors(&extents, &errors_m), &mut nodes);
+        for level in 2..=layout.root_level {
+            for at in Rect::of_size(layout.nodes(level)).points() {
+                let node = Address::at(level, at);
+                let cells = *self.at(node)?;
+                let record =
+                    complete(&layout, node, cells, |level, nodes| self.union(level, nodes));
+                *self.at(node)? = record?;
             }
-            extents = halve(&extents);
         }
-        self.merge(&nodes)
+        self.at(layout.root()).copied()
     }
 
-    /// Makes each node of a level outreach its children, and the nodes that touch it a whole
-    /// patch's worth of levels down. See docs/grid.md.
-    fn raise(&mut self, level: u32) -> io::Result<()> {
-        let patch = self.layout.patch_cells() as usize;
-        let [below @ .., children, this] = &mut self.levels[..level as usize] else {
-            return Ok(());
-        };
-        let far_level = (below.len() + 1).checked_sub(self.layout.patch_log2 as usize);
-        let mut far_below = far_level.map(|at| &mut below[at]);
-        let [width, height] = this.size;
-        for node in (0..height).flat_map(|y| (0..width).map(move |x| [x, y])) {
-            let own = children.window(node.map(|line| 2 * line), node.map(|line| 2 * line + 1))?;
-            let first = node.map(|line| (line * patch).saturating_sub(1));
-            let last = node.map(|line| (line + 1) * patch);
-            let touching = far_below.as_mut().map(|plane| plane.window(first, last)).transpose()?;
-            let finer = own
-                .chain(touching.into_iter().flatten())
-                .fold(NodeRecord::EMPTY, NodeRecord::union);
-            let error_m = finer.error_m / (1.0 - MORPH_BAND);
-            let record = this.at(node)?;
-            *record = record.union(NodeRecord { error_m, drawn: 0, ..finer });
+    /// The record of a node above level 0, or of the root.
+    pub fn at(&mut self, node: Address) -> io::Result<&mut NodeRecord> {
+        match node.level as usize {
+            0 => Ok(&mut self.leaf),
+            level => self.levels[level - 1].at([node.x as usize, node.y as usize]),
         }
-        Ok(())
     }
-}
 
-/// Lists, for each node that lies on `cells` or within one cell of them, what they add to it.
-fn gather(
-    layout: &Layout,
-    level: u32,
-    first_cell: [u32; 2],
-    cells: &Array2<NodeRecord>,
-    nodes: &mut Vec<(Address, NodeRecord)>,
-) {
-    let shift = layout.patch_log2;
-    let reach = |axis: usize, count: usize| -> RangeInclusive<u32> {
-        let last = ((first_cell[axis] + count as u32) >> shift).min(layout.nodes(level)[axis] - 1);
-        first_cell[axis].saturating_sub(1) >> shift..=last
-    };
-    for y in reach(1, cells.height()) {
-        for x in reach(0, cells.width) {
-            let local = |axis: usize, cell: u32| cell.saturating_sub(first_cell[axis]) as usize;
-            let first = [0, 1].map(|axis| local(axis, ([x, y][axis] << shift).saturating_sub(1)));
-            let last = [0, 1].map(|axis| local(axis, ([x, y][axis] + 1) << shift));
-            let part = cells.window(first, last).fold(NodeRecord::EMPTY, NodeRecord::union);
-            nodes.push((Address::new(level, x, y), part));
-        }
+    fn union(&mut self, level: u32, nodes: Rect) -> io::Result<NodeRecord> {
+        let [first, last] = [nodes.first, nodes.last()].map(|at| at.map(|line| line as usize));
+        let records = self.levels[level as usize - 1].window(first, last)?;
+        Ok(records.fold(NodeRecord::EMPTY, NodeRecord::union))
     }
 }
 
 fn with_errors(extents: &Array2<NodeRecord>, errors_m: &Array2<f32>) -> Array2<NodeRecord> {
-    let add =
-        |(cell, error_m): (&NodeRecord, _)| NodeRecord { error_m: cell.error_m + error_m, ..*cell };
-    let values = extents.values.iter().zip(&errors_m.values).map(add).collect();
-    Array2 { width: extents.width, values }
+    let record = |x, y| NodeRecord { error_m: errors_m[[x, y]], ..extents[[x, y]] };
+    Array2::from_fn([extents.width, extents.height()], record)
 }
 
 fn halve(cells: &Array2<NodeRecord>) -> Array2<NodeRecord> {
@@ -195,10 +199,4 @@ fn halve(cells: &Array2<NodeRecord>) -> Array2<NodeRecord> {
         let north = cells[[2 * x, 2 * y]].union(cells[[east, 2 * y]]);
         north.union(cells[[2 * x, south]]).union(cells[[east, south]])
     })
-}
-
-fn paste<T: Copy>(piece: &Array2<T>, whole: &mut Array2<T>, [x, y]: [usize; 2]) {
-    for row in 0..piece.height() {
-        whole.values[(y + row) * whole.width + x..][..piece.width].copy_from_slice(piece.row(row));
-    }
 }

@@ -2,8 +2,8 @@
 
 use std::hint::select_unpredictable;
 
-use crate::geom::Array2;
-use crate::terrain::tile::greater;
+use crate::geom::{Address, Array2, Layout, Rect};
+use crate::terrain::tile::{Samples, greater};
 use crate::terrain::vertex_bounds::detail_m;
 
 /// A square's own errors, before they are raised over its descendants'.
@@ -15,12 +15,66 @@ pub struct SquareErrors {
     pub sides_m: [f32; 4],
 }
 
+impl SquareErrors {
+    /// Each of them, raised by the error of the grid that they were measured against.
+    pub fn plus(self, more_m: f32) -> Self {
+        Self { centre_m: self.centre_m + more_m, sides_m: self.sides_m.map(|it| it + more_m) }
+    }
+}
+
+/// The level in whose tiles the squares of `level` are measured. Those that fit in a tile of the
+/// source are exact. Wider ones are measured against the corners of this level's squares, and the
+/// worst bound of those squares is added, so that they too follow from one tile.
+pub fn base_level(layout: &Layout, level: u32) -> u32 {
+    if level < layout.tile_log2 { 0 } else { level - 5 }
+}
+
+/// The squares of `level` that lie over a tile of its base level.
+pub fn squares_over(layout: &Layout, level: u32, tile: Address) -> Rect {
+    let squares = Rect::point(tile.point()).finer(layout.tile_log2 - (level + 1 - tile.level));
+    squares.within(Rect::of_size(layout.cells(level + 1)))
+}
+
+/// Measures some of [`squares_over`] a tile, to the same bits as when all are measured.
+pub fn measure_squares(
+    layout: &Layout,
+    level: u32,
+    tile: Address,
+    samples: &Samples,
+    squares: Rect,
+) -> Array2<SquareErrors> {
+    let (heights_m, shift) = (&samples.heights_m, level + 1 - tile.level);
+    let plane = Rect::point(tile.point()).finer(layout.tile_log2).grown(1);
+    let parity = |[x, y]: [i32; 2]| (x + y) as usize % 2;
+    if tile.level > 0 {
+        let measure = |at| {
+            let cells = Rect::point(at).finer(shift - 1);
+            let cells = cells.within(Rect::of_size(layout.cells(tile.level + 1)));
+            let [west, north] = plane.place(cells.finer(1).first);
+            let corner = |x, y| heights_m[[west + 2 * x, north + 2 * y]];
+            let heights_m = &Array2::from_fn(cells.corners().size(), corner);
+            let piece = Piece { heights_m, first: [0; 2], cells: cells.size() };
+            piece.square_errors(1 << (shift - 1), parity(at))[[0, 0]]
+        };
+        return Array2 {
+            width: squares.size()[0],
+            values: squares.points().map(measure).collect(),
+        };
+    }
+    // The column between two squares is rounded as the eastern one's.
+    let wider = Rect { end: [squares.end[0] + 1, squares.end[1]], ..squares };
+    let cells = wider.within(squares_over(layout, level, tile)).finer(shift);
+    let cells = cells.within(Rect::of_size(layout.last));
+    let piece = Piece { heights_m, first: plane.place(cells.first), cells: cells.size() };
+    piece.square_errors(1 << shift, parity(squares.first)).cut(squares.from(squares.first))
+}
+
 /// A piece of a grid. Past its last column and row, those repeat.
-pub struct Piece<'a> {
-    pub heights_m: &'a Array2<f32>,
+struct Piece<'a> {
+    heights_m: &'a Array2<f32>,
     /// Where in `heights_m` the piece starts.
-    pub first: usize,
-    pub cells: [usize; 2],
+    first: [usize; 2],
+    cells: [usize; 2],
 }
 
 /// A square's corners, less its centre. Shares of a side run from -1/2 to 1/2 across it.
@@ -52,7 +106,7 @@ const WHOLE: usize = 2;
 
 impl Piece<'_> {
     /// The squares of `side` cells. `first_parity` is that of the first one's column plus its row.
-    pub fn square_errors(&self, side: usize, first_parity: usize) -> Array2<SquareErrors> {
+    fn square_errors(&self, side: usize, first_parity: usize) -> Array2<SquareErrors> {
         let size = self.cells.map(|cells| cells.div_ceil(side));
         let mut errors = Array2::filled(size, SquareErrors::default());
         let mut columns = Columns::new(self.cells[0] + 1, side);
@@ -114,11 +168,11 @@ impl Piece<'_> {
     }
 
     fn row(&self, y: usize) -> &[f32] {
-        &self.heights_m.row(y + self.first)[self.first..][..=self.cells[0]]
+        &self.heights_m.row(y + self.first[1])[self.first[0]..][..=self.cells[0]]
     }
 
     fn height_m(&self, x: usize, y: usize) -> f32 {
-        self.heights_m[[x.min(self.cells[0]) + self.first, y.min(self.cells[1]) + self.first]]
+        self.row(y.min(self.cells[1]))[x.min(self.cells[0])]
     }
 }
 

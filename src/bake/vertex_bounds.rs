@@ -5,20 +5,19 @@ use std::io::{self, Seek, Write};
 
 use rayon::prelude::*;
 
-use super::records::summary_level;
-use super::square_error::{Piece, SquareErrors};
+use super::square_error::{SquareErrors, base_level, measure_squares, squares_over};
 use crate::geom::{Address, Array2, Layout};
 use crate::terrain::format::Writer;
-use crate::terrain::format::bounds_codec::{self, StoredSquare, TopSteps};
+use crate::terrain::format::bounds_codec::{self, StoredSquare, TopSteps, stored_error_m};
 use crate::terrain::tile::{Samples, greater};
 use crate::terrain::vertex_bounds::{VertexBound, leaf_bounds};
 
-/// What one tile of level 0 adds.
+/// What one tile adds.
 pub struct TileErrors {
-    /// The bounds of its own squares' centres.
-    centres: Array2<VertexBound>,
-    /// From level 1 up, the squares that fit in it.
-    levels: Vec<Array2<SquareErrors>>,
+    /// On level 0, the bounds of its own squares' centres.
+    centres: Option<Array2<VertexBound>>,
+    /// The squares of each level that is measured in it.
+    levels: Vec<(u32, Array2<SquareErrors>)>,
 }
 
 pub struct VertexBounds {
@@ -26,8 +25,6 @@ pub struct VertexBounds {
     spacing_m: [f64; 2],
     /// From level 1 up.
     levels: Vec<Level>,
-    /// The own error of each square that is a cell of the summary level.
-    summary_errors_m: Array2<f32>,
 }
 
 /// The rows of one level that are on their way. Each row, once it has its children and the row
@@ -36,10 +33,15 @@ pub struct VertexBounds {
 struct Level {
     level: u32,
     own: VecDeque<Vec<SquareErrors>>,
+    /// Of squares that are wider than a tile: their measured rows, which wait for the end, and the
+    /// worst bound of the base level under each.
+    wide: Vec<Vec<SquareErrors>>,
+    base_errors_m: Array2<f32>,
     children: VecDeque<Vec<VertexBound>>,
     rows_joined: usize,
     /// The last row that was joined. Its south midpoints have yet to meet the next.
     open: Vec<Square>,
+    rows_closed: usize,
     finished: VecDeque<Vec<StoredSquare>>,
     first_finished: usize,
     tile_rows_written: u32,
@@ -56,75 +58,58 @@ const NO_SQUARE: Square = Square { centre: VertexBound::NONE, midpoints: [Vertex
 
 impl TileErrors {
     pub fn of_tile(layout: &Layout, tile: Address, samples: &Samples) -> Self {
-        let [first, last] = layout.span(tile, layout.tile_log2, 0);
-        let cells = [0, 1].map(|axis| (last[axis] - first[axis]) as usize);
-        let piece = Piece { heights_m: &samples.heights_m, first: 1, cells };
-        let of_level = |level: u32| {
-            let [x, y] = first.map(|line| line >> (level + 1));
-            piece.square_errors(2 << level, (x + y) as usize % 2)
+        let centres = || {
+            let (bounds, squares) = (leaf_bounds(samples), squares_over(layout, 0, tile));
+            Array2::from_fn(squares.size(), |x, y| bounds[[2 * x + 1, 2 * y + 1]])
         };
-        let bounds = leaf_bounds(samples);
-        let squares = cells.map(|cells| cells.div_ceil(2));
-        Self {
-            centres: Array2::from_fn(squares, |x, y| bounds[[2 * x + 1, 2 * y + 1]]),
-            levels: (1..layout.tile_log2.min(layout.root_level + 1)).map(of_level).collect(),
-        }
+        let measure = |level| {
+            (
+                level,
+                measure_squares(layout, level, tile, samples, squares_over(layout, level, tile)),
+            )
+        };
+        let levels = (1..=layout.root_level).filter(|&it| base_level(layout, it) == tile.level);
+        Self { centres: (tile.level == 0).then(centres), levels: levels.map(measure).collect() }
     }
 }
 
 impl VertexBounds {
     pub fn new(layout: Layout, spacing_m: [f64; 2]) -> Self {
-        let width = layout.cells(summary_level(&layout))[0] as usize;
-        Self {
-            layout,
-            spacing_m,
-            levels: (1..=layout.root_level)
-                .map(|level| Level { level, ..Level::default() })
-                .collect(),
-            summary_errors_m: Array2 { width, values: Vec::new() },
-        }
+        let new = |level| {
+            let mut new = Level { level, ..Level::default() };
+            if base_level(&layout, level) > 0 {
+                new.base_errors_m = Array2::filled(new.squares(&layout), 0.0);
+            }
+            new
+        };
+        Self { layout, spacing_m, levels: (1..=layout.root_level).map(new).collect() }
     }
 
-    /// Takes the next row of tiles, and writes all tiles that it completes.
+    /// Takes the next row of tiles of any level, and writes all tiles that it completes.
     pub fn add_row(
         &mut self,
         tiles: &[TileErrors],
         writer: &mut Writer<impl Write + Seek>,
     ) -> io::Result<()> {
-        for (index, level) in self.levels.iter_mut().enumerate().take(tiles[0].levels.len()) {
-            for row in side_by_side(tiles, |tile| &tile.levels[index]) {
-                if level.level + 1 == summary_level(&self.layout) {
-                    self.summary_errors_m.values.extend(row.iter().map(|it| it.centre_m));
-                }
-                level.own.push_back(row);
-            }
+        let centres: Vec<_> = tiles.iter().flat_map(|tile| &tile.centres).collect();
+        for (index, &(level, _)) in tiles[0].levels.iter().enumerate() {
+            let rows = side_by_side(tiles.iter().map(|tile| &tile.levels[index].1).collect());
+            let level = &mut self.levels[level as usize - 1];
+            if centres.is_empty() { level.wide.extend(rows) } else { level.own.extend(rows) }
         }
-        self.advance(side_by_side(tiles, |tile| &tile.centres).collect(), writer)
+        self.advance(side_by_side(centres).collect(), writer)
     }
 
-    /// Measures the squares that are wider than a tile against the summary level, plus that level's
-    /// own error, and writes the remaining tiles.
-    pub fn finish(
-        mut self,
-        summary_m: &Array2<f32>,
-        writer: &mut Writer<impl Write + Seek>,
-    ) -> io::Result<()> {
-        let cells = self.layout.cells(summary_level(&self.layout)).map(|cells| cells as usize);
-        let piece = Piece { heights_m: summary_m, first: 0, cells };
-        for level in self.levels.iter_mut().filter(|it| it.level >= self.layout.tile_log2) {
-            let side = 2 << (level.level - summary_level(&self.layout));
-            let errors = piece.square_errors(side, 0);
-            let widened = |x: usize, y: usize| {
-                let last = [x, y].map(|line| (line + 1) * side - 1);
-                let more_m =
-                    self.summary_errors_m.window([x * side, y * side], last).fold(0.0, greater);
-                let SquareErrors { centre_m, sides_m } = errors[[x, y]];
-                SquareErrors { centre_m: centre_m + more_m, sides_m: sides_m.map(|it| it + more_m) }
-            };
-            let row = |y| (0..errors.width).map(|x| widened(x, y)).collect();
-            level.own.extend((0..errors.height()).map(row));
+    /// Writes the levels whose squares are wider than a tile.
+    pub fn finish(mut self, writer: &mut Writer<impl Write + Seek>) -> io::Result<()> {
+        for index in 0..self.levels.len() {
+            let Level { own, wide, base_errors_m, .. } = &mut self.levels[index];
+            own.extend(wide.drain(..).enumerate().map(|(y, row)| {
+                row.iter().zip(base_errors_m.row(y)).map(|(it, &more_m)| it.plus(more_m)).collect()
+            }));
+            self.advance(Vec::new(), writer)?;
         }
-        self.advance(Vec::new(), writer)
+        Ok(())
     }
 
     fn advance(
@@ -132,11 +117,20 @@ impl VertexBounds {
         mut centres: Vec<Vec<VertexBound>>,
         writer: &mut Writer<impl Write + Seek>,
     ) -> io::Result<()> {
-        for level in &mut self.levels {
+        let mut levels = &mut self.levels[..];
+        while let Some((level, coarser)) = levels.split_first_mut() {
             level.children.extend(centres.drain(..));
             while let Some(row) = level.join(&self.layout) {
                 centres.extend(level.close(row, &self.layout));
             }
+            let is_base = |it: &&mut Level| base_level(&self.layout, it.level) == level.level;
+            if let Some(wide) = coarser.iter_mut().find(is_base) {
+                (level.rows_closed..)
+                    .zip(&centres)
+                    .for_each(|(y, row)| wide.add_base(level, y, row));
+            }
+            level.rows_closed += centres.len();
+            levels = coarser;
             while let Some(tiles) = level.encode(&self.layout, self.spacing_m) {
                 tiles.iter().try_for_each(|(tile, bytes)| writer.vertex_bounds(*tile, bytes))?;
             }
@@ -148,6 +142,14 @@ impl VertexBounds {
 impl Level {
     fn squares(&self, layout: &Layout) -> [usize; 2] {
         layout.cells(self.level + 1).map(|count| count as usize)
+    }
+
+    fn add_base(&mut self, base: &Self, y: usize, centres: &[VertexBound]) {
+        let shift = self.level - base.level;
+        for (x, centre) in centres.iter().enumerate() {
+            let worst_m = &mut self.base_errors_m[[x >> shift, y >> shift]];
+            *worst_m = greater(*worst_m, stored_error_m(centre.error_m));
+        }
     }
 
     /// The next row, raised over its own children, if they have come. Empty squares follow the last
@@ -238,11 +240,8 @@ impl Level {
     }
 }
 
-/// The rows that one plane of each tile make together.
-fn side_by_side<'a, T: Copy + 'a>(
-    tiles: &'a [TileErrors],
-    plane: impl Fn(&'a TileErrors) -> &'a Array2<T>,
-) -> impl Iterator<Item = Vec<T>> {
-    (0..plane(&tiles[0]).height())
-        .map(move |y| tiles.iter().map(|tile| plane(tile).row(y)).collect::<Vec<_>>().concat())
+/// The rows that some planes make together.
+fn side_by_side<T: Copy>(planes: Vec<&Array2<T>>) -> impl Iterator<Item = Vec<T>> {
+    (0..planes.first().map_or(0, |plane| plane.height()))
+        .map(move |y| planes.iter().map(|plane| plane.row(y)).collect::<Vec<_>>().concat())
 }

@@ -2,6 +2,8 @@
 
 use std::ops::{Index, IndexMut};
 
+use super::Rect;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Array2<T> {
     pub width: usize,
@@ -27,6 +29,41 @@ impl<T: Copy> Array2<T> {
 
     pub fn row(&self, y: usize) -> &[T] {
         &self.values[y * self.width..][..self.width]
+    }
+
+    pub fn rect(&self) -> Rect {
+        Rect::new([0; 2], [self.width, self.height()])
+    }
+
+    /// The rows of a part that lies inside.
+    pub fn rows(&self, part: Rect) -> impl Iterator<Item = &[T]> {
+        let columns = part.first[0] as usize..part.end[0] as usize;
+        (part.first[1]..part.end[1]).map(move |y| &self.row(y as usize)[columns.clone()])
+    }
+
+    /// A copy of a part that lies inside.
+    pub fn cut(&self, part: Rect) -> Self {
+        let [width, height] = part.size();
+        let mut values = Vec::with_capacity(width * height);
+        self.rows(part).for_each(|row| values.extend_from_slice(row));
+        Self { width, values }
+    }
+
+    /// As [`Self::cut`], but the edges repeat as far as `part` reaches.
+    pub fn cut_repeating(&self, part: Rect) -> Self {
+        if part.within(self.rect()) == part {
+            return self.cut(part);
+        }
+        let last = self.rect().last();
+        let line = |axis: usize, at: usize| (part.first[axis] + at as i32).clamp(0, last[axis]);
+        Self::from_fn(part.size(), |x, y| self[[line(0, x) as usize, line(1, y) as usize]])
+    }
+
+    /// Copies a part of `other` so that it starts at `first`.
+    pub fn paste(&mut self, first: [usize; 2], other: &Self, part: Rect) {
+        for (y, row) in (first[1]..).zip(other.rows(part)) {
+            self.values[y * self.width + first[0]..][..row.len()].copy_from_slice(row);
+        }
     }
 
     /// All values but the outermost.

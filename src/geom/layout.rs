@@ -4,6 +4,7 @@
 
 use std::fmt;
 
+use super::Rect;
 use crate::{Error, Result};
 
 /// A node or a tile: its level, and its column and row among those of that level.
@@ -17,6 +18,14 @@ pub struct Address {
 impl Address {
     pub fn new(level: u32, x: u32, y: u32) -> Self {
         Self { level, x, y }
+    }
+
+    pub fn at(level: u32, [x, y]: [i32; 2]) -> Self {
+        Self::new(level, x as u32, y as u32)
+    }
+
+    pub fn point(self) -> [i32; 2] {
+        [self.x as i32, self.y as i32]
     }
 
     /// The child in quadrant 0 (north-west) to 3 (south-east). It may lie off the terrain.
@@ -92,6 +101,11 @@ impl Layout {
 
     pub fn cells(&self, level: u32) -> [u32; 2] {
         self.last.map(|last| (last - 1).unbounded_shr(level) + 1)
+    }
+
+    /// The samples of a level.
+    pub fn lines(&self, level: u32) -> Rect {
+        Rect::of_size(self.cells(level)).corners()
     }
 
     pub fn nodes(&self, level: u32) -> [u32; 2] {

@@ -4,8 +4,10 @@ mod array2;
 mod bounds;
 mod camera;
 mod layout;
+mod rect;
 
 pub use array2::Array2;
 pub use bounds::{Aabb, Frustum};
 pub use camera::Camera;
 pub use layout::{Address, Layout};
+pub use rect::Rect;

@@ -55,6 +55,19 @@ impl PagedAtlas {
         Ok(Self { image: Image::texture(gpu, name, size, format, storage)?, slots, slot_size })
     }
 
+    /// Fills a rectangle of one slot.
+    pub fn upload_part<T: Pod>(
+        &self,
+        recorder: &mut Recorder<'_>,
+        slot: u32,
+        [first, size]: [[u32; 2]; 2],
+        texels: &[T],
+    ) -> Result<()> {
+        let place = [slot % (1 << self.slots.columns_log2), slot >> self.slots.columns_log2];
+        let corner = [0, 1].map(|axis| place[axis] * self.slot_size[axis] + first[axis]);
+        recorder.write_texels(&self.image, Region::new(corner, size), texels)
+    }
+
     /// Fills `slots` with equal shares of `texels`.
     pub fn upload<T: Pod>(
         &self,

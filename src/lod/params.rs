@@ -89,7 +89,7 @@ impl LodParams {
         let radial = matches!(rule, LodRule::Radial(_));
         let normals = from.frustum.map_or([DVec3::ZERO; 4], |frustum| frustum.normals);
         let [columns, rows] = layout.nodes(0);
-        let packing = BoundPacking::new(&terrain.description().root);
+        let packing = terrain.packing();
         Self {
             lod_eye: Eye::new(terrain, from.lod_eye),
             cull_eye: Eye::new(terrain, from.frustum.map_or(DVec3::ZERO, |frustum| frustum.eye)),
@@ -112,6 +112,11 @@ impl LodParams {
             top_step_m: packing.step_m,
             unused: [0.0; 2],
         }
+    }
+
+    /// For tiles that were packed before the terrain's last edit.
+    pub fn packed_with(self, packing: BoundPacking) -> Self {
+        Self { top_base_m: packing.base_m, top_step_m: packing.step_m, ..self }
     }
 
     /// The distance within which a node splits.

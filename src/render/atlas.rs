@@ -47,8 +47,8 @@ pub struct Atlas {
     /// One texel if the terrain has none.
     bounds: PagedAtlas,
     slopes: PagedAtlas,
-    /// One texel if the terrain has no holes.
-    mask: PagedAtlas,
+    /// From the terrain's first hole on.
+    mask: Option<PagedAtlas>,
     blocks: PagedAtlas,
     light: PagedAtlas,
     is_software: bool,
@@ -80,11 +80,7 @@ impl Atlas {
                 Format::R32_UINT,
             )?,
             slopes: atlas("slope atlas", side, Format::R16G16_SFLOAT)?,
-            mask: atlas(
-                "hole atlas",
-                if terrain.hole_count > 0 { side } else { 1 },
-                Format::R8_UNORM,
-            )?,
+            mask: None,
             blocks: atlas("block atlas", side / BLOCK_CELLS as u32, Format::R32G32_SFLOAT)?,
             light: PagedAtlas::new(
                 gpu,
@@ -111,7 +107,6 @@ impl Atlas {
             .sampled(slot::HEIGHT_ATLAS, &self.heights.image, samplers.nearest)
             .sampled(slot::BOUNDS_ATLAS, &self.bounds.image, samplers.nearest)
             .sampled(slot::SLOPE_ATLAS, &self.slopes.image, samplers.linear)
-            .sampled(slot::MASK_ATLAS, &self.mask.image, samplers.linear)
             .sampled(slot::BLOCK_ATLAS, &self.blocks.image, samplers.nearest)
             .sampled(slot::LIGHT_ATLAS, &self.light.image, samplers.linear)
             .written(slot::LIGHT_IMAGE, &self.light.image)
@@ -119,16 +114,14 @@ impl Atlas {
             .constant(constant::TILE_LOG2, terrain.layout.tile_log2)
             .constant(constant::ROOT_LEVEL, terrain.layout.root_level)
             .constant(constant::ATLAS_COLUMNS_LOG2, self.heights.slots.columns_log2)
-            .constant(constant::PAGE_SPAN, table.span)
-            .constant(constant::HAS_HOLES, terrain.hole_count > 0);
+            .constant(constant::PAGE_SPAN, table.span);
+        self.offer_mask(inputs, samplers);
     }
 
     /// Records what must come before any other use.
     pub fn initialise(&self, recorder: &mut Recorder<'_>) {
         recorder.clear(&self.pages);
-        for atlas in
-            [&self.heights, &self.bounds, &self.slopes, &self.mask, &self.blocks, &self.light]
-        {
+        for atlas in [&self.heights, &self.bounds, &self.slopes, &self.blocks, &self.light] {
             recorder.open(&atlas.image);
         }
         // A filtered read at a tile's edge gives the next slot a weight of 0, which a NaN left in
@@ -144,13 +137,40 @@ impl Atlas {
             u64::from(slot) * size_of_val(&tile.nodes[..]) as u64,
             &tile.nodes,
         )?;
-        self.heights.upload(recorder, &[slot], &tile.mesh.heights_m)?;
+        let samples =
+            [tile.lines.first.map(|line| line as u32), tile.lines.size().map(|side| side as u32)];
+        let blocks = samples.map(|pair| pair.map(|count| count / BLOCK_CELLS as u32));
+        self.heights.upload_part(recorder, slot, samples, &tile.mesh.heights_m)?;
         if !tile.mesh.bounds.is_empty() {
-            self.bounds.upload(recorder, &[slot], &tile.mesh.bounds)?;
+            self.bounds.upload_part(recorder, slot, samples, &tile.mesh.bounds)?;
         }
-        self.slopes.upload(recorder, &[slot], &tile.slopes)?;
-        self.blocks.upload(recorder, &[slot], &tile.blocks_m)?;
-        tile.mask.iter().try_for_each(|mask| self.mask.upload(recorder, &[slot], mask))
+        self.slopes.upload_part(recorder, slot, samples, &tile.slopes)?;
+        self.blocks.upload_part(recorder, slot, blocks, &tile.blocks_m)?;
+        let mut masks = self.mask.iter().zip(&tile.mask);
+        masks.try_for_each(|(atlas, mask)| atlas.upload_part(recorder, slot, samples, mask))
+    }
+
+    /// Makes room for holes, if there is none. Every tile must then be uploaded again.
+    pub fn add_mask(
+        &mut self,
+        gpu: &Arc<Gpu>,
+        recorder: &mut Recorder<'_>,
+        layout: &Layout,
+    ) -> Result<()> {
+        if self.mask.is_none() {
+            let (slots, size) = (self.heights.slots, [layout.tile_cells() + 1; 2]);
+            let mask = PagedAtlas::new(gpu, "hole atlas", slots, size, Format::R8_UNORM, false)?;
+            recorder.open(&self.mask.insert(mask).image);
+        }
+        Ok(())
+    }
+
+    /// Without a mask, any image of the right kind stands in for it.
+    pub fn offer_mask(&self, inputs: &mut Inputs, samplers: &Samplers) {
+        let image = &self.mask.as_ref().unwrap_or(&self.slopes).image;
+        inputs
+            .sampled(slot::MASK_ATLAS, image, samplers.linear)
+            .constant(constant::HAS_HOLES, self.mask.is_some());
     }
 }
 

@@ -158,7 +158,7 @@ fn ground_under(terrain: &Terrain, corners: [DVec2; 2]) -> NodeRecord {
         let [x, y] = [[first, last][corner % 2][0], [first, last][corner / 2][1]];
         let (tile, place) =
             layout.tile_of(Address::new(shift - layout.patch_log2, x >> shift, y >> shift));
-        terrain.tile(tile).map_or(terrain.description().root, |tile| tile.nodes.values[place])
+        terrain.tile(tile).map_or(terrain.outline().root, |tile| tile.nodes.values[place])
     };
     (0..4).map(record).fold(NodeRecord::EMPTY, NodeRecord::union)
 }

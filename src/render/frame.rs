@@ -59,7 +59,9 @@ pub fn select(
 ) -> Result<()> {
     let commands = recorder.commands;
     it.grow_if_full(frame.number, frame.first_unfinished);
-    let wanted = it.wanted(&world.terrain, world.streamer.version);
+    world.refresh(&mut it.inputs);
+    let mut wanted = it.wanted(&world.terrain, world.streamer.version);
+    wanted.params = wanted.params.packed_with(world.streamer.loader().form().packing);
     if it.settings.reuse_selection && it.selected == Some(wanted) {
         return Ok(());
     }

@@ -2,20 +2,22 @@
 
 use half::f16;
 use half::slice::HalfFloatSliceExt;
+use parking_lot::Mutex;
 
 use crate::Result;
-use crate::geom::{Address, Array2};
+use crate::geom::{Address, Array2, Rect};
 use crate::stream::{Quadrant, TileLoader};
-use crate::terrain::Terrain;
 use crate::terrain::resident::MeshTile;
 use crate::terrain::tile::{NodeRecord, Samples};
 use crate::terrain::vertex_bounds::{BoundPacking, VertexBound};
+use crate::terrain::{Part, Terrain};
 
 /// Cells along the side of a block, the unit of occlusion culling.
-pub const BLOCK_CELLS: usize = 4;
+pub const BLOCK_CELLS: usize = 1 << Part::STEP_LOG2;
 
-/// Planes hold the tile's samples, edges included, without the rim.
+/// Planes hold `lines` of the tile's samples: all of them, edges included, or those of an edit.
 pub struct Payload {
+    pub lines: Rect,
     pub nodes: Vec<NodeRecord>,
     pub quadrants: [Quadrant; 4],
     pub mesh: MeshTile,
@@ -27,13 +29,59 @@ pub struct Payload {
     pub blocks_m: Vec<[f32; 2]>,
 }
 
-pub struct TerrainLoader(pub Terrain);
+/// What all tiles on the GPU must have in common.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Form {
+    pub packing: BoundPacking,
+    pub has_mask: bool,
+}
+
+pub struct TerrainLoader {
+    terrain: Terrain,
+    /// And how often it has changed, which counts as a change of every tile.
+    form: Mutex<(Form, u64)>,
+}
+
+/// The bits of a revision that are the source's. Those above count the forms.
+const SOURCE_BITS: u32 = 44;
+
+impl TerrainLoader {
+    pub fn new(terrain: &Terrain) -> Self {
+        let form = Form { packing: terrain.packing(), has_mask: terrain.outline().has_holes };
+        Self { terrain: terrain.clone(), form: Mutex::new((form, 0)) }
+    }
+
+    pub fn form(&self) -> Form {
+        self.form.lock().0
+    }
+
+    /// Takes the form that the terrain needs now. A mask, once there, stays.
+    pub fn follow_edits(&self) {
+        let (form, count) = &mut *self.form.lock();
+        let has_mask = form.has_mask || self.terrain.outline().has_holes;
+        let old = std::mem::replace(form, Form { packing: self.terrain.packing(), has_mask });
+        *count += u64::from(*form != old);
+    }
+
+    fn forms(&self) -> u64 {
+        self.form.lock().1 << SOURCE_BITS
+    }
+}
 
 impl TileLoader for TerrainLoader {
     type Tile = Payload;
 
     fn load(&self, tile: Address) -> Result<Payload> {
-        Payload::load(&self.0, tile)
+        Ok(Payload::new(&self.terrain, Part::whole(self.terrain.source(), tile)?, self.form()))
+    }
+
+    fn reload(&self, tile: Address, held: u64) -> Result<Payload> {
+        let Some(since) = held.checked_sub(self.forms()) else { return self.load(tile) };
+        Ok(Payload::new(
+            &self.terrain,
+            self.terrain.source().changed_part(tile, since)?,
+            self.form(),
+        ))
     }
 
     fn quadrants(tile: &Payload) -> [Quadrant; 4] {
@@ -41,58 +89,59 @@ impl TileLoader for TerrainLoader {
     }
 
     fn revision(&self) -> u64 {
-        self.0.source().revision()
+        self.forms() + self.terrain.source().revision()
     }
 
     fn revision_of(&self, tile: Address) -> u64 {
-        self.0.source().revision_of(tile)
+        self.forms() + self.terrain.source().revision_of(tile)
     }
 }
 
 impl Payload {
-    pub fn load(terrain: &Terrain, address: Address) -> Result<Self> {
-        let tile = terrain.source().tile(address)?;
-        let Samples { heights_m, smooth_m, mask } = &tile.samples;
-        let side = heights_m.width - 2;
-        let mask = (terrain.description().hole_count > 0).then(|| match mask {
+    fn new(terrain: &Terrain, part: Part, form: Form) -> Self {
+        let Samples { heights_m, smooth_m, mask } = &part.tile.samples;
+        let size = part.lines.size();
+        let mask = form.has_mask.then(|| match mask {
             Some(mask) => mask.without_rim().into_iter().map(|value| value as u8).collect(),
-            None => vec![u8::MAX; side * side],
+            None => vec![u8::MAX; size[0] * size[1]],
         });
-        let blocks = Array2::from_fn([side / BLOCK_CELLS; 2], |x, y| {
+        let blocks = Array2::from_fn(size.map(|side| side / BLOCK_CELLS), |x, y| {
             let first = [x, y].map(|line| line * BLOCK_CELLS + 1);
             let heights_m = heights_m.window(first, first.map(|line| line + BLOCK_CELLS));
             let extent = NodeRecord::of_heights(heights_m);
             [extent.min_m, extent.max_m]
         });
-        let mesh = MeshTile::new(terrain, &tile)?;
-        let nodes = tile.quadrants();
-        let packing = BoundPacking::new(&terrain.description().root);
-        let quadrant = |index| Quadrant {
-            nodes: nodes[index],
-            vertices: over_midpoints(&mesh.bounds, side, index, packing),
+        let mesh = MeshTile::new(&part, form.packing);
+        let nodes = part.tile.quadrants();
+        let quadrant = |index: usize| {
+            let cells = Rect::point([index as i32 & 1, index as i32 >> 1]);
+            let lines = cells.finer(terrain.layout().tile_log2 - 1).corners();
+            let lines = lines.within(part.lines).from(part.lines.first);
+            let vertices = over_midpoints(&mesh.bounds, size[0], lines, form.packing);
+            Quadrant { nodes: nodes[index], vertices }
         };
-        Ok(Self {
+        Self {
+            lines: part.lines,
             quadrants: std::array::from_fn(quadrant),
             mesh,
-            slopes: slopes(terrain, address, smooth_m.as_ref().unwrap_or(heights_m)),
+            slopes: slopes(terrain, &part, smooth_m.as_ref().unwrap_or(heights_m)),
             mask,
             blocks_m: blocks.values,
-            nodes: tile.nodes.values,
-        })
+            nodes: part.tile.nodes.values,
+        }
+    }
+
+    pub fn extent(&self) -> NodeRecord {
+        self.quadrants.iter().fold(NodeRecord::EMPTY, |all, it| all.union(it.nodes))
     }
 }
 
 /// A bound on the midpoints in a quadrant of a tile, which are the parents of the tile under it.
-fn over_midpoints(
-    bounds: &[u32],
-    side: usize,
-    quadrant: usize,
-    packing: BoundPacking,
-) -> VertexBound {
-    let [west, north] = [quadrant & 1, quadrant >> 1].map(|half| half * (side / 2));
-    let rows = bounds.chunks(side).enumerate().skip(north).take(side / 2 + 1);
+fn over_midpoints(bounds: &[u32], width: usize, lines: Rect, packing: BoundPacking) -> VertexBound {
+    let ([west, north], [columns, rows]) = (lines.first.map(|line| line as usize), lines.size());
+    let rows = bounds.chunks(width).enumerate().skip(north).take(rows);
     let midpoints =
-        rows.flat_map(|(y, row)| row[west + 1 - y % 2..=west + side / 2].iter().step_by(2));
+        rows.flat_map(|(y, row)| row[west + 1 - y % 2..west + columns].iter().step_by(2));
     let unpacked = |&it: &u32| VertexBound {
         error_m: BoundPacking::error_m(it),
         top_m: packing.top_m(it),
@@ -102,17 +151,19 @@ fn over_midpoints(
 }
 
 /// Central differences, over the true distances where the terrain's edge shortens them.
-fn slopes(terrain: &Terrain, tile: Address, heights_m: &Array2<f32>) -> Vec<u16> {
-    let (layout, side) = (terrain.layout(), heights_m.width - 2);
+fn slopes(terrain: &Terrain, part: &Part, heights_m: &Array2<f32>) -> Vec<u16> {
+    let (layout, tile, size @ [side, _]) = (terrain.layout(), part.tile.address, part.lines.size());
     let [per_metre_x, per_metre_z] = [0, 1].map(|axis| {
-        let first = i64::from([tile.x, tile.y][axis]) << layout.tile_log2;
+        let first = i64::from((tile.point()[axis] << layout.tile_log2) + part.lines.first[axis]);
         let at = |line| layout.sample(axis, tile.level, line);
         let run_m =
             |line| f64::from((at(line + 1) - at(line - 1)).max(1)) * terrain.spacing_m()[axis];
-        (first..first + side as i64).map(|line| run_m(line).recip() as f32).collect::<Vec<_>>()
+        (first..first + size[axis] as i64)
+            .map(|line| run_m(line).recip() as f32)
+            .collect::<Vec<_>>()
     });
     let steepest = f16::MAX.to_f32();
-    let mut slopes = Vec::with_capacity(side * side);
+    let mut slopes = Vec::with_capacity(size[0] * size[1]);
     for (y, per_metre_z) in per_metre_z.into_iter().enumerate() {
         let [north, row, south] = [y, y + 1, y + 2].map(|y| &heights_m.row(y)[..side + 2]);
         slopes.extend((0..side).map(|x| {

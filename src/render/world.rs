@@ -21,9 +21,8 @@ use super::{
 use crate::Result;
 use crate::gpu::{Device, Gpu, Inputs, Owned, Pipelines, Recorder, sampler};
 use crate::stream::{StreamOptions, Streamer, Want};
-use crate::terrain::Terrain;
 use crate::terrain::resident::{MeshTile, Resident};
-use crate::terrain::tile::NodeRecord;
+use crate::terrain::{Part, Terrain};
 
 const DEFAULT_BUDGET_BYTES: u64 = 512 << 20;
 
@@ -41,6 +40,7 @@ pub struct World {
     atlas: Atlas,
     textures: ColorTextures,
     sky: SkyTable,
+    samplers: Samplers,
     _samplers: [Owned<vk::Sampler>; 2],
     pub gpu: Arc<Gpu>,
 }
@@ -81,7 +81,7 @@ impl World {
             budget_bytes - drape_bytes,
         )?;
         let stream = StreamOptions { slots: slots.count as usize, ..stream };
-        let streamer = Streamer::new(layout, TerrainLoader(terrain.clone()), stream)?;
+        let streamer = Streamer::new(layout, TerrainLoader::new(terrain), stream)?;
         let table = &streamer.resident().table;
         let atlas = Atlas::new(gpu, description, slots, table)?;
         let sky = SkyTable::new(gpu)?;
@@ -106,6 +106,7 @@ impl World {
             pipelines: device.pipelines(),
             demands: Vec::new(),
             any_view_is_lit: false,
+            samplers,
             _samplers: owned,
             gpu: Arc::clone(gpu),
             streamer,
@@ -129,7 +130,7 @@ impl World {
 
     pub fn stats(&self) -> StreamStats {
         let mut stats = StreamStats::of(&self.streamer, slot_bytes(self.terrain.description()));
-        let is_lighting = self.any_view_is_lit && self.light.queue.has_work();
+        let is_lighting = self.any_view_is_lit && self.light.has_work();
         stats.settled &= !is_lighting;
         stats.idle &= !is_lighting;
         let colours =
@@ -138,8 +139,9 @@ impl World {
     }
 
     /// Records what must come before the first frame's uploads.
-    pub fn initialise(&self, recorder: &mut Recorder<'_>) -> Result<()> {
+    pub fn initialise(&mut self, recorder: &mut Recorder<'_>) -> Result<()> {
         self.atlas.initialise(recorder);
+        self.follow_form(recorder)?;
         recorder.open(&self.sky.image);
         self.drape.iter().for_each(|drape| recorder.clear(&drape.pages));
         self.textures.upload(recorder, &self.colors)
@@ -166,33 +168,31 @@ impl World {
         demand_changed: bool,
         seconds: f32,
     ) -> Result<()> {
+        let mut has_grown = Ok(false);
+        if self.streamer.is_outdated() {
+            let terrain = self.terrain.clone();
+            terrain.source().while_still(&mut || has_grown = self.revise(recorder));
+            // A slot that was revised may go to another tile in this very frame.
+            recorder.finish_uploads();
+        }
         let Self { terrain, streamer, light, demands, atlas, .. } = self;
-        let mut place =
-            |recorder: &mut Recorder<'_>, tile, slot, payload: Payload, resident: &mut Resident| {
-                let extent =
-                    payload.quadrants.iter().fold(NodeRecord::EMPTY, |all, it| all.union(it.nodes));
-                light.queue.place(tile, slot, extent);
-                resident.set_records(slot, &payload.nodes);
-                atlas.upload(recorder, slot, &payload)?;
-                if resident.has_host_tiles() {
-                    resident.set_host_tile(slot, payload.mesh);
-                }
-                Ok(())
-            };
-        let revised = streamer
-            .revise(&mut |tile, slot, it, resident| place(recorder, tile, slot, it, resident))?;
-        // A slot that was revised may go to another tile in this very frame.
-        recorder.finish_uploads();
         let demand = |tile, above: &_| {
             Want::strongest(demands.iter().map(|it| it.want(terrain, tile, above)))
         };
-        let sink =
-            &mut |tile, slot, it, resident: &mut _| place(recorder, tile, slot, it, resident);
-        streamer.update(seconds, &demand, demand_changed || revised, sink)?;
+        streamer.update(
+            seconds,
+            &demand,
+            has_grown? || demand_changed,
+            &mut |tile, slot, payload: Payload, resident| {
+                light.queue.place(tile, slot, payload.extent());
+                store(recorder, atlas, slot, payload, resident)
+            },
+        )?;
 
         let (resident, changed) = streamer.changes();
         light.queue.begin_frame(demand_changed);
         light.follow(resident, changed);
+        light.follow_edits(terrain);
         if self.any_view_is_lit {
             light.choose(resident, |tile, extent| {
                 demands.iter().any(|it| it.shades(terrain, tile, extent))
@@ -204,18 +204,44 @@ impl World {
             .try_for_each(|it| it.update(recorder, terrain, demands, demand_changed, seconds))
     }
 
+    /// Brings all resident tiles up to date with the terrain's edits, which must hold still.
+    fn revise(&mut self, recorder: &mut Recorder<'_>) -> Result<bool> {
+        self.streamer.loader().follow_edits();
+        self.follow_form(recorder)?;
+        self.aim_light();
+        let Self { streamer, light, atlas, .. } = self;
+        streamer.revise(&mut |_, slot, payload: Payload, resident| {
+            light.queue.revise(slot, payload.extent());
+            store(recorder, atlas, slot, payload, resident)
+        })
+    }
+
+    fn follow_form(&mut self, recorder: &mut Recorder<'_>) -> Result<()> {
+        if self.streamer.loader().form().has_mask {
+            self.atlas.add_mask(&self.gpu, recorder, self.terrain.layout())?;
+            self.atlas.offer_mask(&mut self.inputs, &self.samplers);
+        }
+        Ok(())
+    }
+
+    /// Gives a selection what may have changed since it was made.
+    pub fn refresh(&self, inputs: &mut Inputs) {
+        self.atlas.offer_mask(inputs, &self.samplers);
+    }
+
     /// From now on, the host keeps its own copy of each resident tile.
     pub fn keep_tiles_on_host(&mut self) -> Result<()> {
         if self.streamer.resident().has_host_tiles() {
             return Ok(());
         }
-        let terrain = &self.terrain;
+        let (source, packing) = (self.terrain.source(), self.streamer.loader().form().packing);
         let tiles: Vec<_> = self.streamer.tiles().collect();
-        let load = |&tile| MeshTile::new(terrain, &terrain.source().tile(tile)?);
+        let load =
+            |&tile| Part::whole(source, tile).map(|it| (it.lines, MeshTile::new(&it, packing)));
         let loaded: Vec<_> = tiles.par_iter().map(load).collect::<Result<_>>()?;
         let (resident, _) = self.streamer.changes();
-        for (tile, loaded) in tiles.into_iter().zip(loaded) {
-            resident.set_host_tile(resident.page(tile).slot(), loaded);
+        for (tile, (lines, loaded)) in tiles.into_iter().zip(loaded) {
+            resident.set_host_tile(resident.page(tile).slot(), lines, loaded);
         }
         Ok(())
     }
@@ -239,4 +265,19 @@ impl World {
             .for_each(|drape| params.drape = drape.map(terrain, eye, texel_distance_m));
         Ok(params)
     }
+}
+
+fn store(
+    recorder: &mut Recorder<'_>,
+    atlas: &Atlas,
+    slot: u32,
+    payload: Payload,
+    resident: &mut Resident,
+) -> Result<()> {
+    resident.set_records(slot, &payload.nodes);
+    atlas.upload(recorder, slot, &payload)?;
+    if resident.has_host_tiles() {
+        resident.set_host_tile(slot, payload.lines, payload.mesh);
+    }
+    Ok(())
 }

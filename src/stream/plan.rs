@@ -7,7 +7,7 @@ use crate::terrain::tile::NodeRecord;
 use crate::terrain::vertex_bounds::VertexBound;
 
 /// What a resident tile tells of one of its children.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Quadrant {
     /// The union of the records of the nodes above it.
     pub nodes: NodeRecord,
@@ -18,6 +18,27 @@ pub struct Quadrant {
 impl Quadrant {
     pub fn of_nodes(nodes: NodeRecord) -> Self {
         Self { nodes, vertices: VertexBound::NONE }
+    }
+
+    /// This, if it bounds `other`. What must grow gets room to spare, so that the next edits of a
+    /// stroke need no new plan.
+    pub fn covering(self, other: Self) -> Self {
+        let NodeRecord { min_m, max_m, drawn, .. } = self.nodes.union(other.nodes);
+        let room_m = (max_m - min_m).max(0.0) / 8.0;
+        let over = |old: f32, new: f32, room: f32| if new > old { new + room } else { old };
+        let error_m = |old_m, new_m| over(old_m, new_m, new_m / 4.0);
+        let nodes = NodeRecord {
+            min_m: -over(-self.nodes.min_m, -min_m, room_m),
+            max_m: over(self.nodes.max_m, max_m, room_m),
+            error_m: error_m(self.nodes.error_m, other.nodes.error_m),
+            drawn,
+        };
+        let vertices = VertexBound {
+            error_m: error_m(self.vertices.error_m, other.vertices.error_m),
+            top_m: over(self.vertices.top_m, other.vertices.top_m, room_m),
+            ..self.vertices
+        };
+        Self { nodes, vertices }
     }
 }
 

@@ -79,11 +79,15 @@ impl Residency {
         self.slots.iter().map(|slot| (slot.tile, slot.revision))
     }
 
-    /// Notes that a tile's slot has been filled anew.
-    pub fn revise(&mut self, tile: Address, quadrants: [Quadrant; 4], revision: u64) {
+    /// Notes that a tile's slot has been filled anew, or a part of it. Returns whether it has
+    /// outgrown what was known of it.
+    pub fn revise(&mut self, tile: Address, quadrants: [Quadrant; 4], revision: u64) -> bool {
         let slot = &mut self.slots[self.resident.page(tile).slot() as usize];
-        *slot = Slot { quadrants, revision, ..*slot };
-        self.changed.push(tile);
+        slot.revision = revision;
+        let known = slot.quadrants;
+        slot.quadrants = std::array::from_fn(|index| known[index].covering(quadrants[index]));
+        // A tile of level 0 has no children to want.
+        tile.level > 0 && slot.quadrants != known
     }
 
     /// Fades planned tiles in by `step`, and others out if their slots are needed. Returns the

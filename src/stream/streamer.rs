@@ -2,8 +2,7 @@
 
 use std::cmp::Reverse;
 use std::sync::Arc;
-
-use rayon::prelude::*;
+use std::time::{Duration, Instant};
 
 use super::plan::{Demand, Entry, Need, Quadrant};
 use super::planner::Planner;
@@ -31,6 +30,12 @@ pub trait TileLoader: Send + Sync + 'static {
 
     fn load(&self, tile: Address) -> Result<Self::Tile>;
 
+    /// At least what has changed of a tile since the revision that its slot holds.
+    fn reload(&self, tile: Address, _held: u64) -> Result<Self::Tile> {
+        self.load(tile)
+    }
+
+    /// Of what was loaded, which may be a part.
     fn quadrants(tile: &Self::Tile) -> [Quadrant; 4];
 
     /// As those of [`TileSource`](crate::terrain::TileSource).
@@ -51,8 +56,6 @@ pub struct Streamer<L: TileLoader> {
     pump: Pump<Address, (u64, L::Tile)>,
     state: State<L>,
     fade_seconds: f32,
-    /// That of the source, when the slots were last compared with it.
-    revision: u64,
     unmet: Option<Need>,
     /// Counts the updates that changed a page or a tile.
     pub version: u64,
@@ -63,6 +66,8 @@ struct State<L> {
     residency: Residency,
     planner: Planner,
     missing: Vec<Entry>,
+    /// That of the source, when the slots were last compared with it.
+    revision: u64,
 }
 
 struct Turn<'a, 'b, L: TileLoader> {
@@ -75,10 +80,9 @@ struct Turn<'a, 'b, L: TileLoader> {
 impl<L: TileLoader> Streamer<L> {
     pub fn new(layout: Layout, loader: L, options: StreamOptions) -> Result<Self> {
         let loader = Arc::new(loader);
-        let shared = Arc::clone(&loader);
+        let (shared, revision) = (Arc::clone(&loader), loader.revision());
         let load = move |tile| Ok((shared.revision_of(tile), shared.load(tile)?));
         Ok(Self {
-            revision: loader.revision(),
             pump: Pump::new(
                 load,
                 [layout.root()].into_iter(),
@@ -90,6 +94,7 @@ impl<L: TileLoader> Streamer<L> {
                 residency: Residency::new(layout, options.slots),
                 planner: Planner::new(layout, options.slots, options.prefetch),
                 missing: Vec::new(),
+                revision,
             },
             fade_seconds: options.fade_seconds,
             unmet: Some(Need::Geometry),
@@ -120,7 +125,7 @@ impl<L: TileLoader> Streamer<L> {
 
     /// Whether all that the picture needs, and that fits, has arrived and faded in.
     pub fn is_settled(&self) -> bool {
-        self.unmet <= Some(Need::Spare) && self.revision == self.state.loader.revision()
+        self.unmet <= Some(Need::Spare) && !self.is_outdated()
     }
 
     /// Whether nothing is on its way, spare tiles included.
@@ -141,31 +146,42 @@ impl<L: TileLoader> Streamer<L> {
         self.pump.take_error()
     }
 
+    pub fn loader(&self) -> &L {
+        &self.state.loader
+    }
+
     /// Begins a frame: reads the resident tiles again that the source has changed, all at once, so
-    /// that no frame shows a part of a change. Returns whether the source has changed at all.
+    /// that no frame shows a part of a change. The source must not change meanwhile. Returns whether
+    /// other tiles may be wanted now.
     pub fn revise(&mut self, sink: &mut Sink<'_, L::Tile>) -> Result<bool> {
-        let State { loader, residency, .. } = &mut self.state;
-        residency.changed.clear();
-        let revision = loader.revision();
+        let State { loader, residency, revision, .. } = &mut self.state;
+        let newest = loader.revision();
         // The root that was loaded up front is compared once it has its slot.
-        if revision == self.revision || residency.tile_count() == 0 {
+        if newest == *revision || residency.tile_count() == 0 {
             return Ok(false);
         }
-        let newest = residency.tiles().map(|(tile, held)| (tile, held, loader.revision_of(tile)));
-        let stale: Vec<_> = newest.filter(|(_, held, newest)| held < newest).collect();
-        let loaded: Vec<_> =
-            stale.par_iter().map(|&(tile, ..)| loader.load(tile)).collect::<Result<_>>()?;
-        for ((tile, _, newest), loaded) in stale.into_iter().zip(loaded) {
-            residency.revise(tile, L::quadrants(&loaded), newest);
+        let stale: Vec<_> =
+            residency.tiles().filter(|&(tile, held)| held < loader.revision_of(tile)).collect();
+        let mut has_grown = false;
+        for (&(tile, _), loaded) in stale.iter().zip(reload(&**loader, &stale)?) {
+            has_grown |= residency.revise(tile, L::quadrants(&loaded), newest);
             sink(tile, residency.resident.page(tile).slot(), loaded, &mut residency.resident)?;
         }
-        self.revision = revision;
-        self.unmet = Some(Need::Geometry);
-        Ok(true)
+        *revision = newest;
+        self.version += u64::from(!stale.is_empty());
+        if has_grown {
+            self.unmet = Some(Need::Geometry);
+        }
+        Ok(has_grown)
+    }
+
+    /// Whether [`Self::revise`] has anything to do.
+    pub fn is_outdated(&self) -> bool {
+        self.state.revision != self.state.loader.revision()
     }
 
     /// Advances by `seconds`, after [`Self::revise`]. `changed` says that `demand` differs from the
-    /// last call's, or that the source does.
+    /// last call's, or that tiles have outgrown it.
     pub fn update<'a>(
         &mut self,
         seconds: f32,
@@ -173,6 +189,7 @@ impl<L: TileLoader> Streamer<L> {
         changed: bool,
         sink: &mut Sink<'a, L::Tile>,
     ) -> Result<()> {
+        self.state.residency.changed.clear();
         let all_resident = self.resident_tiles() as u64 == self.resident().layout.tile_count();
         let holds_all =
             all_resident && self.state.planner.plan.entries.len() == self.resident_tiles();
@@ -200,9 +217,11 @@ impl<L: TileLoader> Receiver<Address, (u64, L::Tile)> for Turn<'_, '_, L> {
     }
 
     fn receive(&mut self, tile: Address, (revision, loaded): (u64, L::Tile)) -> Result<u64> {
-        let State { loader, residency, planner, .. } = self.state;
+        let State { loader, residency, planner, revision: shown, .. } = self.state;
         let is_root = tile == residency.resident.layout.root();
-        let is_wanted = is_root || planner.plan.holds(tile) && revision == loader.revision_of(tile);
+        // One that is newer than the tiles around it is asked for again, like one that is older.
+        let is_current = || revision <= *shown && revision == loader.revision_of(tile);
+        let is_wanted = is_root || planner.plan.holds(tile) && is_current();
         let Some(slot) = residency.free_slot(&planner.plan).filter(|_| is_wanted) else {
             return Ok(0);
         };
@@ -230,4 +249,27 @@ impl<L: TileLoader> Receiver<Address, (u64, L::Tile)> for Turn<'_, '_, L> {
         });
         tiles.extend(missing.iter().map(|entry| entry.tile));
     }
+}
+
+/// Small parts are read here, and what takes longer on all cores. Rayon's threads may all be a
+/// host's, and waiting to edit.
+fn reload<L: TileLoader>(loader: &L, mut stale: &[(Address, u64)]) -> Result<Vec<L::Tile>> {
+    let (start, mut loaded) = (Instant::now(), Vec::with_capacity(stale.len()));
+    let read = |&(tile, held): &(Address, u64)| loader.reload(tile, held);
+    while start.elapsed() < Duration::from_millis(2)
+        && let Some(next) = stale.split_off_first()
+    {
+        loaded.push(read(next)?);
+    }
+    let share = stale.len().div_ceil(rayon::current_num_threads()).max(1);
+    std::thread::scope(|scope| {
+        let spawn = |part: &'_ [(Address, u64)]| {
+            let part = part.to_vec();
+            scope.spawn(move || part.iter().map(read).collect::<Result<Vec<_>>>())
+        };
+        for thread in stale.chunks(share).map(spawn).collect::<Vec<_>>() {
+            loaded.extend(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?);
+        }
+        Ok(loaded)
+    })
 }

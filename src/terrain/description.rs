@@ -8,6 +8,8 @@ use crate::geom::Layout;
 pub struct Description {
     pub grid: Grid,
     pub layout: Layout,
+    /// The column and row that lie at x = 0, z = 0. Only an endless world has any before them.
+    pub origin: [i32; 2],
     /// Lowest and highest sample that has data, not exaggerated.
     pub range_m: [f32; 2],
     /// Samples that the source had no data for, and those of them that are not drawn.
@@ -19,4 +21,10 @@ pub struct Description {
     pub root: NodeRecord,
     /// Whether it has what the adaptive mesher needs.
     pub has_vertex_bounds: bool,
+}
+
+impl Description {
+    pub fn is_endless(&self) -> bool {
+        self.origin != [0; 2]
+    }
 }

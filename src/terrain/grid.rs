@@ -78,6 +78,21 @@ pub trait RowSource: Send {
     /// NaN; every other height is finite. Any order works; north to south is the fast one.
     fn read_rows(&mut self, first_row: u32, heights_m: &mut [f32]) -> Result<()>;
 
+    /// Whether its voids are filled already, so that [`Self::read_masked_rows`] gives no NaN.
+    fn has_mask(&self) -> bool {
+        false
+    }
+
+    /// As [`Self::read_rows`]. `mask` is empty unless the source has one.
+    fn read_masked_rows(
+        &mut self,
+        first_row: u32,
+        heights_m: &mut [f32],
+        _mask: &mut [Mask],
+    ) -> Result<()> {
+        self.read_rows(first_row, heights_m)
+    }
+
     /// A stored value among those read so far that looks like an undeclared mark for no data.
     fn suspected_nodata(&self) -> Option<f32> {
         None

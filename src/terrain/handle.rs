@@ -4,9 +4,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::cache::TileCache;
-use super::tile::Tile;
-use super::{Description, Drape, TileSource};
-use crate::geom::{Aabb, Address, Layout};
+use super::tile::{MASK_DATA, Samples, Tile};
+use super::vertex_bounds::BoundPacking;
+use super::{Description, Drape, Outline, TileSource};
+use crate::geom::{Aabb, Address, Array2, Layout, Rect};
 use crate::{Error, Result};
 
 /// A heightfield, ready to draw and to query. Tiles are read when they are needed, so its size
@@ -64,7 +65,7 @@ impl Terrain {
 
     /// The lowest and highest corner of the box around the terrain, in world space.
     pub fn bounds_m(&self) -> [[f64; 3]; 2] {
-        let heights_m = self.description().root.heights_m(self.exaggeration);
+        let heights_m = self.outline().root.heights_m(self.exaggeration);
         let bounds = Aabb::over([[0; 2], self.layout().last], self.spacing_m(), heights_m);
         [bounds.min.into(), bounds.max.into()]
     }
@@ -82,6 +83,14 @@ impl Terrain {
         self.source().description()
     }
 
+    pub(crate) fn outline(&self) -> Outline {
+        self.source().outline()
+    }
+
+    pub(crate) fn packing(&self) -> BoundPacking {
+        BoundPacking::new(&self.outline().root, self.spacing_m())
+    }
+
     pub(crate) fn layout(&self) -> &Layout {
         &self.shared.layout
     }
@@ -93,6 +102,30 @@ impl Terrain {
     /// A tile, from the small cache that queries share.
     pub(crate) fn tile(&self, address: Address) -> Result<Arc<Tile>> {
         self.shared.cache.get(self.source(), address)
+    }
+
+    /// The heights and the mask of a rectangle of a level. Past the terrain, its edge repeats.
+    pub(crate) fn window(&self, level: u32, rect: Rect) -> Result<Samples> {
+        let layout = self.layout();
+        let inside = rect.clamped(layout.lines(level));
+        let (mut heights_m, mut mask) = (Array2::filled(inside.size(), 0.0), None);
+        let tiles = inside.coarser(layout.tile_log2).clamped(Rect::of_size(layout.tiles(level)));
+        for at in tiles.points() {
+            let tile = self.tile(Address::at(level, at))?;
+            let span = Rect::point(at).finer(layout.tile_log2).corners().grown(1);
+            let part = inside.within(span);
+            let (first, part) = (inside.place(part.first), part.from(span.first));
+            heights_m.paste(first, &tile.samples.heights_m, part);
+            if let Some(own) = &tile.samples.mask {
+                let blank = || Array2::filled(inside.size(), MASK_DATA);
+                mask.get_or_insert_with(blank).paste(first, own, part);
+            }
+        }
+        let whole = |plane: Array2<f32>| match inside == rect {
+            true => plane,
+            false => plane.cut_repeating(rect.from(inside.first)),
+        };
+        Ok(Samples { heights_m: whole(heights_m), smooth_m: None, mask: mask.map(whole) })
     }
 }
 

@@ -22,4 +22,4 @@ pub use drape::Drape;
 pub use handle::Terrain;
 pub use picture::Picture;
 pub use rows::TerrainRows;
-pub use source::TileSource;
+pub use source::{Outline, Part, TileSource};

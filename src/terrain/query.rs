@@ -81,9 +81,7 @@ impl Terrain {
         let layout = self.layout();
         let span = layout.span(node, layout.patch_log2, 0);
         let crosses = |heights_m| self.crossing(span, heights_m, origin, direction).is_some();
-        if !layout.has_node(node)
-            || !crosses(self.description().root.heights_m(self.exaggeration()))
-        {
+        if !layout.has_node(node) || !crosses(self.outline().root.heights_m(self.exaggeration())) {
             return Ok(None);
         }
         let (address, place) = layout.tile_of(node);

@@ -1,12 +1,11 @@
 //! The part of a terrain that is loaded: a page table, and the node records that it points to.
 //! The GPU holds a copy of both, in the same layout.
 
-use super::Terrain;
+use super::Part;
 use super::page_table::{Page, PageTable};
-use super::tile::{NodeRecord, Tile};
+use super::tile::NodeRecord;
 use super::vertex_bounds::BoundPacking;
-use crate::Result;
-use crate::geom::{Address, Layout};
+use crate::geom::{Address, Layout, Rect};
 
 /// What the adaptive mesher reads of a tile: its samples, without the rim.
 #[derive(Clone, Default)]
@@ -17,15 +16,10 @@ pub struct MeshTile {
 }
 
 impl MeshTile {
-    pub fn new(terrain: &Terrain, tile: &Tile) -> Result<Self> {
-        let mut bounds = Vec::new();
-        if terrain.description().has_vertex_bounds {
-            let packing = BoundPacking::new(&terrain.description().root);
-            bounds.extend(
-                terrain.source().vertex_bounds(tile)?.values.iter().map(|it| packing.pack(it)),
-            );
-        }
-        Ok(Self { heights_m: tile.samples.heights_m.without_rim(), bounds })
+    pub fn new(part: &Part, packing: BoundPacking) -> Self {
+        let bounds = part.bounds.as_ref().map_or(&[][..], |bounds| &bounds.values);
+        let bounds = bounds.iter().map(|bound| packing.pack(bound)).collect();
+        Self { heights_m: part.tile.samples.heights_m.without_rim(), bounds }
     }
 }
 
@@ -49,13 +43,13 @@ impl Resident {
 
     /// Every tile of a terrain, fully faded in, for selecting without a GPU.
     #[cfg(any(test, fuzzing))]
-    pub fn whole(terrain: &Terrain) -> Result<Self> {
+    pub fn whole(terrain: &super::Terrain) -> crate::Result<Self> {
         let mut resident = Self::new(*terrain.layout(), terrain.layout().tile_count() as usize);
         for (slot, tile) in (0..).zip(terrain.layout().all_tiles()) {
             resident.table.set(tile, Page::new(slot, super::page_table::FULL));
-            let tile = terrain.source().tile(tile)?;
-            resident.set_records(slot, &tile.nodes.values);
-            resident.set_host_tile(slot, MeshTile::new(terrain, &tile)?);
+            let part = Part::whole(terrain.source(), tile)?;
+            resident.set_records(slot, &part.tile.nodes.values);
+            resident.set_host_tile(slot, part.lines, MeshTile::new(&part, terrain.packing()));
         }
         Ok(resident)
     }
@@ -80,9 +74,22 @@ impl Resident {
         &self.host_tiles[usize::from(slot)]
     }
 
-    pub fn set_host_tile(&mut self, slot: u32, tile: MeshTile) {
+    /// `lines` are the samples that `part` holds.
+    pub fn set_host_tile(&mut self, slot: u32, lines: Rect, part: MeshTile) {
         self.host_tiles.resize(self.host_tiles.len().max(slot as usize + 1), MeshTile::default());
-        self.host_tiles[slot as usize] = tile;
+        let (tile, side) =
+            (&mut self.host_tiles[slot as usize], self.layout.tile_cells() as usize + 1);
+        if lines.size() == [side; 2] {
+            *tile = part;
+            return;
+        }
+        let ([width, _], [west, north]) = (lines.size(), lines.first.map(|line| line as usize));
+        for (y, row) in (north..).zip(part.heights_m.chunks(width)) {
+            tile.heights_m[y * side + west..][..width].copy_from_slice(row);
+        }
+        for (y, row) in (north..).zip(part.bounds.chunks(width)) {
+            tile.bounds[y * side + west..][..width].copy_from_slice(row);
+        }
     }
 
     pub fn set_records(&mut self, slot: u32, records: &[NodeRecord]) {

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 
 use super::Terrain;
-use super::grid::{Grid, RowSource};
-use super::tile::{MASK_DATA, Tile};
+use super::grid::{Grid, Mask, RowSource};
+use super::tile::{MASK_DATA, MASK_HOLE, Tile};
 use crate::Result;
 use crate::geom::Address;
 
@@ -13,11 +13,18 @@ pub struct TerrainRows {
     terrain: Terrain,
     /// The row of tiles that was read last.
     strip: Vec<Tile>,
+    has_mask: bool,
 }
 
 impl TerrainRows {
     pub fn new(terrain: Terrain) -> Self {
-        Self { terrain, strip: Vec::new() }
+        Self { terrain, strip: Vec::new(), has_mask: false }
+    }
+
+    /// A bake of these keeps every hole and every filled height as it is.
+    pub fn with_mask(terrain: Terrain) -> Self {
+        let has_mask = terrain.outline().has_holes || terrain.description().nodata_count > 0;
+        Self { has_mask, ..Self::new(terrain) }
     }
 }
 
@@ -26,10 +33,24 @@ impl RowSource for TerrainRows {
         &self.terrain.description().grid
     }
 
+    fn has_mask(&self) -> bool {
+        self.has_mask
+    }
+
     fn read_rows(&mut self, first_row: u32, heights_m: &mut [f32]) -> Result<()> {
+        self.read_masked_rows(first_row, heights_m, &mut [])
+    }
+
+    fn read_masked_rows(
+        &mut self,
+        first_row: u32,
+        heights_m: &mut [f32],
+        masks: &mut [Mask],
+    ) -> Result<()> {
+        masks.fill(Mask::Data);
         let layout = *self.terrain.layout();
-        let cells = layout.tile_cells() as usize;
-        for (row, out) in (first_row..).zip(heights_m.chunks_mut(layout.last[0] as usize + 1)) {
+        let (cells, width) = (layout.tile_cells() as usize, layout.last[0] as usize + 1);
+        for (row, out) in (first_row..).zip(heights_m.chunks_mut(width)) {
             let tile_y = row.min(layout.last[1] - 1) >> layout.tile_log2;
             if self.strip.first().is_none_or(|tile| tile.address.y != tile_y) {
                 let read = |x| self.terrain.source().tile(Address::new(0, x, tile_y));
@@ -42,8 +63,13 @@ impl RowSource for TerrainRows {
                 let count = out.len().min(cells + 1);
                 out[..count].copy_from_slice(&samples.heights_m.row(y)[1..=count]);
                 let mask = samples.mask.iter().flat_map(|mask| &mask.row(y)[1..=count]);
-                for (height_m, _) in out.iter_mut().zip(mask).filter(|(_, c)| **c != MASK_DATA) {
-                    *height_m = f32::NAN;
+                let first = (row - first_row) as usize * width + address.x as usize * cells;
+                for (x, &value) in mask.enumerate().filter(|(_, value)| **value != MASK_DATA) {
+                    match masks.get_mut(first + x) {
+                        Some(mask) if value == MASK_HOLE => *mask = Mask::Hole,
+                        Some(mask) => *mask = Mask::Filled,
+                        None => out[x] = f32::NAN,
+                    }
                 }
             }
         }

@@ -1,16 +1,54 @@
 //! Where a terrain's tiles come from. Streaming, queries and saving know only this trait.
 
-use super::tile::Tile;
+use std::any::Any;
+
+use super::tile::{NodeRecord, Samples, Tile};
 use super::vertex_bounds::VertexBound;
 use super::{Description, Drape};
 use crate::Result;
-use crate::geom::{Address, Array2};
+use crate::geom::{Address, Array2, Rect};
 
-pub trait TileSource: Send + Sync + 'static {
+/// What edits can change of a [`Description`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Outline {
+    /// The root's record, which bounds the whole surface.
+    pub root: NodeRecord,
+    pub has_holes: bool,
+}
+
+/// A rectangle of a tile.
+pub struct Part {
+    /// Its samples among the tile's. It starts and ends on multiples of four.
+    pub lines: Rect,
+    /// Those samples with their rim, and all of the tile's nodes.
+    pub tile: Tile,
+    /// Of those samples, if the terrain has them.
+    pub bounds: Option<Array2<VertexBound>>,
+}
+
+impl Part {
+    pub const STEP_LOG2: u32 = 2;
+
+    pub fn whole(source: &(impl TileSource + ?Sized), address: Address) -> Result<Self> {
+        let (tile, description) = (source.tile(address)?, source.description());
+        let bounds = description.has_vertex_bounds.then(|| source.vertex_bounds(&tile));
+        let lines = Rect::of_size([description.layout.tile_cells(); 2]).corners();
+        Ok(Self { lines, bounds: bounds.transpose()?, tile })
+    }
+}
+
+pub trait TileSource: Any + Send + Sync {
     /// What errors call it.
     fn name(&self) -> &str;
 
+    /// As it was opened.
     fn description(&self) -> &Description;
+
+    /// As it is now.
+    fn outline(&self) -> Outline {
+        let Description { root, hole_count, .. } = *self.description();
+        Outline { root, has_holes: hole_count > 0 }
+    }
 
     /// It may block, and is called from several threads at once.
     fn tile(&self, address: Address) -> Result<Tile>;
@@ -27,6 +65,31 @@ pub trait TileSource: Send + Sync + 'static {
     /// within a frame, so it should be at hand.
     fn revision_of(&self, _tile: Address) -> u64 {
         0
+    }
+
+    /// At least what has changed of a tile since a revision.
+    fn changed_part(&self, tile: Address, _since: u64) -> Result<Part> {
+        Part::whole(self, tile)
+    }
+
+    /// Rectangles of level 0 that hold every sample that has changed since a revision.
+    fn changes_since(&self, _revision: u64) -> Vec<Rect> {
+        Vec::new()
+    }
+
+    /// Runs `work` while no tile can change.
+    fn while_still(&self, work: &mut dyn FnMut()) {
+        work();
+    }
+
+    /// The source whose samples this one refines, and by how many levels.
+    fn coarse(&self) -> Option<(&dyn TileSource, u32)> {
+        None
+    }
+
+    /// Some heights and their mask, if they are cheaper to make than their tile of level 0 is.
+    fn few_samples(&self, _lines: Rect) -> Option<Result<Samples>> {
+        None
     }
 
     /// The colour image that comes with the heights.

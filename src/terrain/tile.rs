@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::geom::{Address, Array2, Layout};
+use crate::geom::{Address, Array2, Layout, Rect};
 
 /// The share of a node's split distance over which its children morph in.
 pub const MORPH_BAND: f32 = 0.25;
@@ -59,6 +59,12 @@ pub fn greater(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
+/// The filter between levels, along one axis. Equal values come out exactly.
+#[inline]
+pub fn tent(before: f32, own: f32, after: f32) -> f32 {
+    own + ((before - own) + (after - own)) / 4.0
+}
+
 /// The planes of one tile. Each has the tile's samples, edges included, and a rim of one more,
 /// so the tile's own first sample is at `[1, 1]`. Past the terrain, the last sample repeats.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -74,6 +80,13 @@ pub struct Samples {
 impl Samples {
     pub fn side(layout: &Layout) -> usize {
         layout.tile_cells() as usize + 3
+    }
+
+    /// A copy of a part of each plane.
+    pub fn cut(&self, part: Rect) -> Self {
+        let cut = |plane: &Array2<f32>| plane.cut(part);
+        let (smooth_m, mask) = (self.smooth_m.as_ref().map(cut), self.mask.as_ref().map(cut));
+        Self { heights_m: cut(&self.heights_m), smooth_m, mask }
     }
 
     /// The record of the square of `cells` cells whose first sample is `first` in the tile.

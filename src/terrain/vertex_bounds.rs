@@ -32,20 +32,20 @@ pub fn detail_m(own_m: f32, ends_m: [f32; 2]) -> f32 {
     0.5 * ((own_m - ends_m[0]) + (own_m - ends_m[1]))
 }
 
-/// The bounds of a tile of level 0, which follow from its samples and their rim.
+/// The bounds of a tile of level 0, or of a [part](super::Part), from its samples and their rim.
 pub fn leaf_bounds(samples: &Samples) -> Array2<VertexBound> {
     let heights_m = &samples.heights_m;
-    let side = heights_m.width - 2;
+    let size @ [width, height] = [heights_m.width - 2, heights_m.height() - 2];
     // For each cell, how far its centre lies over the diagonal that the source does not have.
-    let twists_m = Array2::from_fn([side + 1; 2], |x, y| {
+    let twists_m = Array2::from_fn([width + 1, height + 1], |x, y| {
         let [north, south] = [heights_m.row(y), heights_m.row(y + 1)];
         0.5 * ((north[x] - north[x + 1]) + (south[x + 1] - south[x]))
     });
-    let mut bounds = Array2::filled([side; 2], VertexBound::NONE);
-    for y in 0..side {
+    let mut bounds = Array2::filled(size, VertexBound::NONE);
+    for y in 0..height {
         let rows @ [north, row, south] = [y, y + 1, y + 2].map(|y| heights_m.row(y));
         let highest_m = |x: usize| rows.iter().fold(f32::MIN, |top, row| greater(top, row[x]));
-        for x in (1 - y % 2..side).step_by(2) {
+        for x in (1 - y % 2..width).step_by(2) {
             let ends_m =
                 if y % 2 == 0 { [row[x], row[x + 2]] } else { [north[x + 1], south[x + 1]] };
             // Of the four cells around a midpoint, these two have the other diagonal.
@@ -57,8 +57,8 @@ pub fn leaf_bounds(samples: &Samples) -> Array2<VertexBound> {
             };
         }
     }
-    for y in (1..side).step_by(2) {
-        for x in (1..side).step_by(2) {
+    for y in (1..height).step_by(2) {
+        for x in (1..width).step_by(2) {
             let holed = |mask: &Array2<f32>| {
                 mask.window([x, y], [x + 2, y + 2]).any(|value| value == MASK_HOLE)
             };
@@ -90,16 +90,22 @@ fn leaf_centre_error_m(heights_m: &Array2<f32>, twists_m: &Array2<f32>, [x, y]: 
 /// Packs a bound in the 32 bits that meshers read: the upper half of the error's bits, with the hole
 /// for its sign, and the top in steps of the terrain's range. Both are rounded up, so parents stay
 /// over their children. See `VertexBound` in shaders/include/bisection.glsl.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct BoundPacking {
     pub base_m: f32,
     pub step_m: f32,
 }
 
 impl BoundPacking {
-    pub fn new(root: &NodeRecord) -> Self {
-        let step_m = (root.max_m - root.min_m) / f32::from(u16::MAX - 2);
-        Self { base_m: root.min_m, step_m: step_m.max(f32::MIN_POSITIVE) }
+    /// Round numbers, which few edits change: the step is a power of two, and the base an odd
+    /// multiple of 2^14 steps.
+    pub fn new(root: &NodeRecord, spacing_m: [f64; 2]) -> Self {
+        let [low_m, high_m] = root.heights_m(1.0);
+        let least_m = ((high_m - low_m) / 32760.0).max(spacing_m[0].min(spacing_m[1]) / 256.0);
+        let step_m = least_m.log2().ceil().exp2();
+        let half_m = 32768.0 * step_m;
+        let base_m = ((low_m / half_m + 0.5).floor() - 0.5) * half_m;
+        Self { base_m: base_m as f32, step_m: step_m as f32 }
     }
 
     #[inline]

@@ -5,10 +5,11 @@
 mod queue;
 
 use bytemuck::Zeroable;
+use glam::DVec2;
 
 use self::queue::{Due, LightQueue, MAX_TILES_PER_FRAME};
 use crate::Result;
-use crate::geom::Address;
+use crate::geom::{Address, Rect};
 use crate::gpu::{Inputs, Pipelines, Recorder};
 use crate::render::{Environment, Quality, shaders};
 use crate::terrain::Terrain;
@@ -16,6 +17,8 @@ use crate::terrain::resident::Resident;
 use crate::terrain::tile::NodeRecord;
 
 const GROUP_SIDE: u32 = 8;
+/// While edits keep coming, the ground that they may shade is lit again after this many frames.
+const EDIT_FRAMES: u32 = 8;
 
 shared_struct! {
     pub struct LightJob {
@@ -38,6 +41,11 @@ pub struct LightPass {
     pub queue: LightQueue,
     /// The tiles that this frame lights.
     due: Vec<Due>,
+    /// The terrain's last revision, the edits whose surroundings are yet to be outdated, and for how
+    /// many frames they have waited.
+    revision: u64,
+    edits: Vec<Rect>,
+    edit_frames: u32,
 }
 
 impl LightPass {
@@ -46,6 +54,9 @@ impl LightPass {
             job: LightJob::zeroed(),
             queue: LightQueue::new(slots, stale_per_frame),
             due: Vec::with_capacity(MAX_TILES_PER_FRAME as usize),
+            revision: 0,
+            edits: Vec::new(),
+            edit_frames: 0,
         }
     }
 
@@ -56,6 +67,26 @@ impl LightPass {
             resident.table.set(tile, page.unlit(self.queue.follow(tile, page)));
         }
         self.queue.outdate_neighbours(resident);
+    }
+
+    /// Outdates the tiles that edits may shade, or may have shaded, once the edits pause.
+    pub fn follow_edits(&mut self, terrain: &Terrain) {
+        let last = std::mem::replace(&mut self.revision, terrain.source().revision());
+        if last != self.revision {
+            self.edits.extend(terrain.source().changes_since(last));
+        }
+        self.edit_frames += u32::from(!self.edits.is_empty());
+        if self.edits.is_empty() || last != self.revision && self.edit_frames < EDIT_FRAMES {
+            return;
+        }
+        let (edited, job) = (self.edits.drain(..).fold(Rect::EMPTY, Rect::union), self.job);
+        self.edit_frames = 0;
+        self.queue.outdate(|tile, extent| job.reads(terrain, tile, extent, edited));
+    }
+
+    /// Whether a tile in view needs light, or may do so.
+    pub fn has_work(&self) -> bool {
+        self.queue.has_work() || !self.edits.is_empty()
     }
 
     /// Chooses the waiting tiles that this frame has room for, and lets shading read them.
@@ -77,11 +108,16 @@ impl LightPass {
 
     /// Outdates every tile if the light has changed.
     pub fn aim(&mut self, terrain: &Terrain, environment: &Environment, quality: Quality) {
-        let job = LightJob::new(terrain, environment, quality);
-        if job != self.job {
-            self.job = job;
+        let mut job = LightJob::new(terrain, environment, quality);
+        // An edit of the summit is no reason to light everything again.
+        let is_near = (0.8..1.25).contains(&(job.sky_radius_m / self.job.sky_radius_m));
+        if is_near && job.exaggeration == self.job.exaggeration {
+            job.sky_radius_m = self.job.sky_radius_m;
+        }
+        if (LightJob { top_m: self.job.top_m, ..job }) != self.job {
             self.queue.outdate_all();
         }
+        self.job = job;
     }
 
     /// Lights the chosen tiles, each of `side` samples.
@@ -105,7 +141,7 @@ impl LightPass {
 impl LightJob {
     fn new(terrain: &Terrain, environment: &Environment, quality: Quality) -> Self {
         let (azimuth, root) =
-            (environment.sun_azimuth_degrees.to_radians(), terrain.description().root);
+            (environment.sun_azimuth_degrees.to_radians(), terrain.outline().root);
         let [[_, low_m, _], [east_m, high_m, south_m]] = terrain.bounds_m();
         Self {
             last: terrain.layout().last,
@@ -123,5 +159,26 @@ impl LightJob {
             },
             ..Self::zeroed()
         }
+    }
+
+    /// Whether the light of a tile can depend on some samples: they are within the sky's radius, or
+    /// toward the sun and no farther than the summit's shadow is long.
+    fn reads(&self, terrain: &Terrain, tile: Address, extent: &NodeRecord, samples: Rect) -> bool {
+        let (layout, spacing_m) = (terrain.layout(), DVec2::from(terrain.spacing_m()));
+        let place_m = |at: [f64; 2]| DVec2::from(at) * spacing_m;
+        let [first, last] =
+            layout.span(tile, layout.tile_log2, 0).map(|at| place_m(at.map(f64::from)));
+        let [from, to] = [samples.first, samples.end].map(|at| place_m(at.map(f64::from)));
+        let (offset, sizes) = ((from + to - first - last) / 2.0, (to - from + last - first) / 2.0);
+        // Far ground is read from coarser levels, whose cells reach farther.
+        let slack_m = offset.length() / 16.0 + spacing_m.max_element() * f64::from(4 << tile.level);
+        let gap_m = (offset.abs() - sizes).max(DVec2::ZERO).length();
+        let to_sun = DVec2::from(self.to_sun.map(f64::from));
+        let rise_m = f64::from((self.top_m - extent.min_m) * self.exaggeration);
+        let lowest_slope = f64::from(self.sun_slope - 0.05 * (1.0 + self.sun_slope.powi(2)));
+        let is_sunward = offset.dot(to_sun) > -sizes.length()
+            && offset.perp_dot(to_sun).abs() < sizes.dot(to_sun.perp().abs()) + slack_m
+            && gap_m * lowest_slope < rise_m;
+        is_sunward || gap_m < f64::from(self.sky_radius_m) + slack_m
     }
 }

@@ -49,7 +49,7 @@ impl Occlusion {
         let eye = plan(camera.eye);
         let margins_m = Vec4::from((eye.as_vec2(), (plan(max) - eye).as_vec2()));
         let open_edges = margins_m.cmple(Vec4::splat(clearance_m as f32)).bitmask();
-        let has_holes = terrain.description().hole_count > 0;
+        let has_holes = terrain.outline().has_holes;
         let knows_its_holes = !has_holes || terrain.description().has_vertex_bounds;
         let all_rays_go_ahead =
             rays.iter().all(|&ray| plan(ray).dot(forward) > 0.05 * ray.length());

@@ -41,6 +41,18 @@ impl TopSteps {
         Self { finest_m, step_m: finest_m * f64::from(1 << level) }
     }
 
+    /// A height, rounded up as a stored top is.
+    pub fn stored_m(self, top_m: f32) -> f32 {
+        self.top_m(self.code(top_m))
+    }
+
+    /// The least stored top that is no lower than one of a finer level.
+    pub fn over_m(self, finer_m: f32) -> f32 {
+        let code = self.code(finer_m);
+        let lower_m = self.top_m(code.wrapping_sub(1));
+        if lower_m >= finer_m { lower_m } else { self.top_m(code) }
+    }
+
     fn code(self, top_m: f32) -> u32 {
         let (top_m, most_m) = (f64::from(top_m), MOST_TOP_STEPS * self.finest_m);
         let steps = top_m.max(-most_m) / self.step_m;
@@ -127,6 +139,11 @@ pub fn decode(
 fn before(mut square: [usize; 2], axis: usize) -> [usize; 2] {
     square[axis] = square[axis].saturating_sub(1);
     square
+}
+
+/// An error, rounded up as a stored one is.
+pub fn stored_error_m(exact_m: f32) -> f32 {
+    error_m(error_code(exact_m))
 }
 
 fn error_code(error_m: f32) -> u32 {

@@ -2,7 +2,7 @@
 
 pub mod bounds_codec;
 pub mod drape_codec;
-mod plane_codec;
+pub mod plane_codec;
 pub mod sections;
 pub mod tile_codec;
 mod writer;

@@ -110,6 +110,7 @@ pub fn read(file: &Container) -> Result<Description> {
     Ok(Description {
         grid,
         layout,
+        origin: [0; 2],
         range_m,
         nodata_count,
         hole_count,

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 
-use crate::terrain::TerrainRows;
 use crate::terrain::grid::{MemorySource, RowSource};
+use crate::terrain::{Part, TerrainRows};
 use crate::tests::render::support::*;
 use crate::{Result, Terrain};
 
@@ -21,9 +21,7 @@ fn heights_m(terrain: &Terrain) -> Result<Vec<f32>> {
 fn read_all(bytes: &[u8]) -> Result<String> {
     let terrain = Terrain::from_source(bytes.to_vec(), "world.orogen")?;
     let tiles = terrain.layout().all_tiles().map(|tile| {
-        crate::terrain::resident::MeshTile::new(&terrain, &terrain.source().tile(tile)?)
-            .and(terrain.source().tile(tile))
-            .map(|it| it.nodes)
+        Part::whole(terrain.source(), tile).and(terrain.source().tile(tile)).map(|it| it.nodes)
     });
     let drape = terrain.drape().map(|drape| drape.tile(drape.layout.root())).transpose()?;
     let sums = drape.iter().flatten().flatten().map(|&value| u64::from(value)).sum::<u64>();

@@ -3,6 +3,8 @@
 mod adaptive;
 mod baking;
 mod culling;
+mod edited_data;
+mod edited_pictures;
 mod faults;
 mod file;
 mod geometry;

@@ -51,6 +51,7 @@ fn a_source_of_67_million_samples_a_side_is_drawn_and_queried_alike_at_its_far_c
     let terrain = Terrain::new(Ripples(Description {
         grid: MemorySource::new([SIDE; 2], [1.0; 2], Vec::new()).grid,
         layout,
+        origin: [0; 2],
         range_m: [-1.0, 1.0],
         nodata_count: 0,
         hole_count: 0,

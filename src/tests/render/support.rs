@@ -8,9 +8,10 @@ use rustc_hash::FxHashMap;
 
 use crate::bake::BakeOptions;
 use crate::headless::{Headless, HeadlessDevice, HeadlessOptions};
+use crate::terrain::TerrainRows;
 use crate::terrain::grid::MemorySource;
 pub use crate::tests::gpu::{file_of, mountains, on_gpu};
-use crate::{ByteSource, Camera, Mesh, Shading, Terrain, ViewSettings};
+use crate::{Brush, ByteSource, Camera, Mesh, Region, Shading, Terrain, ViewSettings};
 
 pub const SIZE_PX: [u32; 2] = [240, 135];
 
@@ -159,4 +160,41 @@ impl ByteSource for Unreliable {
             self.bytes.read_at(offset, buffer)
         }
     }
+}
+
+/// A dab of any brush or a rectangle of any heights, of any size, and often on the terrain's edge.
+pub fn any_edit(terrain: &Terrain, random: &mut Rng) {
+    let ([_, low_m, _], [east_m, high_m, south_m]) = terrain.bounds_m().into();
+    let (height_m, share) = (low_m + (high_m - low_m) * (1.4 * random.f64() - 0.2), random.f64());
+    if random.u8(..3) == 0 {
+        let size =
+            terrain.size().map(|side| random.u32(1..=side.min(1 << random.clone().u32(..9))));
+        let first = [0, 1].map(|axis| {
+            let most = (terrain.size()[axis] - size[axis]) as i32;
+            random.i32(-most / 4..=most + most / 4).clamp(0, most)
+        });
+        let any_m =
+            |_| if random.u8(..) == 0 { f32::NAN } else { height_m as f32 + 9.0 * random.f32() };
+        let heights_m: Vec<_> = (0..size[0] * size[1]).map(any_m).collect();
+        return terrain.set_heights(Region { first, size }, &heights_m).unwrap();
+    }
+    let by_m = 400.0 * share.powi(3);
+    let brushes = [
+        Brush::Raise(by_m),
+        Brush::Lower(by_m),
+        Brush::Smooth(share),
+        Brush::Flatten { height_m, share: 1.0 },
+        Brush::Hole,
+        Brush::Mend,
+    ];
+    let centre_m =
+        [east_m, south_m].map(|side_m| side_m * (1.2 * random.f64() - 0.1).clamp(0.0, 1.0));
+    let radius_m = terrain.spacing_m()[0] * (1.0 + 90.0 * random.f64().powi(2));
+    terrain.stroke().paint(brushes[random.usize(..6)], centre_m, radius_m).unwrap();
+}
+
+/// The terrain as a bake of its present heights makes it.
+pub fn baked_afresh(terrain: &Terrain) -> Terrain {
+    let mut rows = TerrainRows::with_mask(terrain.clone());
+    Terrain::from_source(file_of(&mut rows, &terrain.bake_options()), "afresh").unwrap()
 }

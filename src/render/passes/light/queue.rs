@@ -75,6 +75,14 @@ impl LightQueue {
         self.slots[slot as usize] = Slot::hidden(tile, extent);
     }
 
+    /// Follows an edit of the tile in a slot. It keeps its light until it gets new.
+    pub fn revise(&mut self, slot: u32, extent: NodeRecord) {
+        let slot = &mut self.slots[slot as usize];
+        slot.extent = extent;
+        slot.outdate();
+        self.is_outdated = true;
+    }
+
     /// Follows a change of a tile's page. Returns whether the tile shows, but has no light.
     pub fn follow(&mut self, tile: Address, page: Page) -> bool {
         if page.fade() == 0 {
@@ -108,7 +116,11 @@ impl LightQueue {
     }
 
     pub fn outdate_all(&mut self) {
-        self.slots.iter_mut().for_each(Slot::outdate);
+        self.outdate(|_, _| true);
+    }
+
+    pub fn outdate(&mut self, is_affected: impl Fn(Address, &NodeRecord) -> bool) {
+        self.slots.iter_mut().filter(|it| is_affected(it.tile, &it.extent)).for_each(Slot::outdate);
         self.is_outdated = true;
     }
 
