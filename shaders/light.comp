@@ -29,8 +29,13 @@ layout(push_constant) uniform LightJob {
 const float OWN_CELLS = 32.0;
 const float NO_GROUND_M = -1e30;
 
+// Points are in samples from the tile's first, so that they stay exact in a world of any size.
+ivec2 anchor = job.tile << TILE_LOG2 + job.level;
+vec2 first_point = vec2(-anchor);
+vec2 last_point = vec2(job.last - anchor);
+
 bool on_terrain(vec2 point) {
-    return all(greaterThanEqual(point, vec2(0.0))) && all(lessThanEqual(point, vec2(job.last)));
+    return all(greaterThanEqual(point, first_point)) && all(lessThanEqual(point, last_point));
 }
 
 // A point of one level's grid.
@@ -41,15 +46,16 @@ struct Place {
     vec2 within;
 };
 
-// Finds a point (in source samples) that lies `cells` of this tile's cells away.
+// Finds a point that lies `cells` of this tile's cells away.
 Place place_of(vec2 point, float cells) {
     int level = job.level + (cells <= OWN_CELLS ? 0 : max(int(log2(cells / float(TILE_CELLS)) + 2.0), 1));
     for (level = min(level, ROOT_LEVEL); ; level++) {
-        vec2 on_level = point * exp2(float(-level));
-        ivec2 cell = min(ivec2(on_level), (job.last - 1) >> level);
+        ivec2 whole = anchor >> level;
+        vec2 rest = (vec2(anchor - (whole << level)) + point) * exp2(float(-level));
+        ivec2 cell = clamp(whole + ivec2(floor(rest)), ivec2(0), (job.last - 1) >> level);
         uint page = page_of(level, cell >> TILE_LOG2);
         if (page_fade(page) > 0 || level >= ROOT_LEVEL) {
-            return Place(page_slot(page), level, cell & (TILE_CELLS - 1), on_level - vec2(cell));
+            return Place(page_slot(page), level, cell & (TILE_CELLS - 1), rest - vec2(cell - whole));
         }
     }
 }
@@ -104,8 +110,8 @@ vec3 surroundings(vec2 origin, float height_m) {
         vec2 horizons = vec2(0.0);
         for (float cells = 1.0; cells < 4.0 || cells * step_m < job.sky_radius_m; cells *= 3.0) {
             // Past the terrain's edge the ground goes on level, so that nothing ends in a line.
-            vec2 ahead = clamp(origin + pace * cells, vec2(0.0), vec2(job.last));
-            vec2 behind = clamp(origin - pace * cells, vec2(0.0), vec2(job.last));
+            vec2 ahead = clamp(origin + pace * cells, first_point, last_point);
+            vec2 behind = clamp(origin - pace * cells, first_point, last_point);
             vec2 rises_m = vec2(ground_m(place_of(ahead, cells), false), ground_m(place_of(behind, cells), false)) - height_m;
             vec2 slopes = mix(rises_m, vec2(0.0), lessThan(rises_m, vec2(NO_GROUND_M / 2.0)))
                 * (job.exaggeration / (cells * step_m));
@@ -126,7 +132,7 @@ void main() {
     if (any(greaterThan(point, ivec2(TILE_CELLS))) || any(greaterThan(line, (job.last >> job.level) + 1))) {
         return;
     }
-    vec2 origin = vec2(min(line << job.level, job.last));
+    vec2 origin = vec2(min(line << job.level, job.last) - anchor);
     ivec2 texel = slot_origin(job.slot) + point;
     float height_m = texelFetch(height_atlas, texel, 0).x;
     float clearance = sun_clearance(origin, height_m);

@@ -53,7 +53,7 @@ void main() {
     vec4 lows_m = min(heights.sides_m, unsplit_m);
     vec4 highs_m = max(heights.sides_m, unsplit_m);
     // A tile that does not show adds nothing to the surface, and has errors of 0 here.
-    float error_m = children.errors_m[k];
+    float error_m = children.errors_m[k] * params.doubt;
 
     ivec2 corner = centre + CORNERS[k] * half_side;
     ivec2 middle = ivec2(children.x[k], children.y[k]);

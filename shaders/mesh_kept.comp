@@ -30,7 +30,7 @@ void descend(int level, uint place, uint next_first) {
     ivec2 centre = ivec2(it.xy);
     Heights heights = heights_of(centre_texel(centre, level, int(it.z >> 16)));
     Children children = children_of(centre, level, heights);
-    vec4 floors_m = quadrant_floors_m(heights) - children.errors_m;
+    vec4 floors_m = quadrant_floors_m(heights) - children.errors_m * params.doubt;
     for (int k = 0; k < 4; k++) {
         if (children.weights[k] < KEPT || !children.on_terrain[k]) {
             continue;

@@ -76,6 +76,8 @@ void add_proxy(ObjectNode node, uint places) {
     vec3 size_m = node.max - node.min;
     Placed it = Placed(mat3x4(max(max(size_m.x, size_m.y), size_m.z) / 65535.0), node.min, node.level + 1);
     for (uint page = gl_LocalInvocationIndex; page < node.proxy_pages; page += GROUP) {
+        // A cluster on edited ground may lie above or below its node's box.
+        it.rows[1].w = it.rows[1].y * float(int(read_page(page_at(node.first_proxy_slot + page), 2).w));
         add_cluster(it, node.first_proxy_slot + page, places, true);
     }
     if (gl_LocalInvocationIndex == 0 && (places & IN_VIEW) != 0) {

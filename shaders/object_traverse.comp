@@ -18,8 +18,8 @@ void add_batch(uint batch) {
 
 // The squared distance, and the error or the size that the rule weighs against it.
 vec2 measure(ObjectNode node) {
-    vec3 low = less_eye(node.min, frame.params.lod_eye);
-    vec3 high = less_eye(node.max, frame.params.lod_eye);
+    vec3 low = less_eye(node.min + vec3(0.0, frame.params.lifts_m.x, 0.0), frame.params.lod_eye);
+    vec3 high = less_eye(node.max + vec3(0.0, frame.params.lifts_m.y, 0.0), frame.params.lod_eye);
     bool by_height = frame.params.rule == BY_SCREEN_HEIGHT;
     vec3 way = by_height ? (low + high) * 0.5 : max(max(low, -high), 0.0);
     vec3 size_m = node.max - node.min;
@@ -57,8 +57,8 @@ void main() {
     uint index = depth == 0 ? 0 : words[(depth & 1) * frame.node_count + gl_GlobalInvocationID.x];
     ObjectNode node = object_nodes[index];
     uint state = state_of(index);
-    vec3 low = less_eye(node.min, frame.params.cull_eye);
-    vec3 high = less_eye(node.max, frame.params.cull_eye);
+    vec3 low = less_eye(node.min + vec3(0.0, frame.params.lifts_m.x, 0.0), frame.params.cull_eye);
+    vec3 high = less_eye(node.max + vec3(0.0, frame.params.lifts_m.y, 0.0), frame.params.cull_eye);
     uint places = IN_VIEW | frame.params.casts_shadows * IN_SHADOW_BOX;
     places = places_of(places, low, high, frame.use_horizon != 0);
     bool uses_proxy = frame.params.rule != ORIGINALS_ONLY && node.error_m >= 0.0;

@@ -83,7 +83,7 @@ fn objects(bytes: &[u8]) -> Result<()> {
     let objects = Objects::from_source(bytes.to_vec(), "fuzz")?;
     (0..).zip(&objects.directory().parts).try_for_each(|(number, part)| match part.role {
         Role::Piece => objects.mesh(number).map(drop),
-        _ => pages::load(&objects, number).map(drop),
+        _ => pages::load(&objects, number, |_, _| Ok(())).map(drop),
     })
 }
 

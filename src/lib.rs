@@ -32,6 +32,7 @@ mod fuzzing;
 mod geom;
 mod gpu;
 mod headless;
+mod invent;
 mod lod;
 mod objects;
 mod open;
@@ -45,6 +46,7 @@ mod tests;
 
 #[cfg(feature = "cli")]
 pub use app::run_program;
+pub use bake::generator::Preset;
 pub use bake::{BakeOptions, Voids};
 pub use edit::{Brush, Region, Stroke};
 pub use error::{Error, ErrorKind, Result};

@@ -8,15 +8,17 @@ use std::sync::Arc;
 
 use tempfile::{SpooledData, SpooledTempFile};
 
+use crate::bake::generator::{Preset, Recipe};
 use crate::bake::{BakeOptions, Voids, import, write_drape};
 use crate::edit::Edited;
+use crate::invent::{Detailed, Endless};
 use crate::sources::FileSource;
 use crate::store::container::{Container, ContainerWriter};
 use crate::store::{ByteSource, cannot_write, write_whole};
 use crate::terrain::drape::{DrapeShape, DrapeSource};
 use crate::terrain::format::{TERRAIN_FILE, drape_codec};
 use crate::terrain::grid::{Grid, MemorySource, RowSource};
-use crate::terrain::{Drape, Picture, Terrain, TerrainRows, color};
+use crate::terrain::{Description, Drape, Picture, Terrain, TerrainRows, color};
 use crate::{Error, ErrorKind, Result};
 
 /// Heights that have yet to be baked. They are read in strips, so they need not fit in memory.
@@ -168,6 +170,55 @@ impl Terrain {
         Heights::new(source, "heights").bake(&BakeOptions::default(), carry_on)
     }
 
+    /// A generated world that is made as it is seen, and reaches 2²² samples to each side of the
+    /// origin. The same seed gives the same ground on any machine. Its errors are estimates.
+    ///
+    /// ```
+    /// let world = orogen::Terrain::endless(orogen::Preset::Hills, 7)?;
+    /// assert!(world.height_at(-3.0e7, 2.0e7)?.is_some());
+    /// # Ok::<(), orogen::Error>(())
+    /// ```
+    pub fn endless(preset: Preset, seed: u64) -> Result<Self> {
+        Self::of_recipe(&Recipe::of(preset), seed, BakeOptions::default().patch_size)
+    }
+
+    pub(crate) fn of_recipe(recipe: &Recipe, seed: u64, patch_size: u32) -> Result<Self> {
+        Endless::generated(recipe, seed, patch_size).map(Edited::new).map(Self::new)
+    }
+
+    /// An endless world whose height at world position `x`, `z` is the host's to say. The function
+    /// is called at samples, from any thread, and must always give one place the same height.
+    /// Heights are kept within `range_m`, and NaN is its lower end.
+    ///
+    /// ```
+    /// let dunes = |x: f64, z: f64| (8.0 * (x / 40.0).sin() * (z / 90.0).cos()) as f32;
+    /// let desert = orogen::Terrain::from_fn([2.0, 2.0], [-8.0, 8.0], dunes)?;
+    /// assert_eq!(desert.height_at(-60.0, 4.0)?, Some(dunes(-60.0, 4.0).into()));
+    /// # Ok::<(), orogen::Error>(())
+    /// ```
+    pub fn from_fn(
+        spacing_m: [f64; 2],
+        range_m: [f64; 2],
+        height_m: impl Fn(f64, f64) -> f32 + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let patch_size = BakeOptions::default().patch_size;
+        Endless::of_function(spacing_m, range_m, patch_size, height_m)
+            .map(Edited::new)
+            .map(Self::new)
+    }
+
+    /// The same terrain with `levels` of invented relief between its samples, each of which halves
+    /// the cells. The samples stay where they are. Queries answer for the refined surface, and
+    /// both terrains share their edits. The most is 12, or what makes a side of 2²⁹ cells.
+    pub fn detailed(&self, levels: u32) -> Result<Self> {
+        let coarse = self.coarse().clone();
+        match levels {
+            0 => coarse,
+            _ => Self::over(Box::new(Detailed::new(coarse.clone(), levels)?), Some(coarse)),
+        }
+        .exaggerated(self.exaggeration())
+    }
+
     /// Writes an `.orogen` file of the newest version, with the edits made so far and the drape, but
     /// without exaggeration or invented detail. `progress` and the result are those of
     /// [`Heights::bake_to_file`]. An endless world has [`save_edits`](Self::save_edits) instead.
@@ -209,13 +260,13 @@ impl Drape {
     /// and else is stretched over all of it.
     #[cfg(feature = "codecs")]
     pub fn open(path: impl AsRef<Path>, terrain: &Terrain) -> Result<Self> {
-        let (source, _) = crate::formats::open_drape(path.as_ref(), &terrain.description().grid)?;
+        let (source, _) = crate::formats::open_drape(path.as_ref(), &draped(terrain)?.grid)?;
         Self::bake(source, &path.as_ref().display().to_string())
     }
 
     /// Stretches an sRGB picture over all of `terrain`, with north at the top.
     pub fn from_picture(picture: Picture, terrain: &Terrain) -> Result<Self> {
-        let corners = [[0.0; 2], terrain.layout().last.map(f64::from)];
+        let corners = [[0.0; 2], draped(terrain)?.layout.last.map(f64::from)];
         let shape = DrapeShape { size_px: picture.size, corners };
         let read_rows = move |first_row: u32, out: &mut [[u8; 4]]| {
             let rows = &picture.pixels[first_row as usize * picture.size[0] as usize..];
@@ -244,6 +295,12 @@ impl Picture {
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         crate::formats::read_picture(path.as_ref()).map(|(picture, _)| picture)
     }
+}
+
+/// That of the samples over which a drape lies.
+fn draped(terrain: &Terrain) -> Result<&Description> {
+    let description = Some(terrain.coarse().description()).filter(|it| !it.is_endless());
+    description.ok_or_else(|| Error::setting("an image cannot be draped over an endless world"))
 }
 
 /// The progress function that nobody watches.

@@ -36,6 +36,8 @@ struct ObjectLodParams {
     float split_scale;
     float hiding_scale;
     uint casts_shadows;
+    vec2 lifts_m;
+    vec2 unused;
 };
 
 struct ObjectFrame {

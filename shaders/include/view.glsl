@@ -23,7 +23,8 @@ struct LodParams {
     uint capacity;
     float top_base_m;
     float top_step_m;
-    vec2 unused;
+    float doubt;
+    float unused;
 };
 
 struct Occlusion {

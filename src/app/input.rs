@@ -5,12 +5,13 @@ use std::path::PathBuf;
 use clap::{Args, ValueHint};
 
 use self::value::Names;
-use crate::Result;
 use crate::app::scene;
 use crate::bake::curve::HeightCurve;
 use crate::bake::generator::{Generator, Preset, Recipe};
 use crate::bake::voids::Voids;
 use crate::formats::{self, ByteOrder, Encoding, RawType, ReadOptions, ZUnit};
+use crate::invent::MAX_DETAIL;
+use crate::{Error, Result};
 
 #[derive(Args, Clone, Debug)]
 pub struct InputArgs {
@@ -57,12 +58,31 @@ pub struct InputArgs {
     /// Fill no-data or leave holes [default: auto, which fills only enclosed voids]
     #[arg(long, value_name = "MODE", value_parser = value::one_of(VOID_MODES), ignore_case = true, help_heading = INPUT)]
     pub voids: Option<Voids>,
+    /// Edits that were saved from this terrain, to lay over it
+    #[arg(long, value_name = "F.edits", value_hint = ValueHint::FilePath, help_heading = INPUT)]
+    pub edits: Option<PathBuf>,
+    /// Levels of invented relief between the samples, each of which halves the cells: 7 takes 30 m to 23 cm
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(0..=i64::from(MAX_DETAIL)), help_heading = INPUT)]
+    pub detail: Option<u32>,
 
-    /// Samples in the terrain that is generated when no file is named [default: 2049]
-    #[arg(long, value_name = "N[xM]", value_parser = value::grid_size, help_heading = GENERATED)]
-    terrain_size: Option<[u32; 2]>,
+    /// Samples in the terrain that is generated when no file is named, or endless [default: 2049]
+    #[arg(long, value_name = "N[xM]", value_parser = terrain_size, help_heading = GENERATED)]
+    terrain_size: Option<TerrainSize>,
     #[command(flatten)]
     recipe: RecipeArgs,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum TerrainSize {
+    Samples([u32; 2]),
+    Endless,
+}
+
+fn terrain_size(text: &str) -> Result<TerrainSize, String> {
+    if text.trim().eq_ignore_ascii_case("endless") {
+        return Ok(TerrainSize::Endless);
+    }
+    value::grid_size(text).map(TerrainSize::Samples).map_err(|cause| cause + ", or endless")
 }
 
 /// The flags that describe a generated terrain.
@@ -136,7 +156,7 @@ impl InputArgs {
         let scenes = self.inputs.iter().filter(|path| scene::is_scene(path));
         let named =
             scenes.clone().flat_map(|path| scene::Scene::read(path)).flat_map(|it| it.files());
-        let others = formats::with_sidecars(named.collect());
+        let others = formats::with_sidecars(named.chain(self.edits.clone()).collect());
         scenes.cloned().chain(formats::files_read(&self.terrain_paths())).chain(others).collect()
     }
 
@@ -156,8 +176,36 @@ impl InputArgs {
 
     /// The terrain that is generated when no file is named.
     pub fn generator(&self) -> Result<Generator> {
-        let recipe = self.recipe.recipe(self.spacing, self.height_range);
-        Generator::new(&recipe, self.terrain_size.unwrap_or([2049; 2]), self.recipe.seed)
+        let TerrainSize::Samples(size) =
+            self.terrain_size.unwrap_or(TerrainSize::Samples([2049; 2]))
+        else {
+            return Err(Error::setting(
+                "an endless world cannot be read whole; `orogen generate --origin COL,ROW` writes a window of it",
+            ));
+        };
+        Generator::new(&self.recipe(), size, self.recipe.seed)
+    }
+
+    pub fn recipe(&self) -> Recipe {
+        self.recipe.recipe(self.spacing, self.height_range)
+    }
+
+    /// The lines of a scene that give this endless world.
+    pub fn endless_keys(&self) -> String {
+        let recipe @ Recipe { feature_size, octaves, persistence, lacunarity, spacing_m, .. } =
+            self.recipe();
+        let preset = PRESETS.iter().find(|it| it.1 == recipe.preset).map_or("", |it| it.0);
+        format!(
+            "terrain-size = \"endless\"\npreset = \"{preset}\"\nseed = \"{}\"\n\
+             feature-size = {feature_size}\noctaves = {octaves}\npersistence = {persistence}\n\
+             lacunarity = {lacunarity}\nspacing = {spacing_m:?}\nheight-range = {:?}\n",
+            self.seed(),
+            recipe.full_range_m(),
+        )
+    }
+
+    pub fn is_endless(&self) -> bool {
+        self.terrain_size == Some(TerrainSize::Endless) && self.terrain_paths().is_empty()
     }
 }
 
@@ -212,6 +260,12 @@ pub mod value {
             return Err("the two heights must differ".into());
         }
         Ok(range_m)
+    }
+
+    pub fn sample(text: &str) -> Result<[i32; 2], String> {
+        let (column, row) = text.split_once(',').unwrap_or_default();
+        let both = column.trim().parse().ok().zip(row.trim().parse().ok());
+        both.map(Into::into).ok_or_else(|| "give a column and a row, as in -2000,350".into())
     }
 
     pub fn grid_size(text: &str) -> Result<[u32; 2], String> {

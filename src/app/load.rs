@@ -8,6 +8,8 @@ use crate::app::nodata::{Watched, nodata_warning};
 use crate::app::{cache, console, wording};
 use crate::bake::BakeOptions;
 use crate::bake::voids::Voids;
+
+use crate::edit::Edited;
 use crate::open::{Heights, is_terrain_file};
 use crate::terrain::TerrainRows;
 use crate::terrain::grid::{RowSource, nodata_mark};
@@ -18,19 +20,54 @@ const MAX_SAMPLES_IN_MEMORY: u64 = 100_000_000;
 /// A larger bake waits in a temporary file, so that it does not stand beside its tiles on the device.
 const MAX_BAKED_BYTES: usize = 32 << 20;
 
-/// The terrain, exaggerated. What was assumed while reading it is printed.
+/// The terrain with its edits and its detail, exaggerated. What was assumed while reading it is
+/// printed.
 pub fn terrain(input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
+    let terrain = edited(input, patch_size)?.detailed(input.detail.unwrap_or(0))?;
+    if terrain.description().detail > 0 {
+        let [source_m, finest_m] = [terrain.spacing_m()[1], terrain.cell_m().y];
+        console::note_once(format!(
+            "note: relief finer than the samples' {source_m:.2} m is invented, down to {finest_m:.2} m."
+        ));
+    }
+    terrain.exaggerated(input.exaggeration())
+}
+
+/// The same with no detail, and not exaggerated.
+pub fn edited(input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
     let terrain = match baked_file(input)? {
+        None if input.is_endless() => endless(input, patch_size)?,
         Some(path) => open_baked(&path, input, patch_size)?,
         None => bake(input, patch_size)?,
     };
     note_voids(&terrain);
-    terrain.exaggerated(input.exaggeration())
+    if let Some(path) = &input.edits {
+        terrain.load_edits(path)?;
+        Edited::of(&terrain)?.forget_history();
+    }
+    Ok(terrain)
 }
 
-/// The heights with the curve applied, but not exaggerated, and with no-data still NaN. What
-/// was assumed while reading them is printed.
+fn endless(input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
+    if input.height_curve.is_some() {
+        return Err(Error::setting("an endless world takes no --height-curve"));
+    }
+    Terrain::of_recipe(&input.recipe(), input.seed(), bake_options(input, patch_size).patch_size)
+}
+
+/// The heights with the curve and the edits applied, but not exaggerated, and with no-data still
+/// NaN. What was assumed while reading them is printed.
 pub fn rows(input: &InputArgs) -> Result<Box<dyn RowSource>> {
+    if input.detail.is_some_and(|levels| levels > 0) {
+        console::note_once("note: --detail is invented for drawing, and is left out here.".into());
+    }
+    match input.edits.is_some() && !input.is_endless() {
+        true => Ok(Box::new(TerrainRows::with_mask(edited(input, None)?))),
+        false => unedited_rows(input),
+    }
+}
+
+fn unedited_rows(input: &InputArgs) -> Result<Box<dyn RowSource>> {
     let source = open_rows(input)?;
     note_assumptions(&source.grid().assumptions);
     Ok(source)
@@ -113,6 +150,7 @@ pub fn bake_options(input: &InputArgs, patch_size: Option<u32>) -> BakeOptions {
 /// What to call the input in messages and titles.
 pub fn name(input: &InputArgs) -> String {
     match &input.terrain_paths()[..] {
+        [] if input.is_endless() => "endless world".to_owned(),
         [] => "generated terrain".to_owned(),
         [only] => only.display().to_string(),
         [first, others @ ..] => format!("{} and {} more", first.display(), others.len()),
@@ -146,7 +184,7 @@ fn bake(input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
         note_assumptions(&terrain.description().grid.assumptions);
         return Ok(terrain);
     }
-    let source = rows(input)?;
+    let source = unedited_rows(input)?;
     let grid = source.grid();
     let limit =
         std::env::var("OROGEN_MAX_SAMPLES_IN_MEMORY").ok().and_then(|text| text.parse().ok());

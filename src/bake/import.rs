@@ -191,6 +191,7 @@ impl Job<'_> {
             grid: self.grid.clone(),
             layout: self.layout,
             origin: [0; 2],
+            detail: 0,
             range_m: [f32::MAX, f32::MIN],
             nodata_count: 0,
             hole_count: 0,

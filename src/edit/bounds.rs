@@ -120,12 +120,18 @@ impl Window {
             () if self.squares.contains(square) => {
                 self.own[self.squares.place(square)].sides_m[side]
             }
-            () if self.on_terrain.contains(square) => self.stored(at).error_m,
+
             () => 0.0,
         });
         let own = VertexBound { error_m: greater(own_m[0], own_m[1]), ..VertexBound::NONE };
         let raised = self.children_of(at).fold(own, VertexBound::raised_over);
-        VertexBound { error_m: stored_error_m(raised.error_m), ..raised }
+        // Nothing has changed under the outermost, and the square beyond may be an estimate that a
+        // measurement would exceed.
+        let is_beyond = |square| self.on_terrain.contains(square) && !self.squares.contains(square);
+        let is_outermost = beside(at).into_iter().any(|(square, _)| is_beyond(square));
+        let error_m =
+            if is_outermost { self.stored(at).error_m } else { stored_error_m(raised.error_m) };
+        VertexBound { error_m, ..raised }
     }
 
     fn children_of(&self, at: [i32; 2]) -> impl Iterator<Item = VertexBound> {

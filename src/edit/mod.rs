@@ -14,7 +14,7 @@ mod records;
 mod region;
 mod source;
 
-pub use brush::{Brush, Stroke};
+pub use brush::{Brush, MAX_RADIUS, Stroke};
 #[cfg(fuzzing)]
 pub use file::load;
 pub use region::Region;

@@ -137,7 +137,7 @@ impl Overlay {
             return Ok(held);
         }
         self.read.try_get_or_insert(address, || {
-            let Part { tile, bounds, .. } = Part::whole(&*self.base, address)?;
+            let Part { tile, bounds, .. } = self.base.whole(address)?;
             Ok(Arc::new(Held {
                 tile,
                 bounds: bounds.unwrap_or(Array2 { width: 0, values: Vec::new() }),

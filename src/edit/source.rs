@@ -11,9 +11,9 @@ use rustc_hash::FxHashMap;
 use super::derive::{Deriver, Ground};
 use super::history::{History, Step, blocks};
 use super::overlay::{Held, NODES, Overlay, Tiles};
-use crate::geom::{Address, Array2, Rect};
-use crate::terrain::tile::{MASK_HOLE, Tile};
-use crate::terrain::vertex_bounds::VertexBound;
+use crate::geom::{Address, Rect};
+use crate::terrain::tile::{MASK_HOLE, Samples, Tile};
+
 use crate::terrain::{Description, Drape, Outline, Part, Terrain, TileSource};
 use crate::{Error, Result};
 
@@ -122,7 +122,7 @@ impl Edited {
 
     /// The edits of a terrain, which lie under any detail.
     pub fn of(terrain: &Terrain) -> Result<&Self> {
-        let source: &dyn Any = terrain.source().coarse().map_or(terrain.source(), |(it, _)| it);
+        let source: &dyn Any = terrain.coarse().source();
         source.downcast_ref().ok_or_else(|| Error::setting("this terrain cannot be edited"))
     }
 
@@ -266,9 +266,10 @@ impl TileSource for Edited {
         self.held(address).map_or_else(|| self.base.tile(address), |held| Ok(held.tile.clone()))
     }
 
-    fn vertex_bounds(&self, tile: &Tile) -> Result<Array2<VertexBound>> {
-        let held = self.held(tile.address);
-        held.map_or_else(|| self.base.vertex_bounds(tile), |held| Ok(held.bounds.clone()))
+    fn whole(&self, address: Address) -> Result<Part> {
+        let Some(held) = self.held(address) else { return self.base.whole(address) };
+        let bounds = self.description().has_vertex_bounds.then(|| held.bounds.clone());
+        Ok(Part::of(held.tile.clone(), bounds))
     }
 
     fn revision(&self) -> u64 {
@@ -280,12 +281,28 @@ impl TileSource for Edited {
         state.tile_logs.get(&tile).and_then(|log| log.0.back()).map_or(0, |&(at, _)| at)
     }
 
+    fn revision_in(&self, lines: Rect) -> u64 {
+        let (state, tile_log2) = (self.state.read_recursive(), self.description().layout.tile_log2);
+        let of_tile = |at: [i32; 2]| {
+            let own = lines.from(at.map(|line| line << tile_log2));
+            let mut changes = state.tile_logs.get(&Address::at(0, at))?.0.iter();
+            changes.rfind(|(_, rect)| !rect.within(own).is_empty()).map(|&(revision, _)| revision)
+        };
+        lines.coarser(tile_log2).points().filter_map(of_tile).max().unwrap_or(0)
+    }
+
+    fn few_samples(&self, lines: Rect) -> Option<Result<Samples>> {
+        let tiles = lines.coarser(self.description().layout.tile_log2);
+        let is_edited = tiles.points().any(|at| self.held(Address::at(0, at)).is_some());
+        if is_edited { None } else { self.base.few_samples(lines) }
+    }
+
     fn changed_part(&self, address: Address, since: u64) -> Result<Part> {
         let state = self.state.read_recursive();
         let (Some(held), Some(log)) =
             (state.overlay.edited.get(&address), state.tile_logs.get(&address))
         else {
-            return Part::whole(self, address);
+            return self.whole(address);
         };
         // A sample's neighbours have slopes that depend on it. A change of nodes alone has no samples.
         let all = Rect::of_size([self.description().layout.tile_cells(); 2]);
@@ -299,6 +316,10 @@ impl TileSource for Edited {
 
     fn changes_since(&self, revision: u64) -> Vec<Rect> {
         self.state.read_recursive().log.since(revision).collect()
+    }
+
+    fn unedited(&self) -> Option<Box<dyn TileSource>> {
+        Some(Box::new(Self::with(Arc::clone(&self.base), Tiles::default(), self.base.outline())))
     }
 
     fn while_still(&self, work: &mut dyn FnMut()) {

@@ -10,15 +10,6 @@ pub struct Aabb {
 }
 
 impl Aabb {
-    /// The box over the samples `span`, between two heights.
-    pub fn over(span: [[u32; 2]; 2], spacing_m: [f64; 2], heights_m: [f64; 2]) -> Self {
-        let [min, max] = [0, 1].map(|end| {
-            let [column, row] = span[end].map(f64::from);
-            DVec3::new(column * spacing_m[0], heights_m[end], row * spacing_m[1])
-        });
-        Self { min, max }
-    }
-
     pub fn centre(&self) -> DVec3 {
         (self.min + self.max) / 2.0
     }

@@ -52,11 +52,9 @@ pub struct Layout {
 
 impl Layout {
     /// The most samples along a side. Positions in half cells then fit an `i32`.
-    #[cfg(test)]
     pub const MAX_SIDE: u32 = (1 << 29) + 1;
     pub const MAX_STORED_SIDE: u32 = (1 << 18) + 1;
 
-    #[cfg(test)]
     pub fn new(size: [u32; 2], patch_size: u32) -> Result<Self> {
         Self::within(size, patch_size, Self::MAX_SIDE)
     }

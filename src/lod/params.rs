@@ -1,7 +1,7 @@
 //! Everything that a frame's selection depends on, but for the resident tiles. The GPU reads
 //! these very structs.
 
-use glam::{DVec3, Vec3, Vec4};
+use glam::{DVec2, DVec3, Vec3, Vec3Swizzles, Vec4};
 
 use super::LodRule;
 use crate::geom::{Aabb, Address, Frustum, Layout};
@@ -50,7 +50,8 @@ shared_struct! {
         /// Those of the terrain's [`BoundPacking`].
         top_base_m: f32,
         top_step_m: f32,
-        unused: [f32; 2],
+/// Culling takes errors to be this many times their size, since some are guesses.
+doubt: f32, unused: f32,
     }
 }
 
@@ -64,13 +65,12 @@ pub struct Viewpoint {
 
 impl Eye {
     pub fn new(terrain: &Terrain, position: DVec3) -> Self {
-        let (spacing_m, last) = (terrain.spacing_m(), terrain.layout().last);
-        let plan_m = [position.x, position.z];
-        let anchor = [0, 1].map(|i| (plan_m[i] / spacing_m[i]).round().clamp(0.0, last[i].into()));
+        let (plan_m, last) = (position.xz(), terrain.layout().last.map(f64::from));
+        let anchor = terrain.samples_at(plan_m).round().clamp(DVec2::ZERO, last.into());
         let high_m = position.y as f32;
         Self {
-            anchor: anchor.map(|line| line as i32),
-            offset_m: [0, 1].map(|i| (plan_m[i] - anchor[i] * spacing_m[i]) as f32),
+            anchor: anchor.as_ivec2().into(),
+            offset_m: (plan_m - terrain.place_m(anchor)).as_vec2().into(),
             height_m: [high_m, (position.y - f64::from(high_m)) as f32],
             unused: [0.0; 2],
         }
@@ -79,7 +79,7 @@ impl Eye {
 
 impl LodParams {
     pub fn new(terrain: &Terrain, rule: LodRule, from: &Viewpoint, max_patches: u32) -> Self {
-        let (layout, spacing_m) = (terrain.layout(), terrain.spacing_m());
+        let (layout, spacing_m) = (terrain.layout(), terrain.cell_m().to_array());
         let side_m = spacing_m[0].max(spacing_m[1]) * f64::from(layout.patch_cells());
         let (split_per_error, leaf_split_m) = match rule {
             LodRule::Error(max_px) => (terrain.exaggeration() * from.focal_px / max_px, 0.0),
@@ -110,7 +110,8 @@ impl LodParams {
             capacity: 0,
             top_base_m: packing.base_m,
             top_step_m: packing.step_m,
-            unused: [0.0; 2],
+            doubt: if terrain.description().is_invented() { 2.0 } else { 1.0 },
+            unused: 0.0,
         }
     }
 

@@ -69,8 +69,8 @@ impl Objects {
         [root.min, root.max].map(|corner| corner.map(f64::from))
     }
 
-    /// The exaggeration of the terrain that the objects were set on, if they were. They do not
-    /// follow a later change.
+    /// The exaggeration of the terrain that the objects were set on, if they were. They follow
+    /// its edits, but not a later change of this.
     pub fn exaggeration(&self) -> Option<f64> {
         Some(self.directory().exaggeration).filter(|&factor| factor > 0.0)
     }

@@ -7,6 +7,7 @@
 pub mod bake;
 mod directory;
 mod file;
+mod footing;
 mod mesh;
 pub mod pages;
 mod plan;

@@ -31,10 +31,18 @@ pub enum Payload {
     Mips(Vec<Picture>),
 }
 
-/// Reads a part, and merges it if it is a proxy.
-pub fn load(objects: &Objects, number: u32) -> Result<Payload> {
+/// Reads a part, and merges it if it is a proxy. `settle` may move its objects up or down.
+pub fn load(
+    objects: &Objects,
+    number: u32,
+    mut settle: impl FnMut(&Part, &mut [Placement]) -> Result<()>,
+) -> Result<Payload> {
     let directory = objects.directory();
     let part = &directory.parts[number as usize];
+    let mut placements = || {
+        let mut placements = objects.placements(number)?;
+        settle(part, &mut placements).map(|()| placements)
+    };
     let mut clusters = Clusters { objects, part, open: BTreeMap::new(), pages: Vec::new() };
     match part.role {
         Role::Image => {
@@ -45,13 +53,13 @@ pub fn load(objects: &Objects, number: u32) -> Result<Payload> {
             let picture = Picture { size: [side as u32; 2], pixels: bytes.as_chunks().0.to_vec() };
             return Ok(Payload::Mips(picture.mips(Encoding::Srgb).collect()));
         }
-        Role::Originals => clusters.pages = instances(objects, &objects.placements(number)?),
+        Role::Originals => clusters.pages = instances(objects, &placements()?),
         Role::Model | Role::Piece => {
             clusters.add(&objects.mesh(number)?, Affine3A::from_translation(-Vec3::from(part.min)));
         }
         Role::Proxy => {
             clusters.pages.reserve(part.slots.min(1 << 12) as usize);
-            for placement in objects.placements(number)? {
+            for placement in placements()? {
                 if clusters.pages.len() <= part.slots as usize {
                     clusters.add(&*objects.piece(placement.mesh)?, placement.transform());
                 }
@@ -97,6 +105,8 @@ fn instances(objects: &Objects, placements: &[Placement]) -> Vec<Page> {
 #[derive(Clone, Copy)]
 struct Corner {
     steps: UVec3,
+    /// The height in steps, which leaves the part's box if the ground has been edited.
+    level: i32,
     normal: u32,
     uv: Vec2,
     color: u32,
@@ -115,11 +125,15 @@ impl Clusters<'_> {
     fn add(&mut self, mesh: &Mesh, transform: Affine3A) {
         let (step, mirrors) = (step(self.part), transform.matrix3.determinant() < 0.0);
         let normals = transform.matrix3.inverse().transpose();
-        let corner = |vertex: &Vertex| Corner {
-            steps: quantise(transform.transform_point3(vertex.position.into()), step),
-            normal: octahedral(normals * Vec3A::from(vertex.normal)),
-            uv: vertex.uv.into(),
-            color: u32::from_le_bytes(vertex.color),
+        let corner = |vertex: &Vertex| {
+            let offset = transform.transform_point3(vertex.position.into());
+            Corner {
+                steps: quantise(offset, step),
+                level: (offset.y / step + 0.5) as i32,
+                normal: octahedral(normals * Vec3A::from(vertex.normal)),
+                uv: vertex.uv.into(),
+                color: u32::from_le_bytes(vertex.color),
+            }
         };
         for group in &mesh.groups {
             let open = self.open.entry(group.material).or_default();
@@ -135,7 +149,7 @@ impl Clusters<'_> {
     }
 
     fn finish(mut self) -> Vec<Page> {
-        let rest = self.open.iter().filter(|(_, corners)| !corners.is_empty());
+        let rest = self.open.iter_mut().filter(|(_, corners)| !corners.is_empty());
         self.pages.extend(
             rest.map(|(&material, corners)| {
                 cluster(self.objects, self.part.role, material, corners)
@@ -145,12 +159,25 @@ impl Clusters<'_> {
     }
 }
 
+/// Moves corners that have left their part's box back into it. Returns by how many steps the
+/// cluster must be lifted for that.
+fn bring_into_box(corners: &mut [Corner]) -> i32 {
+    let most = STEPS as i32;
+    if corners.iter().all(|it| (0..=most + 1).contains(&it.level)) {
+        return 0;
+    }
+    let lift = corners.iter().map(|it| it.level).min().unwrap_or(0);
+    corners.iter_mut().for_each(|it| it.steps.y = it.level.saturating_sub(lift).min(most) as u32);
+    lift
+}
+
 /// The triangles that a page has no use for stay zero, and so have no area.
-fn cluster(objects: &Objects, role: Role, material: u32, corners: &[Corner]) -> Page {
+fn cluster(objects: &Objects, role: Role, material: u32, corners: &mut [Corner]) -> Page {
+    let lift = if role == Role::Proxy { bring_into_box(corners) } else { 0 };
     let material: &Material = &objects.directory().materials[material as usize];
     let (mut low, mut high) = (UVec3::MAX, UVec3::ZERO);
     let (mut uv_low, mut uv_high) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
-    for corner in corners {
+    for corner in &*corners {
         (low, high) = (low.min(corner.steps), high.max(corner.steps));
         (uv_low, uv_high) = (uv_low.min(corner.uv), uv_high.max(corner.uv));
     }
@@ -158,9 +185,9 @@ fn cluster(objects: &Objects, role: Role, material: u32, corners: &[Corner]) -> 
     let image = if material.image == NONE { NONE } else { objects.first_slot(material.image) };
     let mut page = [[0; 4]; PAGE_TEXELS];
     page[0] = [uv_low.x, uv_low.y, uv_step.x, uv_step.y].map(f32::to_bits);
-    page[2] = [image, material.style(), material.draw() as u32, 0];
-    for (texel, Corner { steps, normal, uv, color }) in
-        page[HEADER_TEXELS..].iter_mut().zip(corners)
+    page[2] = [image, material.style(), material.draw() as u32, lift as u32];
+    for (texel, Corner { steps, normal, uv, color, .. }) in
+        page[HEADER_TEXELS..].iter_mut().zip(&*corners)
     {
         let uv = ((uv - uv_low) / uv_step.max(Vec2::splat(1e-30)) + 0.5).as_u16vec2().as_uvec2();
         *texel = [steps.x | steps.y << 16, steps.z | normal << 16, uv.x | uv.y << 16, *color];

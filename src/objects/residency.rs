@@ -102,6 +102,11 @@ impl Residency {
         &self.table[span]
     }
 
+    /// Those of a resident part.
+    pub fn slots(&self, part: u32) -> &[u32] {
+        &self.table[self.span(part)]
+    }
+
     pub fn evict(&mut self, part: u32) {
         let (span, pool) = (self.span(part), self.pool(part));
         *[&mut self.used.pages, &mut self.used.layers][pool] -= span.len() as u32;

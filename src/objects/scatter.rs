@@ -28,8 +28,9 @@ pub struct Scatter {
 
 /// A key that brings the points of one tile together. Heights are read far faster in that order.
 pub fn tile_order(terrain: &Terrain, point_m: DVec2) -> [u32; 2] {
-    let tile_m = DVec2::from(terrain.spacing_m()) * f64::from(terrain.layout().tile_cells());
-    (point_m / tile_m).as_uvec2().into()
+    (terrain.coarse().samples_at(point_m) / f64::from(terrain.layout().tile_cells()))
+        .as_uvec2()
+        .into()
 }
 
 impl Scatter {
@@ -61,7 +62,7 @@ impl Scatter {
     }
 
     fn place(&self, terrain: &Terrain, stream: u64, attempt: u64) -> (DVec2, Random) {
-        let [east_m, _, south_m] = terrain.bounds_m()[1];
+        let [east_m, south_m] = terrain.home_m();
         let grove = if self.grove_radius_m > 0.0 { attempt / GROVE_TRIES } else { attempt };
         let mut of_grove = Random::new([self.seed, stream, 2 * grove]);
         let centre_m = DVec2::from([east_m, south_m].map(|side_m| of_grove.between([0.0, side_m])));

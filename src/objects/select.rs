@@ -70,6 +70,9 @@ shared_struct! {
         /// The distance beyond which a topmost proxy is hidden, for each metre of its size.
         hiding_scale: f32,
         casts_shadows: u32,
+        /// The least and the most by which edits have lifted any object. Every box grows by them.
+        lifts_m: [f32; 2],
+        unused: [f32; 2],
     }
 }
 
@@ -99,9 +102,10 @@ pub fn split_point(point: DVec3) -> [[f32; 4]; 2] {
     [high, (point - high.as_dvec3()).as_vec3()].map(|part| part.extend(0.0).into())
 }
 
-fn relative(node: &Node, eye: [[f32; 4]; 2]) -> [Vec3; 2] {
+fn relative(node: &Node, eye: [[f32; 4]; 2], [down_m, up_m]: [f32; 2]) -> [Vec3; 2] {
     let [high, low] = eye.map(|part| Vec4::from(part).truncate());
-    [node.min, node.max].map(|corner| Vec3::from(corner) - high - low)
+    [(node.min, down_m), (node.max, up_m)]
+        .map(|(corner, lift_m)| Vec3::from(corner) + Vec3::Y * lift_m - high - low)
 }
 
 fn sum(vector: Vec3) -> f32 {
@@ -134,6 +138,7 @@ impl ObjectLodParams {
             split_scale: split_scale as f32,
             hiding_scale: hiding_scale as f32,
             casts_shadows: shadow_box.is_some().into(),
+            ..Self::zeroed()
         }
     }
 
@@ -143,7 +148,7 @@ impl ObjectLodParams {
 
     /// Which of [`Batch::IN_VIEW`] and [`Batch::IN_SHADOW_BOX`] a node is.
     pub fn places(&self, node: &Node) -> u32 {
-        let [low, high] = relative(node, self.cull_eye);
+        let [low, high] = relative(node, self.cull_eye, self.lifts_m);
         let farthest = |axis: Vec3| sum((axis * low).max(axis * high));
         let faces = |side: usize| farthest(self.normals.map(|axis| axis[side]).into()) >= 0.0;
         let overlaps = |row: &[f32; 4]| {
@@ -156,7 +161,7 @@ impl ObjectLodParams {
 
     /// A node's squared distance, and the error or the size that the rule weighs against it.
     pub fn measure(&self, node: &Node) -> (f32, f32) {
-        let [low, high] = relative(node, self.lod_eye);
+        let [low, high] = relative(node, self.lod_eye, self.lifts_m);
         if self.rule == 1 {
             let centre = (low + high) * 0.5;
             let size_m = (Vec3::from(node.max) - Vec3::from(node.min)).max_element();

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{ErrorSpread, Mesh};
 use crate::Result;
-use crate::geom::{Address, Frustum, Layout};
+use crate::geom::{Address, Frustum};
 use crate::terrain::Terrain;
 use crate::terrain::tile::Tile;
 
@@ -36,28 +36,29 @@ impl ErrorMeter {
 
     /// Without `ALL`, only the points that set a new record are added.
     fn measure<const ALL: bool>(&self, terrain: &Terrain, mesh: &Mesh) -> Result<ErrorSpread> {
-        let (spacing_m, exaggeration) = (DVec2::from(terrain.spacing_m()), terrain.exaggeration());
-        let scale = DVec3::new(spacing_m.x, exaggeration, spacing_m.y);
+        let corners = |triangle: &[u32; 3]| {
+            triangle.map(|index| {
+                let vertex = DVec3::from(mesh.vertices[index as usize]);
+                let plan = terrain.samples_at(vertex.xz());
+                DVec3::new(plan.x, vertex.y / terrain.exaggeration(), plan.y)
+            })
+        };
         // The triangles of one tile come together, so that it is decoded once.
-        let tile_m = spacing_m * f64::from(terrain.layout().tile_cells());
         let mut triangles = mesh.triangles.clone();
-        triangles.par_sort_by_cached_key(|&[first, ..]| {
-            let [x, _, z] = mesh.vertices[first as usize];
-            [z / tile_m.y, x / tile_m.x].map(|at| at as u32)
+        triangles.par_sort_by_cached_key(|triangle| {
+            let (corners, tile_log2) = (corners(triangle), terrain.layout().tile_log2);
+            let level = measured_level(terrain, corners);
+            (level, [corners[0].z, corners[0].x].map(|at| at as u32 >> (level + tile_log2)))
         });
         let start = || Probe::<ALL> {
             meter: self,
             terrain,
-            scale,
+            level: 0,
             tile: None,
             spread: ErrorSpread::default(),
         };
-        let probed =
-            triangles.par_iter().with_min_len(1 << 12).try_fold(start, |mut probe, triangle| {
-                let corners =
-                    triangle.map(|index| DVec3::from(mesh.vertices[index as usize]) / scale);
-                probe.triangle(corners).map(|()| probe)
-            });
+        let probed = (triangles.par_iter().with_min_len(1 << 12))
+            .try_fold(start, |mut probe, it| probe.triangle(corners(it)).map(|()| probe));
         let spreads = probed.map(|probe: Result<Probe<'_, ALL>>| Ok(probe?.spread));
         spreads.try_reduce(ErrorSpread::default, |mut all, part| {
             all.merge(&part);
@@ -66,12 +67,20 @@ impl ErrorMeter {
     }
 }
 
-/// Its points are in columns, stored metres and rows.
+/// Invented ground has too many samples to read. Each of its triangles is measured at 8 to 32 of
+/// them, or at all if it has no more.
+fn measured_level(terrain: &Terrain, [a, b, c]: [DVec3; 3]) -> u32 {
+    let description = terrain.description();
+    let coarsest = if description.is_endless() { u32::MAX } else { description.detail };
+    let cells = (b - a).xz().perp_dot((c - a).xz()).abs() as u64;
+    ((cells / 16).max(1).ilog2() / 2).min(coarsest)
+}
+
+/// Its points are in columns, stored metres and rows of one level.
 struct Probe<'a, const ALL: bool> {
     meter: &'a ErrorMeter,
     terrain: &'a Terrain,
-    /// From those units to world space.
-    scale: DVec3,
+    level: u32,
     /// The tile that was read last.
     tile: Option<Arc<Tile>>,
     spread: ErrorSpread,
@@ -79,14 +88,19 @@ struct Probe<'a, const ALL: bool> {
 
 impl<const ALL: bool> Probe<'_, ALL> {
     fn triangle(&mut self, corners: [DVec3; 3]) -> Result<()> {
+        self.level = measured_level(self.terrain, corners);
+        self.tile.take_if(|tile| tile.address.level != self.level);
+        let corners = corners.map(|it| (it / f64::from(1 << self.level)).with_y(it.y));
         let plan @ [a, b, c] = [corners[0].xz(), corners[1].xz(), corners[2].xz()];
         let area = (b - a).perp_dot(c - a);
         if area.abs() < TOLERANCE {
             return Ok(());
         }
-        let centroid = (corners[0] + corners[1] + corners[2]) / 3.0;
-        let source_m = self.surface_m(centroid.xz())?;
-        self.compare(centroid.with_y(source_m), centroid.y, false);
+        if self.level == 0 {
+            let centroid = (corners[0] + corners[1] + corners[2]) / 3.0;
+            let source_m = self.surface_m(centroid.xz())?;
+            self.compare(centroid.with_y(source_m), centroid.y, false);
+        }
 
         let (rise_b, rise_c) = (corners[1].y - corners[0].y, corners[2].y - corners[0].y);
         let gradient = ((b - a).perp() * rise_c - (c - a).perp() * rise_b) / area;
@@ -136,7 +150,9 @@ impl<const ALL: bool> Probe<'_, ALL> {
 
     #[inline]
     fn compare(&mut self, source: DVec3, drawn_m: f64, is_counted: bool) {
-        let (error_m, source) = ((drawn_m - source.y) * self.scale.y, source * self.scale);
+        let plan_m = self.terrain.place_m(source.xz() * f64::from(1 << self.level));
+        let error_m = (drawn_m - source.y) * self.terrain.exaggeration();
+        let source = DVec3::new(plan_m.x, source.y * self.terrain.exaggeration(), plan_m.y);
         let squared_m2 = source.distance_squared(self.meter.eye);
         let squared_px_m = (error_m * self.meter.focal_px).powi(2);
         if (ALL && is_counted || squared_px_m > self.spread.worst_squared_px() * squared_m2)
@@ -164,7 +180,7 @@ impl<const ALL: bool> Probe<'_, ALL> {
     /// Makes `tile` one that holds a sample, and returns the sample's place in its planes.
     #[inline]
     fn fetch(&mut self, [column, row]: [u32; 2]) -> Result<[usize; 2]> {
-        let Layout { last, tile_log2, .. } = *self.terrain.layout();
+        let tile_log2 = self.terrain.layout().tile_log2;
         let place = |tile: Address| {
             [column.wrapping_sub(tile.x << tile_log2), row.wrapping_sub(tile.y << tile_log2)]
         };
@@ -172,9 +188,10 @@ impl<const ALL: bool> Probe<'_, ALL> {
         let [x, y] = match held.filter(|&[x, y]| x.max(y) <= 1 << tile_log2) {
             Some(place) => place,
             None => {
+                let last = self.terrain.layout().cells(self.level);
                 let [x, y] =
                     [column.min(last[0] - 1) >> tile_log2, row.min(last[1] - 1) >> tile_log2];
-                place(self.tile.insert(self.terrain.tile(Address::new(0, x, y))?).address)
+                place(self.tile.insert(self.terrain.tile(Address::new(self.level, x, y))?).address)
             }
         };
         Ok([x.min(1 << tile_log2) as usize + 1, y.min(1 << tile_log2) as usize + 1])

@@ -59,14 +59,14 @@ impl ViewDemand {
             (view.pass.camera.eye, view.selection.lod_eye(), terrain.bounds_m());
         let bounds = Aabb { min: min.into(), max: max.into() };
         let away_m = bounds.gap(eye).length().min(bounds.gap(lod_eye).length());
-        let [spacing_x, spacing_z] = terrain.spacing_m();
+
         Self {
             params: view.selection.params(terrain),
             terms: Terms::of(view, terrain, quality),
             lod_eye,
             eye,
             forward: view.pass.camera.forward,
-            slack_m: (SLACK_CELLS * spacing_x.min(spacing_z)).max(away_m / 20.0),
+            slack_m: (SLACK_CELLS * terrain.cell_m().min_element()).max(away_m / 20.0),
         }
     }
 
@@ -161,5 +161,5 @@ impl ViewDemand {
 
 fn bounds(terrain: &Terrain, tile: Address, margin: u32, extent: &NodeRecord) -> Aabb {
     let span = terrain.layout().span(tile, terrain.layout().tile_log2, margin);
-    Aabb::over(span, terrain.spacing_m(), extent.heights_m(terrain.exaggeration()))
+    terrain.box_over(span, extent)
 }

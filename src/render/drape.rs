@@ -33,7 +33,10 @@ impl TileLoader for DrapeLoader {
     fn load(&self, tile: Address) -> Result<Self::Tile> {
         let under = |quadrant| match tile.level {
             0 => NodeRecord::EMPTY,
-            _ => ground_under(&self.terrain, samples_under(&self.drape, tile.child(quadrant))),
+            _ => ground_under(
+                self.terrain.coarse(),
+                samples_under(&self.drape, tile.child(quadrant)),
+            ),
         };
         Ok((self.drape.tile(tile)?, [0, 1, 2, 3].map(under).map(Quadrant::of_nodes)))
     }
@@ -105,7 +108,7 @@ impl DrapeStream {
                 min: DVec3::new(first.x, low_m, first.y),
                 max: DVec3::new(last.x, high_m, last.y),
             };
-            let coarseness = coarseness(&drape.shape) * f64::from(1 << tile.level);
+            let coarseness = coarseness(&drape.shape, terrain) * f64::from(1 << tile.level);
             Want::strongest(demands.iter().map(|it| it.want_colour(&bounds, coarseness)))
         };
         let mut sink = |_, slot, (tile, _): (Vec<Pixel>, _), _: &mut _| {
@@ -130,14 +133,15 @@ impl DrapeStream {
             root_level: layout.root_level as i32,
             unused: 0,
             columns_log2: self.pixels.slots.columns_log2 as i32,
-            texel_distance_m: (texel_distance_m * coarseness(shape)) as f32,
+            texel_distance_m: (texel_distance_m * coarseness(shape, terrain)) as f32,
         }
     }
 }
 
-/// How many of the terrain's cells a pixel is wide.
-fn coarseness(shape: &DrapeShape) -> f64 {
+/// How many of the terrain's finest cells a pixel is wide.
+fn coarseness(shape: &DrapeShape, terrain: &Terrain) -> f64 {
     DVec2::from(shape.pixel_span()).element_product().sqrt()
+        * f64::from(1 << terrain.description().detail)
 }
 
 /// A tile's corners, in the terrain's columns and rows.

@@ -69,14 +69,13 @@ impl DrawPass {
 
     /// The distance at which a cell of level 0 is about a pixel wide.
     pub fn texel_distance_m(&self, terrain: &Terrain, quality: Quality) -> f64 {
-        let [spacing_x, spacing_z] = terrain.spacing_m();
         let focal_px = self.camera.focal_px(self.size_px).max(LEAST_SHADING_FOCAL_PX);
         let sharpness = match quality {
             Quality::Low => 0.6,
             Quality::Medium => 1.0,
             Quality::High => 1.4,
         };
-        sharpness * focal_px * (spacing_x * spacing_z).sqrt()
+        sharpness * focal_px * terrain.cell_m().element_product().sqrt()
     }
 
     /// Chooses the pipelines of the next draws.

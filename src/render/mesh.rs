@@ -30,17 +30,16 @@ impl Mesh {
 
     /// Morphs the vertices as the draw does, and leaves out those that no triangle has.
     pub(crate) fn of_adaptive(mesh: &AdaptiveMesh, terrain: &Terrain) -> Self {
-        let ([spacing_x, spacing_z], exaggeration) = (terrain.spacing_m(), terrain.exaggeration());
         let mut numbers = vec![None; mesh.vertices.len()];
         let mut vertices = Vec::new();
         let mut number = |index: u32| {
             *numbers[index as usize].get_or_insert_with(|| {
                 let it = &mesh.vertices[index as usize];
-                let [x, z] = it.place.map(|half_cells| f64::from(half_cells) / 2.0);
+                let plan_m = terrain.place_m(it.place.map(|halves| f64::from(halves) / 2.0).into());
                 vertices.push([
-                    x * spacing_x,
-                    f64::from(it.morphed_m()) * exaggeration,
-                    z * spacing_z,
+                    plan_m.x,
+                    f64::from(it.morphed_m()) * terrain.exaggeration(),
+                    plan_m.y,
                 ]);
                 vertices.len() as u32 - 1
             })

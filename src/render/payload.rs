@@ -72,7 +72,7 @@ impl TileLoader for TerrainLoader {
     type Tile = Payload;
 
     fn load(&self, tile: Address) -> Result<Payload> {
-        Ok(Payload::new(&self.terrain, Part::whole(self.terrain.source(), tile)?, self.form()))
+        Ok(Payload::new(&self.terrain, self.terrain.source().whole(tile)?, self.form()))
     }
 
     fn reload(&self, tile: Address, held: u64) -> Result<Payload> {
@@ -156,8 +156,7 @@ fn slopes(terrain: &Terrain, part: &Part, heights_m: &Array2<f32>) -> Vec<u16> {
     let [per_metre_x, per_metre_z] = [0, 1].map(|axis| {
         let first = i64::from((tile.point()[axis] << layout.tile_log2) + part.lines.first[axis]);
         let at = |line| layout.sample(axis, tile.level, line);
-        let run_m =
-            |line| f64::from((at(line + 1) - at(line - 1)).max(1)) * terrain.spacing_m()[axis];
+        let run_m = |line| f64::from((at(line + 1) - at(line - 1)).max(1)) * terrain.cell_m()[axis];
         (first..first + size[axis] as i64)
             .map(|line| run_m(line).recip() as f32)
             .collect::<Vec<_>>()

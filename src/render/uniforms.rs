@@ -48,7 +48,7 @@ impl Projection {
             texel_distance_m: texel_distance_m as f32,
             max_error_px: if let LodRule::Error(max_px) = rule { max_px as f32 } else { 1.0 },
             far_depth: if camera.reversed_depth() { 0.0 } else { 1.0 },
-            samples_per_m: terrain.spacing_m().map(|spacing_m| spacing_m.recip() as f32),
+            samples_per_m: terrain.cell_m().recip().as_vec2().into(),
             near_m: camera.near_m as f32,
             unused: 0.0,
         }

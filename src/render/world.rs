@@ -236,8 +236,7 @@ impl World {
         }
         let (source, packing) = (self.terrain.source(), self.streamer.loader().form().packing);
         let tiles: Vec<_> = self.streamer.tiles().collect();
-        let load =
-            |&tile| Part::whole(source, tile).map(|it| (it.lines, MeshTile::new(&it, packing)));
+        let load = |&tile| source.whole(tile).map(|it| (it.lines, MeshTile::new(&it, packing)));
         let loaded: Vec<_> = tiles.par_iter().map(load).collect::<Result<_>>()?;
         let (resident, _) = self.streamer.changes();
         for (tile, (lines, loaded)) in tiles.into_iter().zip(loaded) {

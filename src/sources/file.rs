@@ -11,7 +11,7 @@ use crate::terrain::format::bounds_codec::{self, TopSteps};
 use crate::terrain::format::{TERRAIN_FILE, sections, tile_codec};
 use crate::terrain::tile::Tile;
 use crate::terrain::vertex_bounds::{VertexBound, leaf_bounds};
-use crate::terrain::{Description, Drape, TileSource};
+use crate::terrain::{Description, Drape, Part, TileSource};
 
 pub struct FileSource {
     file: Arc<Container>,
@@ -69,12 +69,14 @@ impl TileSource for FileSource {
             .map_err(|cause| self.file.damaged(format_args!("tile {address}"), cause))
     }
 
-    fn vertex_bounds(&self, tile: &Tile) -> Result<Array2<VertexBound>> {
-        if tile.address.level == 0 {
-            return Ok(leaf_bounds(&tile.samples));
-        }
-        self.decode_bounds(tile.address)
-            .map_err(|cause| self.file.damaged(format_args!("tile {}", tile.address), cause))
+    fn whole(&self, address: Address) -> Result<Part> {
+        let tile = self.tile(address)?;
+        let bounds = self.description.has_vertex_bounds.then(|| match address.level {
+            0 => Ok(leaf_bounds(&tile.samples)),
+            _ => self.decode_bounds(address),
+        });
+        let damaged = |cause| self.file.damaged(format_args!("tile {address}"), cause);
+        Ok(Part::of(tile, bounds.transpose().map_err(damaged)?))
     }
 
     fn drape(&self) -> Option<&Drape> {

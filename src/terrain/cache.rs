@@ -1,9 +1,10 @@
 //! The decoded tiles that queries used last.
 
 use std::num::NonZeroUsize;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use lru::LruCache;
+use parking_lot::Mutex;
 
 use super::TileSource;
 use super::tile::Tile;
@@ -24,13 +25,16 @@ impl Default for TileCache {
 impl TileCache {
     /// The lock is not held during a read, so a slow one stalls no other thread.
     pub fn get(&self, source: &dyn TileSource, address: Address) -> Result<Arc<Tile>> {
-        let tiles = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let key = (address, source.revision_of(address));
-        if let Some(tile) = tiles().get(&key) {
-            return Ok(Arc::clone(tile));
+        if let Some(tile) = self.held(&key) {
+            return Ok(tile);
         }
         let tile = Arc::new(source.tile(address)?);
-        tiles().put(key, Arc::clone(&tile));
+        self.0.lock().put(key, Arc::clone(&tile));
         Ok(tile)
+    }
+
+    pub fn held(&self, key: &(Address, u64)) -> Option<Arc<Tile>> {
+        self.0.lock().get(key).cloned()
     }
 }

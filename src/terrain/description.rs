@@ -6,11 +6,14 @@ use crate::geom::Layout;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Description {
+    /// The source's, whatever detail lies under it.
     pub grid: Grid,
     pub layout: Layout,
     /// The column and row that lie at x = 0, z = 0. Only an endless world has any before them.
     pub origin: [i32; 2],
-    /// Lowest and highest sample that has data, not exaggerated.
+    /// The levels that are invented below the source's samples.
+    pub detail: u32,
+    /// Lowest and highest sample that has data, not exaggerated. An endless world's are typical.
     pub range_m: [f32; 2],
     /// Samples that the source had no data for, and those of them that are not drawn.
     pub nodata_count: u64,
@@ -26,5 +29,10 @@ pub struct Description {
 impl Description {
     pub fn is_endless(&self) -> bool {
         self.origin != [0; 2]
+    }
+
+    /// Whether its bounds are guesses, and level 0 is too large to read.
+    pub fn is_invented(&self) -> bool {
+        self.is_endless() || self.detail > 0
     }
 }

@@ -3,8 +3,10 @@
 use std::fmt;
 use std::sync::Arc;
 
+use glam::{DVec2, DVec3};
+
 use super::cache::TileCache;
-use super::tile::{MASK_DATA, Samples, Tile};
+use super::tile::{MASK_DATA, NodeRecord, Samples, Tile};
 use super::vertex_bounds::BoundPacking;
 use super::{Description, Drape, Outline, TileSource};
 use crate::geom::{Aabb, Address, Array2, Layout, Rect};
@@ -30,13 +32,28 @@ struct Shared {
     source: Box<dyn TileSource>,
     /// A copy that is read with no dynamic call.
     layout: Layout,
+    /// Metres between the samples of level 0, and the place of its first.
+    cell_m: DVec2,
+    corner_m: DVec2,
     cache: TileCache,
+    /// The terrain under this one's detail.
+    coarse: Option<Terrain>,
 }
+
+/// An endless world's home is this many of its source's cells wide.
+const HOME_CELLS: f64 = 2048.0;
 
 impl Terrain {
     pub(crate) fn new(source: impl TileSource) -> Self {
-        let layout = source.description().layout;
-        let shared = Shared { source: Box::new(source), layout, cache: TileCache::default() };
+        Self::over(Box::new(source), None)
+    }
+
+    pub(crate) fn over(source: Box<dyn TileSource>, coarse: Option<Self>) -> Self {
+        let &Description { layout, origin, detail, ref grid, .. } = source.description();
+        let cell_m = DVec2::from(grid.spacing_m) / f64::from(1 << detail);
+        let corner_m = cell_m * DVec2::from(origin.map(|line| f64::from(-line)));
+        let cache = TileCache::default();
+        let shared = Shared { source, layout, cell_m, corner_m, cache, coarse };
         Self { shared: Arc::new(shared), exaggeration: 1.0 }
     }
 
@@ -53,26 +70,75 @@ impl Terrain {
         self.exaggeration
     }
 
-    /// Samples from west to east and from north to south.
+    /// The source's samples from west to east and from north to south.
     pub fn size(&self) -> [u32; 2] {
-        self.layout().last.map(|last| last + 1)
+        self.coarse().layout().last.map(|last| last + 1)
     }
 
-    /// Metres between samples along x and z.
+    /// Metres between the source's samples along x and z.
     pub fn spacing_m(&self) -> [f64; 2] {
         self.description().grid.spacing_m
     }
 
     /// The lowest and highest corner of the box around the terrain, in world space.
     pub fn bounds_m(&self) -> [[f64; 3]; 2] {
-        let heights_m = self.outline().root.heights_m(self.exaggeration);
-        let bounds = Aabb::over([[0; 2], self.layout().last], self.spacing_m(), heights_m);
+        let bounds = self.box_over([[0; 2], self.layout().last], &self.outline().root);
         [bounds.min.into(), bounds.max.into()]
     }
 
     /// The colour image that came with the heights.
     pub fn drape(&self) -> Option<&Drape> {
         self.source().drape()
+    }
+
+    /// Metres between the samples of level 0, which are closer than the source's under detail.
+    #[inline]
+    pub(crate) fn cell_m(&self) -> DVec2 {
+        self.shared.cell_m
+    }
+
+    /// From a column and a row of level 0 to world space.
+    #[inline]
+    pub(crate) fn place_m(&self, samples: DVec2) -> DVec2 {
+        samples * self.shared.cell_m + self.shared.corner_m
+    }
+
+    /// The reverse.
+    #[inline]
+    pub(crate) fn samples_at(&self, place_m: DVec2) -> DVec2 {
+        (place_m - self.shared.corner_m) / self.shared.cell_m
+    }
+
+    /// The box over some samples of level 0, in world space.
+    pub(crate) fn box_over(&self, span: [[u32; 2]; 2], extent: &NodeRecord) -> Aabb {
+        let heights_m = extent.heights_m(self.exaggeration);
+        let [min, max] = [0, 1].map(|end| {
+            let place_m = self.place_m(span[end].map(f64::from).into());
+            DVec3::new(place_m.x, heights_m[end], place_m.y)
+        });
+        Aabb { min, max }
+    }
+
+    /// How far east and south of the origin the ground reaches that first views, camera paths and
+    /// scattered objects cover: all of it, unless it is endless.
+    pub(crate) fn home_m(&self) -> [f64; 2] {
+        let [east_m, _, south_m] = self.bounds_m()[1];
+        match self.description().is_endless() {
+            true => self.spacing_m().map(|spacing_m| HOME_CELLS * spacing_m),
+            false => [east_m, south_m],
+        }
+    }
+
+    /// This as it was opened. Objects are set on that, and follow the edits when they are drawn.
+    pub(crate) fn unedited(&self) -> Self {
+        let Some(source) = self.source().unedited() else { return self.clone() };
+        let coarse = self.shared.coarse.as_ref().map(Self::unedited);
+        Self { exaggeration: self.exaggeration, ..Self::over(source, coarse) }
+    }
+
+    /// This without its detail. It need not have the same exaggeration.
+    pub(crate) fn coarse(&self) -> &Self {
+        self.shared.coarse.as_ref().unwrap_or(self)
     }
 
     pub(crate) fn source(&self) -> &dyn TileSource {
@@ -102,6 +168,11 @@ impl Terrain {
     /// A tile, from the small cache that queries share.
     pub(crate) fn tile(&self, address: Address) -> Result<Arc<Tile>> {
         self.shared.cache.get(self.source(), address)
+    }
+
+    /// The same, if it is there.
+    pub(crate) fn held_tile(&self, address: Address) -> Option<Arc<Tile>> {
+        self.shared.cache.held(&(address, self.source().revision_of(address)))
     }
 
     /// The heights and the mask of a rectangle of a level. Past the terrain, its edge repeats.

@@ -47,7 +47,7 @@ impl Resident {
         let mut resident = Self::new(*terrain.layout(), terrain.layout().tile_count() as usize);
         for (slot, tile) in (0..).zip(terrain.layout().all_tiles()) {
             resident.table.set(tile, Page::new(slot, super::page_table::FULL));
-            let part = Part::whole(terrain.source(), tile)?;
+            let part = terrain.source().whole(tile)?;
             resident.set_records(slot, &part.tile.nodes.values);
             resident.set_host_tile(slot, part.lines, MeshTile::new(&part, terrain.packing()));
         }

@@ -29,11 +29,9 @@ pub struct Part {
 impl Part {
     pub const STEP_LOG2: u32 = 2;
 
-    pub fn whole(source: &(impl TileSource + ?Sized), address: Address) -> Result<Self> {
-        let (tile, description) = (source.tile(address)?, source.description());
-        let bounds = description.has_vertex_bounds.then(|| source.vertex_bounds(&tile));
-        let lines = Rect::of_size([description.layout.tile_cells(); 2]).corners();
-        Ok(Self { lines, bounds: bounds.transpose()?, tile })
+    /// All of a tile.
+    pub fn of(tile: Tile, bounds: Option<Array2<VertexBound>>) -> Self {
+        Self { lines: tile.samples.heights_m.rect().grown(-1).from([1; 2]), tile, bounds }
     }
 }
 
@@ -53,8 +51,8 @@ pub trait TileSource: Any + Send + Sync {
     /// It may block, and is called from several threads at once.
     fn tile(&self, address: Address) -> Result<Tile>;
 
-    /// One for each of a tile's samples, without the rim, if the description says that it has them.
-    fn vertex_bounds(&self, tile: &Tile) -> Result<Array2<VertexBound>>;
+    /// The same, with its bounds if the description says that it has them.
+    fn whole(&self, address: Address) -> Result<Part>;
 
     /// Rises whenever any tile changes, once all tiles of that change can be read.
     fn revision(&self) -> u64 {
@@ -67,9 +65,14 @@ pub trait TileSource: Any + Send + Sync {
         0
     }
 
+    /// The revision at which any of some samples of level 0, or their bounds, last changed.
+    fn revision_in(&self, _lines: Rect) -> u64 {
+        0
+    }
+
     /// At least what has changed of a tile since a revision.
     fn changed_part(&self, tile: Address, _since: u64) -> Result<Part> {
-        Part::whole(self, tile)
+        self.whole(tile)
     }
 
     /// Rectangles of level 0 that hold every sample that has changed since a revision.
@@ -77,14 +80,14 @@ pub trait TileSource: Any + Send + Sync {
         Vec::new()
     }
 
+    /// The same without any edit, now or later, if it can have some.
+    fn unedited(&self) -> Option<Box<dyn TileSource>> {
+        None
+    }
+
     /// Runs `work` while no tile can change.
     fn while_still(&self, work: &mut dyn FnMut()) {
         work();
-    }
-
-    /// The source whose samples this one refines, and by how many levels.
-    fn coarse(&self) -> Option<(&dyn TileSource, u32)> {
-        None
     }
 
     /// Some heights and their mask, if they are cheaper to make than their tile of level 0 is.

@@ -82,9 +82,9 @@ impl Samples {
         layout.tile_cells() as usize + 3
     }
 
-    /// A copy of a part of each plane.
+    /// A copy of a part of each plane, whose edges repeat as far as it reaches.
     pub fn cut(&self, part: Rect) -> Self {
-        let cut = |plane: &Array2<f32>| plane.cut(part);
+        let cut = |plane: &Array2<f32>| plane.cut_repeating(part);
         let (smooth_m, mask) = (self.smooth_m.as_ref().map(cut), self.mask.as_ref().map(cut));
         Self { heights_m: cut(&self.heights_m), smooth_m, mask }
     }

@@ -122,6 +122,7 @@ pub fn run(args: &Args) -> Result<()> {
     check_output(output)?;
     let has_terrain = !args.terrain.inputs.is_empty() || !args.scatter.is_empty();
     let terrain = has_terrain.then(|| load::terrain(&args.terrain, None)).transpose()?;
+    let terrain = terrain.as_ref().map(Terrain::unedited);
     let reader = gather(args, terrain.as_ref())?;
     load::note_assumptions(&reader.notes);
     refuse_overwriting(output, &[reader.files, args.terrain.files()].concat())?;

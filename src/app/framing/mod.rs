@@ -32,7 +32,9 @@ pub fn complete(
     let [own_eye, own_target] = aerial.unwrap_or_else(|| whole(&survey));
     let middle = survey.min.midpoint(survey.max);
     match (eye.map(DVec3::from), target.map(DVec3::from)) {
-        (Some(eye), None) if eye == middle => [eye, eye + own_target - own_eye],
+        (Some(eye), None) if eye == middle || terrain.description().is_endless() => {
+            [eye, eye + own_target - own_eye]
+        }
         (Some(eye), target) => [eye, target.unwrap_or(middle)],
         (None, Some(target)) => {
             [(target + own_eye - own_target).with_y(own_eye.y.max(target.y + 1.0)), target]

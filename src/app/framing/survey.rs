@@ -22,6 +22,7 @@ pub struct Survey {
 
 impl Survey {
     pub fn new(terrain: &Terrain) -> Self {
+        let (exaggeration, terrain) = (terrain.exaggeration(), terrain.coarse());
         let layout = terrain.layout();
         let fits = |level: &u32| layout.cells(*level).iter().all(|&cells| cells < SIDE);
         let level = (0..MAX_LEVEL).find(fits).unwrap_or(MAX_LEVEL).min(layout.root_level);
@@ -37,13 +38,15 @@ impl Survey {
             let within = [line[0] - (x << layout.tile_log2), line[1] - (y << layout.tile_log2)]
                 .map(|it| it as usize + 1);
             let is_drawn = samples.mask.as_ref().is_none_or(|cover| cover[within] > 127.0);
-            is_drawn.then(|| f64::from(samples.heights_m[within]) * terrain.exaggeration())
+            is_drawn.then(|| f64::from(samples.heights_m[within]) * exaggeration)
         };
         let heights_m: Vec<_> =
             (0..size[0] * size[1]).map(|at| height_m(at).unwrap_or(f64::NAN)).collect();
         let cell_m = DVec2::from(terrain.spacing_m()) * f64::from(1 << level);
-        let origin_m = DVec2::from(first.map(f64::from)) * cell_m;
-        let [low, high] = terrain.bounds_m().map(DVec3::from);
+        let origin_m = terrain.place_m(first.map(|line| f64::from(line << level)).into());
+        let [low, high] = terrain
+            .bounds_m()
+            .map(|[x, y, z]| DVec3::new(x, y / terrain.exaggeration() * exaggeration, z));
         let points = (0..).zip(&heights_m).filter(|(_, it)| !it.is_nan()).map(|(at, &height_m)| {
             let plan = origin_m + DVec2::new((at % size[0]).into(), (at / size[0]).into()) * cell_m;
             DVec3::new(plan.x, height_m, plan.y).min(high)
@@ -65,8 +68,11 @@ impl Survey {
     }
 }
 
-/// The sample in the middle of the highest node that is drawn.
+/// The sample in the middle of the highest node that is drawn, or of an endless world's home.
 fn summit(terrain: &Terrain) -> [u32; 2] {
+    if terrain.description().is_endless() {
+        return terrain.samples_at(DVec2::from(terrain.home_m()) / 2.0).as_uvec2().into();
+    }
     let layout = terrain.layout();
     // One tile holds this whole level.
     let level = layout.root_level.saturating_sub(layout.tile_nodes_log2());

@@ -91,7 +91,7 @@ pub fn load(
 ) -> Result<Option<ObjectScene>> {
     let objects = match &args.objects {
         Some(path) => Some(Objects::open(path)?),
-        None => nature::grow(terrain, [args.trees, args.rocks], water_level_m)?,
+        None => nature::grow(&terrain.unedited(), [args.trees, args.rocks], water_level_m)?,
     };
     let Some(objects) = objects else { return Ok(None) };
     warn_of_misfit(&objects, terrain);
@@ -109,8 +109,8 @@ fn warn_of_misfit(objects: &Objects, terrain: &Terrain) {
              {baked}, or bake them again"
         ));
     }
-    let ([min, max], [_, far]) = (objects.bounds_m(), terrain.bounds_m());
-    if [0, 2].into_iter().any(|axis| max[axis] < 0.0 || min[axis] > far[axis]) {
+    let ([min, max], [near, far]) = (objects.bounds_m(), terrain.bounds_m());
+    if [0, 2].into_iter().any(|axis| max[axis] < near[axis] || min[axis] > far[axis]) {
         console::note("warning: all objects lie off this terrain; were they baked for another?");
     }
 }

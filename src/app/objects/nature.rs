@@ -56,7 +56,7 @@ pub fn grow(
     per_km2: [f64; 2],
     water_level_m: Option<f64>,
 ) -> Result<Option<Objects>> {
-    let [east_m, _, south_m] = terrain.bounds_m()[1];
+    let [east_m, south_m] = terrain.home_m();
     let counts = per_km2.map(|density| (density * east_m * south_m / 1e6).min(MAX_COUNT));
     let [low_m, high_m] = terrain.description().range_m.map(f64::from);
     let least_relief_m = ALPINE_RELIEF_M.min(east_m.max(south_m) / 8.0) / terrain.exaggeration();

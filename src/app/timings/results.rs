@@ -73,6 +73,9 @@ pub struct Run {
     pub gpu_select_ms: Percentiles,
     pub gpu_draw_ms: Percentiles,
     pub frame_ms: Percentiles,
+    /// From the call that edits until the frame that shows it has been recorded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub edit_ms: Option<Percentiles>,
     pub passes_ms: BTreeMap<&'static str, Percentiles>,
     /// Each frame's median `frame_ms`, so that a later run can be compared frame by frame.
     pub each_frame_ms: Vec<f64>,
@@ -93,6 +96,7 @@ pub struct MeasuredError {
 pub struct Flown {
     pub waited: Vec<Sample>,
     pub sustained: Vec<Stretch>,
+    pub edits_ms: Vec<f64>,
     pub budget_limit_hit: bool,
 }
 
@@ -324,6 +328,8 @@ impl Run {
             gpu_select_ms: spread(&|it| it.gpu.select_ms),
             gpu_draw_ms: spread(&|it| it.gpu.draw_ms),
             frame_ms: spread(&|it| it.frame_ms),
+            edit_ms: (!flown.edits_ms.is_empty())
+                .then(|| Percentiles::of(flown.edits_ms.iter().copied())),
             passes_ms: (0..PASSES.len())
                 .map(|pass| (PASSES[pass], spread(&|it| it.gpu.passes_ms[pass])))
                 .collect(),

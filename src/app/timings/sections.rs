@@ -46,6 +46,7 @@ pub fn all(results: &Results) -> Vec<Section> {
         (!results.comparisons.is_empty()).then(|| ratios(results)),
         (!runs.is_empty()).then(|| frames(runs)),
         (!runs.is_empty()).then(|| passes(runs)),
+        runs.iter().any(|run| run.edit_ms.is_some()).then(|| edits(runs)),
         (!scaling.is_empty()).then(|| selection(SCALING, scaling.iter().map(|it| ("patches", it)))),
         streaming.as_ref().map(streaming_flight),
         (!objects.is_empty()).then(|| object_runs(objects)),
@@ -167,6 +168,19 @@ fn passes(runs: &[Run]) -> Section {
             &format!("path|variant||host|submit|{}", passes.join("|")),
             runs.iter().map(row),
         ),
+    )
+}
+
+fn edits(runs: &[Run]) -> Section {
+    let row = |run: &Run| {
+        let (edit, frame_ms) = (run.edit_ms.as_ref()?, run.frame_ms.p50);
+        let figures = [edit.p50, edit.p99, frame_ms, edit.p50 / frame_ms];
+        Some(names(run).into_iter().chain(figures.map(|it| format!("{it:.3}"))).collect())
+    };
+    Section::new(
+        "Edits",
+        "Milliseconds from a dab of 64 x 64 samples until the frame that shows it is recorded.",
+        Table::new("path|variant||median|99%|frame|share of a frame", runs.iter().filter_map(row)),
     )
 }
 

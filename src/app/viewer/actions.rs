@@ -1,14 +1,15 @@
 //! What each key does.
 
-use std::path::PathBuf;
-
 use winit::window::Fullscreen;
 
 use super::command_line::render_command;
 use super::display::Display;
 use super::keys::Action;
+use super::loading::Loaded;
+use super::names::free_name;
 use super::overlay::Overlay;
 use super::recorder::Recorder;
+use super::sculpt::TOOLS;
 use super::world::World;
 use crate::app::view_args::{SELECTIONS, SHADINGS, name_of};
 use crate::app::{camera_path, console, frame_files};
@@ -19,13 +20,6 @@ fn switch(label: &str, value: &mut bool) -> String {
     format!("{label} {}", if *value { "on" } else { "off" })
 }
 
-/// The first name of this kind that is free in the current folder.
-fn free_name(stem: &str, extension: &str) -> PathBuf {
-    let mut names =
-        (1_u64..).map(|number| PathBuf::from(format!("{stem}-{number:03}.{extension}")));
-    names.find(|name| !name.exists()).unwrap_or_default()
-}
-
 /// The parts of the viewer that keys act on.
 pub struct Session {
     /// Goes before the display, and only once the device is idle.
@@ -34,6 +28,13 @@ pub struct Session {
     pub display: Display,
     pub recorder: Option<Recorder>,
     pub is_closing: bool,
+    /// What is to happen once no edit is unsaved.
+    pub leaving: Option<Leaving>,
+}
+
+pub enum Leaving {
+    Quit,
+    Open(Box<Loaded>),
 }
 
 impl Session {
@@ -41,7 +42,12 @@ impl Session {
     pub fn act(&mut self, action: Action) -> Result<String> {
         let (window, size_px) = (&self.display.window, self.display.size_px());
         match (action, &mut self.world) {
-            (Action::Quit, _) => self.is_closing = true,
+            (Action::Quit, Some(world)) if world.saving.question.is_some() => {
+                world.saving.question = None
+            }
+            (Action::Quit, _) if self.overlay.leaving.is_some() => self.overlay.leaving = None,
+            (Action::Quit, _) if self.overlay.shows_help => self.overlay.shows_help = false,
+            (Action::Quit, _) => self.leave(Leaving::Quit),
             (Action::Overlay, _) => self.overlay.is_shown ^= true,
             (Action::Help, _) => self.overlay.shows_help ^= true,
             (Action::Vsync, _) => return Ok(switch("vsync", &mut self.display.vsync)),
@@ -54,7 +60,7 @@ impl Session {
             (Action::Screenshot, Some(world)) => {
                 world.apply_controls()?;
                 let (path, (size_px, pixels)) =
-                    (free_name("orogen", "png"), self.display.screenshot(world)?);
+                    (free_name("orogen".as_ref(), &["png"]), self.display.screenshot(world)?);
                 frame_files::write_png(&path, size_px, &pixels)?;
                 return Ok(format!("saved {}", path.display()));
             }
@@ -72,10 +78,37 @@ impl Session {
         Ok(String::new())
     }
 
+    pub fn leave(&mut self, leaving: Leaving) {
+        self.overlay.leaving = Some(match &leaving {
+            Leaving::Quit => "quitting",
+            Leaving::Open(loaded) if loaded.is_reload => "loading the changed files",
+            Leaving::Open(_) => "opening another terrain",
+        });
+        self.leaving = Some(leaving);
+    }
+
+    /// What was waiting, if it would lose nothing now and has not been cancelled.
+    pub fn take_leaving(&mut self) -> Option<Leaving> {
+        self.leaving.take_if(|_| self.overlay.leaving.is_none());
+        let mut saving = self.world.iter().map(|world| &world.saving);
+        if saving.any(|it| it.is_busy() || it.keeper.is_unsaved()) {
+            return None;
+        }
+        self.overlay.leaving = None;
+        self.leaving.take()
+    }
+
+    /// Saves all that would be lost, when the window has to go.
+    pub fn save_all(&mut self) -> Result<()> {
+        let mut outcomes = self.world.as_mut().map_or(Vec::new(), |world| world.saving.finish());
+        outcomes.push(self.save_recording());
+        outcomes.into_iter().try_for_each(|it| it.map(|message| self.overlay.tell(Ok(message))))
+    }
+
     /// A recording that cannot be saved goes on.
-    pub fn save_recording(&mut self) -> Result<String> {
+    fn save_recording(&mut self) -> Result<String> {
         let Some(Recorder { cameras, .. }) = &self.recorder else { return Ok(String::new()) };
-        let (path, frames) = (free_name("orogen-path", "json"), cameras.len());
+        let (path, frames) = (free_name("orogen-path".as_ref(), &["json"]), cameras.len());
         camera_path::write(&path, cameras)?;
         self.recorder = None;
         Ok(format!("saved {frames} frames in {}", path.display()))
@@ -126,8 +159,34 @@ impl World {
                 settings.rule = LodRule::Error(max_px);
                 return Ok(format!("error bound {max_px} px"));
             }
-            _ => {}
+            _ => return self.sculpting(action),
         }
         Ok(String::new())
+    }
+
+    fn sculpting(&mut self, action: Action) -> Result<String> {
+        let (terrain, sculpt) = (self.renderer.terrain(), &mut self.sculpt);
+        match action {
+            Action::Sculpt => return Ok(switch("sculpting", &mut sculpt.is_on)),
+            Action::Undo => {
+                return Ok(if terrain.undo()? { "undone" } else { "nothing to undo" }.into());
+            }
+            Action::Redo => {
+                return Ok(if terrain.redo()? { "redone" } else { "nothing to redo" }.into());
+            }
+            Action::Save => {
+                self.saving.ask();
+                return Ok(String::new());
+            }
+            Action::NextTool => sculpt.tool = TOOLS[(sculpt.tool as usize + 1) % TOOLS.len()].1,
+            Action::ScaleBrush(factor) => sculpt.scale_radius(factor, terrain),
+            Action::ScaleStrength(factor) => {
+                sculpt.strength = (sculpt.strength * factor).clamp(0.01, 1.0)
+            }
+            _ => {}
+        }
+        let (tool, radius_m, strength) =
+            (name_of(TOOLS, &sculpt.tool), sculpt.radius_m, sculpt.strength);
+        Ok(format!("{tool} brush, radius {radius_m:.1} m, strength {strength:.2}"))
     }
 }

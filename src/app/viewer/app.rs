@@ -9,7 +9,7 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::{Fullscreen, Window, WindowId};
 
-use super::actions::Session;
+use super::actions::{Leaving, Session};
 use super::args::Args;
 use super::display::Display;
 use super::faults::{self, Fault, Planned};
@@ -61,10 +61,7 @@ impl App<'_> {
         let Some(viewer) = &mut self.viewer else { return };
         let outcome = work(viewer);
         if outcome.is_err() || viewer.session.is_closing {
-            let saved = viewer
-                .session
-                .save_recording()
-                .map(|message| viewer.session.overlay.tell(Ok(message)));
+            let saved = viewer.session.save_all();
             self.outcome = outcome.and(saved).and(viewer.save_timings());
             self.viewer = None;
             event_loop.exit();
@@ -98,7 +95,9 @@ impl ApplicationHandler for App<'_> {
     }
 
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        self.viewer = None;
+        if let Some(Err(error)) = self.viewer.take().map(|mut viewer| viewer.session.save_all()) {
+            self.outcome = Err(error);
+        }
     }
 }
 
@@ -143,6 +142,7 @@ impl Viewer {
                 display,
                 recorder: None,
                 is_closing: false,
+                leaving: None,
             },
             playback: None,
             input: Input::default(),
@@ -165,6 +165,7 @@ impl Viewer {
             return self.frame();
         }
         let taken = self.session.overlay.hear(&self.session.display.window, &event);
+        self.input.is_sculpting = self.session.world.as_ref().is_some_and(|it| it.sculpt.is_on);
         if let Some(action) = self.input.hear(&event, taken) {
             match self.session.act(action) {
                 Err(error) if error.kind() == ErrorKind::Device => return Err(error),
@@ -172,7 +173,8 @@ impl Viewer {
             }
         }
         match event {
-            WindowEvent::CloseRequested | WindowEvent::Destroyed => self.session.is_closing = true,
+            WindowEvent::CloseRequested => self.session.leave(Leaving::Quit),
+            WindowEvent::Destroyed => self.session.is_closing = true,
             WindowEvent::DroppedFile(path) => self.dropped.push(path),
             WindowEvent::Occluded(is_hidden) => self.is_hidden = is_hidden,
             _ => {}
@@ -203,6 +205,7 @@ impl Viewer {
         self.session.display.window.set_title(&format!("Orogen: {name}"));
         self.session.display.context.wait_idle();
         self.has_load_error = false;
+        world.saving.guard();
         if self.session.world.replace(world).is_some() {
             self.session.overlay.tell(Ok(format!("opened {name}")));
         }
@@ -215,7 +218,19 @@ impl Viewer {
             self.loading.open(std::mem::take(&mut self.dropped));
         }
         while let Some(loaded) = self.loading.wait(Duration::ZERO) {
-            self.receive(loaded)?;
+            match loaded {
+                Ok(loaded) => self.session.leave(Leaving::Open(Box::new(loaded))),
+                failed => self.receive(failed)?,
+            }
+            self.frames_owed = LINGER_FRAMES;
+        }
+        if let Some(outcome) = self.session.world.as_mut().and_then(|it| it.saving.take_outcome()) {
+            self.session.overlay.tell(outcome);
+        }
+        match self.session.take_leaving() {
+            Some(Leaving::Quit) => self.session.is_closing = true,
+            Some(Leaving::Open(loaded)) => self.receive(Ok(*loaded))?,
+            None => {}
         }
         let (window, now) = (&self.session.display.window, Instant::now());
         let is_visible = !self.is_hidden
@@ -272,6 +287,7 @@ impl Viewer {
             }
         }
         let pointer_px = self.input.pointer_px.map(Into::into);
+        self.sculpt(pointer_px, seconds);
         let is_loading = self.loading.pending > 0;
         let again_in = self.session.overlay.run(
             &mut self.session.display,
@@ -311,6 +327,16 @@ impl Viewer {
             _ => {}
         }
         Ok(())
+    }
+
+    fn sculpt(&mut self, pointer_px: Option<[f64; 2]>, seconds: f64) {
+        let Session { world: Some(world), overlay, display, .. } = &mut self.session else {
+            return;
+        };
+        let pointer_px = pointer_px.filter(|_| !overlay.is_under_pointer());
+        let outcome =
+            world.sculpt(display.size_px(), pointer_px, self.input.take_brushing(), seconds);
+        overlay.tell(outcome.map(|()| String::new()));
     }
 
     fn save_timings(&mut self) -> Result<()> {

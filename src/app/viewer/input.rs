@@ -30,6 +30,12 @@ pub struct Input {
     /// Pressed since the last frame, so that a tap counts on a slow device too.
     tapped: [bool; 6],
     hurry: bool,
+    /// Control, or a Mac's Command.
+    commands: bool,
+    /// Whether the left button is the brush's; whether it is down; and whether it has been since
+    /// the last frame.
+    pub is_sculpting: bool,
+    brushing: [bool; 2],
     pub pointer_px: Option<DVec2>,
     dragging: bool,
     drag_px: DVec2,
@@ -44,14 +50,26 @@ impl Input {
             WindowEvent::KeyboardInput { ref event, is_synthetic: false, .. } => {
                 return self.key(event, event.state.is_pressed() && !taken);
             }
-            WindowEvent::ModifiersChanged(modifiers) => self.hurry = modifiers.state().shift_key(),
-            WindowEvent::Focused(false) => (self.held, self.dragging) = ([false; 6], false),
+            WindowEvent::ModifiersChanged(modifiers) => {
+                let state = modifiers.state();
+                (self.hurry, self.commands) =
+                    (state.shift_key(), state.control_key() || state.super_key());
+            }
+            WindowEvent::Focused(false) => {
+                (self.held, self.dragging, self.brushing) = Default::default()
+            }
             WindowEvent::CursorLeft { .. } if !self.dragging => self.pointer_px = None,
             WindowEvent::CursorMoved { position, .. } => {
                 let now_px = DVec2::new(position.x, position.y);
                 if let Some(before_px) = self.pointer_px.replace(now_px).filter(|_| self.dragging) {
                     self.drag_px += now_px - before_px;
                 }
+            }
+            WindowEvent::MouseInput { state, button: MouseButton::Left, .. }
+                if self.is_sculpting || self.brushing[0] =>
+            {
+                let is_down = state.is_pressed() && !taken;
+                (self.brushing, self.dragging) = ([is_down, self.brushing[1] || is_down], false);
             }
             WindowEvent::MouseInput { state, button, .. } => {
                 self.dragging = state.is_pressed() && !taken;
@@ -69,7 +87,11 @@ impl Input {
     }
 
     pub fn is_moving(&self) -> bool {
-        self.held.contains(&true)
+        self.held.contains(&true) || self.brushing[0]
+    }
+
+    pub fn take_brushing(&mut self) -> bool {
+        std::mem::take(&mut self.brushing[1]) || self.brushing[0]
     }
 
     pub fn take_steering(&mut self, window_height_px: u32) -> Steering {
@@ -87,7 +109,8 @@ impl Input {
         let is_among = |codes: &[KeyCode]| {
             codes.iter().any(|&code| event.physical_key == PhysicalKey::Code(code))
         };
-        if let Some(index) = THRUSTS.iter().position(|(codes, _)| is_among(codes)) {
+        let thrust = THRUSTS.iter().position(|(codes, _)| is_among(codes));
+        if let Some(index) = thrust.filter(|_| !(self.commands && pressed)) {
             (self.held[index], self.tapped[index]) = (pressed, self.tapped[index] || pressed);
             return None;
         }
@@ -99,7 +122,13 @@ impl Input {
             Key::Named(NamedKey::F11) => "F11",
             _ => "",
         };
-        let bound = KEYS.iter().find(|(key, ..)| key.eq_ignore_ascii_case(name));
+        let name = match (self.commands, name) {
+            (true, "Z" | "z") if self.hurry => "Ctrl+Y".to_owned(),
+            (true, _) => format!("Ctrl+{name}"),
+            (false, "+") => "=".to_owned(),
+            _ => name.to_owned(),
+        };
+        let bound = KEYS.iter().find(|(key, ..)| key.eq_ignore_ascii_case(&name));
         bound.map(|&(_, action, _)| action).filter(|_| pressed && !event.repeat)
     }
 

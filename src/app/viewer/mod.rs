@@ -7,13 +7,17 @@ mod command_line;
 mod display;
 mod faults;
 mod input;
+mod keeper;
 mod keys;
 mod loading;
+mod names;
 mod overlay;
 mod pilot;
 mod playback;
 mod recorder;
+mod saving;
 mod scaled;
+mod sculpt;
 mod swapchain;
 mod world;
 

@@ -120,7 +120,7 @@ impl Pilot {
     pub fn keep_above_ground(&mut self, terrain: &Terrain) {
         if self.mode == Mode::Walk {
             self.eye = self.eye.clamp(
-                DVec3::new(0.0, f64::MIN, 0.0),
+                DVec3::from(terrain.bounds_m()[0]).with_y(f64::MIN),
                 DVec3::from(terrain.bounds_m()[1]).with_y(f64::MAX),
             );
         }

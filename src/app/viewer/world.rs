@@ -1,8 +1,11 @@
 //! The terrain on show: its renderer, its camera and the settings that the user can change.
 
 use super::args::Scene;
+use super::keeper::Keeper;
 use super::loading::Loaded;
 use super::pilot::Pilot;
+use super::saving::Saving;
+use super::sculpt::Sculpt;
 use crate::{
     Environment, Frame, ObjectRenderer, ObjectView, Renderer, RendererOptions, Result, Stage,
     Terrain, View, ViewSettings,
@@ -27,6 +30,8 @@ pub struct World {
     initial: Controls,
     pub home: Pilot,
     pub scene: Scene,
+    pub sculpt: Sculpt,
+    pub saving: Saving,
 }
 
 impl World {
@@ -51,7 +56,10 @@ impl World {
         let kept = before.filter(|before| before.initial == initial);
         let (pilot, controls) =
             (before.map_or(home, |it| it.pilot), kept.map_or(initial, |it| it.controls));
-        Ok(Self { objects, view, renderer, pilot, controls, initial, home, scene })
+        let mut sculpt = Sculpt::new(&terrain);
+        sculpt.is_on = before.is_some_and(|it| it.sculpt.is_on);
+        let saving = Saving::new(Keeper::new(&terrain, &scene));
+        Ok(Self { objects, view, renderer, pilot, controls, initial, home, scene, sculpt, saving })
     }
 
     pub fn terrain(&self) -> &Terrain {
@@ -64,7 +72,9 @@ impl World {
     }
 
     pub fn is_streaming(&self) -> bool {
-        !self.renderer.stats().idle || self.objects().is_some_and(|(it, _)| !it.stats().idle)
+        !self.renderer.stats().idle
+            || self.saving.is_busy()
+            || self.objects().is_some_and(|(it, _)| !it.stats().idle)
     }
 
     pub fn is_settled(&self) -> bool {
@@ -127,6 +137,25 @@ impl World {
             self.renderer.draw(buffer, &self.view);
             self.renderer.draw_sky(buffer, &self.view);
         }
+    }
+
+    /// Aims the brush at a point of the window, and uses it if the button is down.
+    pub fn sculpt(
+        &mut self,
+        size_px: [u32; 2],
+        point_px: Option<[f64; 2]>,
+        is_pressed: bool,
+        seconds: f64,
+    ) -> Result<()> {
+        let (camera, terrain) = (self.pilot.camera()?, self.renderer.terrain());
+        let aim =
+            |point_px| terrain.cast(camera.eye(), camera.ray(size_px, point_px), true).ok()?;
+        self.sculpt.aim = point_px.filter(|_| self.sculpt.is_on).and_then(aim).map(Into::into);
+        self.sculpt.work(terrain, is_pressed, seconds)?;
+        if is_pressed {
+            self.pilot.keep_above_ground(terrain);
+        }
+        Ok(())
     }
 
     /// The ground at a point of the window. A tile that cannot be read counts as none.

@@ -5,8 +5,11 @@
 //! depends on its position alone: not on the size, the tiling, the threads or the machine.
 //! Lengths and heights are in samples until they are quantised.
 
+mod endless;
+pub mod gullies;
+pub mod lattice;
 mod network;
-mod noise;
+pub mod noise;
 mod recipe;
 mod surface;
 mod world;
@@ -15,16 +18,24 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use self::lattice::Places;
 pub use self::recipe::{Preset, Recipe};
-use self::world::{Area, TILE, World};
+pub use self::world::World;
+use self::world::{Area, TILE};
+use crate::geom::Rect;
 use crate::terrain::grid::{Grid, MAX_SIDE, Quantisation, RowSource};
 use crate::{Error, Result};
+
+/// An endless world has this many columns and rows to each side of its origin.
+pub const ENDLESS_REACH: i32 = 1 << 22;
 
 /// A generated terrain with 16-bit heights.
 pub struct Generator {
     grid: Grid,
     quantisation: Quantisation,
     world: World,
+    /// The first sample, if this is a window of the endless world.
+    origin: Option<[i32; 2]>,
     band_rows: Range<usize>,
     band_m: Vec<f32>,
 }
@@ -38,8 +49,7 @@ impl Generator {
                 "cannot generate {width} × {height} samples; each side must be 2 to {MAX_SIDE}"
             )));
         }
-        let [low_m, high_m] = recipe.full_range_m();
-        let quantisation = Quantisation { step_m: (high_m - low_m) / 65535.0, offset_m: low_m };
+        let quantisation = recipe.quantisation();
         let grid = Grid {
             width,
             height,
@@ -49,7 +59,17 @@ impl Generator {
             assumptions: Vec::new(),
         };
         let world = World { recipe: recipe.clone(), seed };
-        Ok(Self { grid, quantisation, world, band_rows: 0..0, band_m: Vec::new() })
+        Ok(Self { grid, quantisation, world, origin: None, band_rows: 0..0, band_m: Vec::new() })
+    }
+
+    /// The window of the endless world whose north-west sample is `origin`.
+    pub fn at(self, origin: [i32; 2]) -> Result<Self> {
+        let (size, reach) = ([self.grid.width, self.grid.height], ENDLESS_REACH);
+        if (0..2).any(|i| origin[i] < -reach || origin[i] > reach + 1 - size[i] as i32) {
+            let cause = format!("an endless world's columns and rows run from -{reach} to {reach}");
+            return Err(Error::setting(cause).with_limit(reach));
+        }
+        Ok(Self { origin: Some(origin), ..self })
     }
 
     fn make_band(&mut self, first_row: usize) {
@@ -61,18 +81,34 @@ impl Generator {
         for row in self.band_m.chunks_mut(width) {
             tiles.iter_mut().zip(row.chunks_mut(TILE[0])).for_each(|(tile, row)| tile.push(row));
         }
-        let Self { world, quantisation, .. } = self;
+        let Self { world, quantisation, origin, .. } = self;
         tiles.into_par_iter().enumerate().for_each(|(index, rows)| {
             let min = [(index * TILE[0]) as i32, first_row as i32];
             let area = Area { min, size: [rows[0].len(), rows.len()] };
-            let shares = surface::make(world, area);
+            let shares = match *origin {
+                Some(origin) => {
+                    let lines = Rect::new(min, area.size).moved(origin);
+                    endless::make(world, &Places::of(lines, [1.0; 2], [0.0; 2]))
+                }
+                None => surface::make(world, area),
+            };
             for (heights_m, shares) in rows.into_iter().zip(shares.chunks(area.size[0])) {
                 for (height_m, share) in heights_m.iter_mut().zip(shares) {
-                    *height_m = quantisation.height_m(f64::from((share * 65535.0 + 0.5) as u16));
+                    *height_m = height_of(*quantisation, *share);
                 }
             }
         });
     }
+}
+
+/// Heights of the endless world, row by row. Places are in samples.
+pub fn endless_heights_m(world: &World, places: &Places) -> Vec<f32> {
+    let quantisation = world.recipe.quantisation();
+    endless::make(world, places).into_iter().map(|share| height_of(quantisation, share)).collect()
+}
+
+fn height_of(quantisation: Quantisation, share: f32) -> f32 {
+    quantisation.height_m(f64::from((share * 65535.0 + 0.5) as u16))
 }
 
 impl RowSource for Generator {

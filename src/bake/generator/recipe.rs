@@ -1,15 +1,21 @@
 //! The settings of a generated terrain, and the landforms behind its presets.
 
 use crate::advice::Setting;
+use crate::terrain::grid::Quantisation;
 use crate::{Error, Result};
 
 /// A kind of landscape.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Preset {
+    /// High ranges between flat valleys, with samples 16 m apart.
     #[default]
     Alpine,
+    /// Low, round hills, with samples 10 m apart.
     Hills,
+    /// Mountains in a sea at height 0, with samples 14 m apart.
     Islands,
+    /// A plateau with stepped cliffs, with samples 10 m apart.
     Canyon,
 }
 
@@ -31,7 +37,7 @@ pub struct Recipe {
 }
 
 /// The constants of a preset. Lengths and heights are shares of the feature size.
-pub(super) struct Landform {
+pub struct Landform {
     /// Rise over run of the first tributaries.
     pub gradient: f32,
     /// Rise over run of the hillsides.
@@ -129,7 +135,13 @@ impl Recipe {
         self.height_range_m.unwrap_or(tidy_m)
     }
 
-    pub(super) fn check(&self) -> Result<()> {
+    /// Heights have 16 bits.
+    pub fn quantisation(&self) -> Quantisation {
+        let [low_m, high_m] = self.full_range_m();
+        Quantisation { step_m: (high_m - low_m) / 65535.0, offset_m: low_m }
+    }
+
+    pub fn check(&self) -> Result<()> {
         let limits = [
             (Setting::FeatureSize, self.feature_size, 16.0, 16384.0),
             (Setting::Octaves, f64::from(self.octaves), 1.0, 16.0),

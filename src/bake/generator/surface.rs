@@ -4,7 +4,7 @@ use glam::Vec2;
 
 use super::network::{Network, Reach};
 use super::noise::{Noise, floor, mix, smoothstep};
-use super::recipe::Preset;
+use super::recipe::{Landform, Preset};
 use super::world::{Area, TILE, World};
 
 /// The uplift is smooth enough to be interpolated between samples this far apart.
@@ -40,21 +40,27 @@ pub fn make(world: &World, area: Area) -> Vec<f32> {
             period * landform.roughness,
         );
     }
-    let [low, high] = landform.range;
     let details = bumps.iter().zip(uplift_field(world, area));
     for (height, (bump, uplift)) in relief.iter_mut().zip(details) {
         // Low ground stays smooth, and summits are the roughest.
         let rugged = (*height + 0.01 * feature) / (*height + 0.05 * feature);
         let bedrock = (*height + bump * rugged) / feature;
-        let above_rivers = bury(bedrock, landform.sediment * (1.25 - uplift));
-        let ground = match world.recipe.preset {
-            Preset::Alpine | Preset::Hills => above_rivers + 0.02 * high + landform.swell * uplift,
-            Preset::Islands => shore(above_rivers + landform.swell * (uplift - 1.45)),
-            Preset::Canyon => strata(above_rivers) + 0.02 * high + landform.swell * uplift,
-        };
-        *height = soft_limit((ground - low) / (high - low));
+        *height = finish(world.recipe.preset, &landform, bedrock, uplift);
     }
     relief
+}
+
+/// From bedrock's height over the rivers, as a share of the feature size, to a share of the range.
+#[inline]
+pub fn finish(preset: Preset, landform: &Landform, bedrock: f32, uplift: f32) -> f32 {
+    let [low, high] = landform.range;
+    let above_rivers = bury(bedrock, landform.sediment * (1.25 - uplift));
+    let ground = match preset {
+        Preset::Alpine | Preset::Hills => above_rivers + 0.02 * high + landform.swell * uplift,
+        Preset::Islands => shore(above_rivers + landform.swell * (uplift - 1.45)),
+        Preset::Canyon => strata(above_rivers) + 0.02 * high + landform.swell * uplift,
+    };
+    soft_limit((ground - low) / (high - low))
 }
 
 /// Lowers the ground to the valley of one reach.

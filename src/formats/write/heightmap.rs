@@ -50,7 +50,9 @@ pub fn lossless_range_m(extremes_m: [f32; 2], quantisation: Option<Quantisation>
         return plain_m;
     };
     let rising = Quantisation { step_m: step_m.abs(), offset_m };
-    let [low, high] = extremes_m.map(|height_m| rising.code(height_m));
+    // Edited heights lie between the codes.
+    let code = |height_m: f64| (height_m - offset_m) / rising.step_m;
+    let [low, high] = [(code(low_m) + 0.1).floor(), (code(high_m) - 0.1).ceil()];
     if high - low > FULL_SCALE || high == low {
         return plain_m;
     }

@@ -274,8 +274,10 @@ impl<'a> Level<'a> {
                 Some(true)
             } else {
                 // A child is drawn within its error of the two triangles on its drawn corners.
-                let (drawn_m, error_m) =
-                    (Vec4::from(source.quadrant(k)) + Vec4::from(lags_m), children.errors_m[k]);
+                let (drawn_m, error_m) = (
+                    Vec4::from(source.quadrant(k)) + Vec4::from(lags_m),
+                    children.errors_m[k] * self.params.doubt,
+                );
                 let top_m = (drawn_m.max_element() + error_m)
                     .min(children.tops_m[k] + Vec4::from(lags_m).max_element());
                 let span =

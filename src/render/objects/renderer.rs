@@ -107,13 +107,19 @@ impl ObjectRenderer {
         let commands = unsafe { commands(device, command_buffer) };
         staging.begin(&frame);
         demands.clear();
-        demands.extend(views.iter().map(|(view, own)| own.params(view, renderer.environment()).0));
+        let (environment, lifts_m) = (renderer.environment(), self.streamer.lifts_m());
+        demands.extend(views.iter().map(|(view, own)| own.params(view, environment, lifts_m).0));
+        self.streamer.follow_edits(renderer.terrain());
         let recorder = &mut Recorder::new(commands, staging);
         if self.frame.replace(frame).is_none() {
             store.initialise(recorder)?;
         }
         self.streamer.update(frame.seconds, demands, &mut |upload| {
-            *states_version += u64::from(matches!(upload, Upload::States { states: [_, ..], .. }));
+            let shows = matches!(
+                upload,
+                Upload::States { states: [_, ..], .. } | Upload::Part { has_moved: true, .. }
+            );
+            *states_version += u64::from(shows);
             store.follow(recorder, upload)
         })
     }
@@ -139,7 +145,7 @@ impl ObjectRenderer {
         };
         // SAFETY: the caller vouches for the command buffer.
         let commands = unsafe { commands(&self.device, command_buffer) };
-        let (params, aim) = own.params(view, renderer.environment());
+        let (params, aim) = own.params(view, renderer.environment(), self.streamer.lifts_m());
         let on_cpu = selected.selection != Selection::Gpu;
         let starts_over = own.number == 1 || own.number == LAST_NUMBER;
         let casters = aim.map(|_| Casters { params, on_cpu, states_version: self.states_version });
@@ -216,7 +222,7 @@ impl ObjectRenderer {
         view: &View,
         own: &mut ObjectView,
     ) -> Vec<Batch> {
-        let (params, _) = own.params(view, renderer.environment());
+        let (params, _) = own.params(view, renderer.environment(), self.streamer.lifts_m());
         own.selector.select(
             self.store.objects.directory(),
             self.streamer.states(),

@@ -137,7 +137,7 @@ impl Store {
                     self.objects.directory().nodes.len() * size_of::<ObjectNode>() + 4 * first_node;
                 recorder.write_buffer(&self.tables, offset as u64, states)
             }
-            Upload::Part { first_slot, slots, payload } => {
+            Upload::Part { first_slot, slots, payload, .. } => {
                 match payload {
                     Payload::Pages(pages) => self.pages.upload(recorder, slots, pages)?,
                     Payload::Mips(mips) => (0..).zip(mips).try_for_each(|(mip, it)| {

@@ -118,6 +118,7 @@ impl ObjectView {
         &self,
         view: &View,
         environment: &Environment,
+        lifts_m: [f32; 2],
     ) -> (ObjectLodParams, Option<Aim>) {
         let (camera, ObjectSettings { rule, shadow_range_m }) =
             (&view.selection.camera, self.settings);
@@ -134,7 +135,7 @@ impl ObjectView {
             view.settings().culling.then(|| camera.frustum(view.pass.size_px, 1.0)),
             aim.map(|aim| aim.about(camera.eye)),
         );
-        (params, aim)
+        (ObjectLodParams { lifts_m, ..params }, aim)
     }
 
     /// Chooses the pipelines of the next draws, and returns what the selection's passes take.

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ash::vk;
-use glam::DVec3;
+use glam::DVec2;
 
 use crate::Result;
 use crate::geom::Camera;
@@ -71,20 +71,14 @@ impl Capture {
 
     /// A batch that has finished, moved from the eye's frame to world space.
     pub fn read(&self, terrain: &Terrain, camera: &Camera, batch: &Range<u32>) -> Mesh {
-        let [column, row] = Eye::new(terrain, camera.eye).anchor.map(f64::from);
-        let [spacing_x, spacing_z] = terrain.spacing_m();
-        let (anchor, scale) = (
-            DVec3::new(column, 0.0, row),
-            DVec3::new(spacing_x, terrain.exaggeration(), spacing_z),
-        );
+        let anchor = DVec2::from(Eye::new(terrain, camera.eye).anchor.map(f64::from));
         let points: &[[f32; 4]] = bytemuck::cast_slice(self.vertices.bytes());
         let points = points[..batch.len() * self.patch_vertices as usize].iter();
-        let to_world =
-            |&[x, y, z, _]: &[f32; 4]| (DVec3::new(x.into(), y.into(), z.into()) + anchor) * scale;
-        Mesh::of_patches(
-            points.map(|point| to_world(point).to_array()).collect(),
-            terrain.layout().patch_cells(),
-        )
+        let to_world = |&[x, y, z, _]: &[f32; 4]| {
+            let plan_m = terrain.place_m(DVec2::new(x.into(), z.into()) + anchor);
+            [plan_m.x, f64::from(y) * terrain.exaggeration(), plan_m.y]
+        };
+        Mesh::of_patches(points.map(to_world).collect(), terrain.layout().patch_cells())
     }
 }
 

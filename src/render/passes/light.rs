@@ -145,7 +145,7 @@ impl LightJob {
         let [[_, low_m, _], [east_m, high_m, south_m]] = terrain.bounds_m();
         Self {
             last: terrain.layout().last,
-            spacing_m: terrain.spacing_m().map(|spacing_m| spacing_m as f32),
+            spacing_m: terrain.cell_m().as_vec2().into(),
             to_sun: [azimuth.sin() as f32, -azimuth.cos() as f32],
             sun_slope: environment.sun_elevation_degrees.clamp(-89.0, 89.0).to_radians().tan()
                 as f32,
@@ -164,7 +164,7 @@ impl LightJob {
     /// Whether the light of a tile can depend on some samples: they are within the sky's radius, or
     /// toward the sun and no farther than the summit's shadow is long.
     fn reads(&self, terrain: &Terrain, tile: Address, extent: &NodeRecord, samples: Rect) -> bool {
-        let (layout, spacing_m) = (terrain.layout(), DVec2::from(terrain.spacing_m()));
+        let (layout, spacing_m) = (terrain.layout(), terrain.cell_m());
         let place_m = |at: [f64; 2]| DVec2::from(at) * spacing_m;
         let [first, last] =
             layout.span(tile, layout.tile_log2, 0).map(|at| place_m(at.map(f64::from)));

@@ -47,7 +47,7 @@ impl Occlusion {
         let clearance_m = 1.01 * camera.near_m * rays[0].length();
         let [min, max] = terrain.bounds_m().map(DVec3::from);
         let eye = plan(camera.eye);
-        let margins_m = Vec4::from((eye.as_vec2(), (plan(max) - eye).as_vec2()));
+        let margins_m = Vec4::from(((eye - plan(min)).as_vec2(), (plan(max) - eye).as_vec2()));
         let open_edges = margins_m.cmple(Vec4::splat(clearance_m as f32)).bitmask();
         let has_holes = terrain.outline().has_holes;
         let knows_its_holes = !has_holes || terrain.description().has_vertex_bounds;
@@ -59,8 +59,8 @@ impl Occlusion {
         }
         let tangents = rays.map(|ray| forward.perp_dot(plan(ray)) / forward.dot(plan(ray)));
         let widest = tangents.into_iter().map(f64::abs).fold(0.0, f64::max);
-        let nearest = DVec2::from(terrain.spacing_m()).min_element().log2();
-        let farthest = plan(max).max(eye).max(plan(max) - eye).length().log2();
+        let nearest = terrain.cell_m().min_element().log2();
+        let farthest = (plan(max).max(eye) - plan(min).min(eye)).length().log2();
         let per_doubling = f64::from(RINGS) / (farthest - nearest);
         let half_bins = f64::from(BINS) / 2.0;
         Some(Self {

@@ -111,6 +111,7 @@ pub fn read(file: &Container) -> Result<Description> {
         grid,
         layout,
         origin: [0; 2],
+        detail: 0,
         range_m,
         nodata_count,
         hole_count,

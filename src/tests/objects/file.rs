@@ -12,7 +12,7 @@ fn read_all(bytes: Vec<u8>) -> crate::Result<()> {
     let objects = Objects::from_source(bytes, "town.hlod")?;
     (0..).zip(&objects.directory().parts).try_for_each(|(number, part)| match part.role {
         Role::Piece => objects.mesh(number).map(drop),
-        _ => pages::load(&objects, number).map(drop),
+        _ => pages::load(&objects, number, |_, _| Ok(())).map(drop),
     })
 }
 

@@ -42,7 +42,7 @@ fn assert_same_tiles(edited: &Terrain, baked: &Terrain, case: &str) {
     let layout = edited.layout();
     assert_eq!(edited.outline().root, baked.outline().root, "{case}");
     for address @ Address { level, .. } in layout.all_tiles() {
-        let [one, other] = [edited, baked].map(|it| Part::whole(it.source(), address).unwrap());
+        let [one, other] = [edited, baked].map(|it| it.source().whole(address).unwrap());
         let what = |plane| format!("{case}: {plane} of tile {address}");
         let corner = |log2: u32| address.point().map(|line| line << log2);
         let samples = [&one.tile.samples, &other.tile.samples];

@@ -21,7 +21,7 @@ fn heights_m(terrain: &Terrain) -> Result<Vec<f32>> {
 fn read_all(bytes: &[u8]) -> Result<String> {
     let terrain = Terrain::from_source(bytes.to_vec(), "world.orogen")?;
     let tiles = terrain.layout().all_tiles().map(|tile| {
-        Part::whole(terrain.source(), tile).and(terrain.source().tile(tile)).map(|it| it.nodes)
+        terrain.source().whole(tile).and(terrain.source().tile(tile)).map(|it| it.nodes)
     });
     let drape = terrain.drape().map(|drape| drape.tile(drape.layout.root())).transpose()?;
     let sums = drape.iter().flatten().flatten().map(|&value| u64::from(value)).sum::<u64>();
@@ -67,8 +67,8 @@ fn assert_opens_whole(bytes: &[u8]) {
         let [stored, fresh] = [&terrain, &again].map(|it| it.source().tile(tile).unwrap().nodes);
         assert_eq!(stored, fresh, "tile {tile}");
         if terrain.description().has_vertex_bounds {
-            let [stored, fresh] = [&terrain, &again]
-                .map(|it| it.source().vertex_bounds(&it.source().tile(tile).unwrap()).unwrap());
+            let [stored, fresh] =
+                [&terrain, &again].map(|it| it.source().whole(tile).unwrap().bounds.unwrap());
             assert!(stored == fresh, "tile {tile}");
         }
     }

@@ -4,7 +4,7 @@ use crate::geom::{Address, Array2, Layout};
 use crate::terrain::grid::MemorySource;
 use crate::terrain::tile::{NodeRecord, Samples, Tile};
 use crate::terrain::vertex_bounds::VertexBound;
-use crate::terrain::{Description, TileSource};
+use crate::terrain::{Description, Part, TileSource};
 use crate::tests::render::support::*;
 use crate::{Camera, Result, Shading, Terrain};
 
@@ -26,12 +26,11 @@ impl TileSource for Ripples {
         &self.0
     }
 
-    fn vertex_bounds(&self, tile: &Tile) -> Result<Array2<VertexBound>> {
-        let error_m = record(tile.address.level).error_m;
-        Ok(Array2::filled(
-            [Samples::side(&self.0.layout) - 2; 2],
-            VertexBound { error_m, top_m: 1.0, has_hole: false },
-        ))
+    fn whole(&self, address: Address) -> Result<Part> {
+        let bound =
+            VertexBound { error_m: record(address.level).error_m, top_m: 1.0, has_hole: false };
+        let bounds = Array2::filled([Samples::side(&self.0.layout) - 2; 2], bound);
+        Ok(Part::of(self.tile(address)?, Some(bounds)))
     }
 
     fn tile(&self, address: Address) -> Result<Tile> {
@@ -52,6 +51,7 @@ fn a_source_of_67_million_samples_a_side_is_drawn_and_queried_alike_at_its_far_c
         grid: MemorySource::new([SIDE; 2], [1.0; 2], Vec::new()).grid,
         layout,
         origin: [0; 2],
+        detail: 0,
         range_m: [-1.0, 1.0],
         nodata_count: 0,
         hole_count: 0,

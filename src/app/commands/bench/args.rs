@@ -23,7 +23,7 @@ pub struct Args {
     /// What to compare [default: all]
     #[arg(long, value_name = "A,B,...", value_delimiter = ',', value_parser = one_of(VARIANTS), ignore_case = true)]
     pub variants: Vec<Variant>,
-    /// Any of ground, flight, overview, streaming and recorded paths' files; or none. --eye adds a still one
+    /// Any of ground, flight, overview, streaming, sculpt and recorded paths' files; or none. --eye adds a still one
     #[arg(
         long,
         value_name = "A,B,...",

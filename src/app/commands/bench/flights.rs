@@ -9,6 +9,7 @@ use super::accuracy::Accuracy;
 use super::args::Args;
 use super::paths::{Path, spread};
 use super::schedule::{Schedule, turns};
+use super::sculpt::{SCULPT, Sculptor};
 use super::stage::{self, show};
 use super::sweep;
 use super::variant::{self, Variant};
@@ -30,6 +31,8 @@ pub struct Flights<'a> {
     range: f64,
     software: bool,
     bar: ProgressBar,
+    /// While the path is `sculpt`.
+    sculptor: Option<Sculptor>,
 }
 
 impl<'a> Flights<'a> {
@@ -46,6 +49,7 @@ impl<'a> Flights<'a> {
             schedule,
             headless,
             range: 0.0,
+            sculptor: None,
             software: context.is_software(),
             bar: console::progress_bar("benchmark", 0),
         })
@@ -98,6 +102,8 @@ impl<'a> Flights<'a> {
 
     /// Each variant's frames on one path.
     fn time(&mut self, path: &Path) -> Result<Vec<Flown>> {
+        self.sculptor =
+            (path.name == SCULPT).then(|| Sculptor::new(self.headless.renderer.terrain()));
         for &variant in self.variants {
             // Which pipelines a frame needs depends on its camera, and none is made while timing.
             for frame in spread(path.cameras.len(), path.cameras.len().min(PRIMED_FRAMES)) {
@@ -106,6 +112,7 @@ impl<'a> Flights<'a> {
             }
             self.show(variant, path.cameras[0])?;
             for _ in self.frames_of(variant, 0..self.schedule.warmup as usize) {
+                self.dab()?;
                 self.headless.draw(0.0)?;
             }
         }
@@ -116,7 +123,11 @@ impl<'a> Flights<'a> {
                     let variant = self.variants[turn];
                     for frame in self.frames_of(variant, frames.clone()) {
                         self.show(variant, path.cameras[frame])?;
+                        let call_ms = self.dab()?;
                         let report = self.headless.draw(0.0)?;
+                        flown[turn]
+                            .edits_ms
+                            .extend(call_ms.map(|call_ms| call_ms + report.times.cpu_ms));
                         flown[turn].waited.push(Sample { round, block, frame, report });
                         flown[turn].budget_limit_hit |=
                             self.headless.renderer.stats().budget_limit_hit;
@@ -130,7 +141,11 @@ impl<'a> Flights<'a> {
                 }
             }
         }
-        Ok(flown)
+        self.sculptor.take().map_or(Ok(()), Sculptor::finish).map(|()| flown)
+    }
+
+    fn dab(&mut self) -> Result<Option<f64>> {
+        self.sculptor.as_mut().map(Sculptor::dab).transpose()
     }
 
     fn sustain(
@@ -147,7 +162,14 @@ impl<'a> Flights<'a> {
         let padded = std::iter::repeat_n(cameras[0], lead_in)
             .chain(cameras.iter().copied())
             .chain(std::iter::repeat_n(cameras[cameras.len() - 1], lead_out));
-        let times = self.headless.stream(padded)?;
+        let mut dabbed = Ok(());
+        let dab = |_: &Camera| {
+            if let (Some(sculptor), Ok(())) = (&mut self.sculptor, &dabbed) {
+                dabbed = sculptor.dab().map(drop);
+            }
+        };
+        let times = self.headless.stream(padded.inspect(dab))?;
+        dabbed?;
         let interval_ms = |[before, frame]: &[FrameTimes; 2]| {
             (frame.start - before.start).as_secs_f64() * 1e3 + frame.frame_ms - before.frame_ms
         };

@@ -7,6 +7,7 @@ mod interrupt;
 mod objects;
 mod paths;
 mod schedule;
+mod sculpt;
 mod session;
 mod stage;
 mod streaming;

@@ -5,6 +5,7 @@ use std::f64::consts::TAU;
 use glam::{DVec2, DVec3};
 
 use super::args::Args;
+use super::sculpt::{self, SCULPT};
 use crate::app::camera_path;
 use crate::{Camera, Error, Result, Terrain};
 
@@ -32,11 +33,15 @@ pub fn all(args: &Args, terrain: &Terrain, frames: u32) -> Result<Vec<Path>> {
 
 impl Path {
     fn new(name: &str, args: &Args, terrain: &Terrain, frames: u32) -> Result<Self> {
-        let (cell_m, width_m) = (terrain.spacing_m()[0], terrain.bounds_m()[1][0]);
+        let (cell_m, width_m) = (terrain.spacing_m()[0], terrain.home_m()[0]);
         let (above_m, dip_degrees) = match name {
             "ground" => (0.7 * cell_m, 0.0),
             "flight" => (10.0 * cell_m, 8.0),
             "overview" => (width_m / 12.0, 30.0),
+            SCULPT => {
+                let cameras = vec![sculpt::camera(terrain, args.view.fov)?; frames as usize];
+                return Ok(Self { name: name.to_owned(), cameras });
+            }
             _ => return Self::recorded(name, args.frames),
         };
         let camera = |frame| {
@@ -54,7 +59,7 @@ impl Path {
     fn recorded(name: &str, frames: Option<u32>) -> Result<Self> {
         let file = std::path::Path::new(name);
         if file.extension().is_none() && !file.exists() {
-            let known = "ground, flight, overview, streaming, or a recorded path's file";
+            let known = "ground, flight, overview, streaming, sculpt, or a recorded path's file";
             return Err(Error::setting(format!("there is no path '{name}'; give {known}")));
         }
         let all = camera_path::read(file)?;
@@ -76,7 +81,7 @@ pub fn crossing(
     dip_degrees: f64,
     fov_degrees: f64,
 ) -> Result<Camera> {
-    let [east_m, _, south_m] = terrain.bounds_m()[1];
+    let [east_m, south_m] = terrain.home_m();
     let place = |progress: f64| {
         let share = DVec2::new(0.1, 0.9)
             + DVec2::new(0.72, -0.72) * progress

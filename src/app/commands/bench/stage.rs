@@ -8,6 +8,9 @@ use crate::headless::{Headless, HeadlessDevice, HeadlessOptions};
 use crate::render::slot_bytes;
 use crate::{Camera, Mesher, Result, Terrain, ViewSettings};
 
+/// Room for any view of ground that has no end of tiles.
+const INVENTED_TILES: u64 = 4096;
+
 /// As the flags describe it, with room for every patch, and for every tile as far as the device goes.
 pub fn roomy(args: &Args, context: &Arc<HeadlessDevice>, terrain: &Terrain) -> Result<Headless> {
     let options = with_room(context, terrain, options(args, terrain)?);
@@ -41,7 +44,8 @@ fn with_room(
     options.max_patches = Some(u32::MAX);
     // A drape may take half of the budget.
     let has_drape = options.renderer.ground_colors.drape.is_some() || terrain.drape().is_some();
-    let tiles = terrain.layout().tile_count();
+    let most = if terrain.description().is_invented() { INVENTED_TILES } else { u64::MAX };
+    let tiles = terrain.layout().tile_count().min(most);
     let bytes = (tiles + 2 * tiles.isqrt()) * slot_bytes(terrain.description());
     let bytes = (bytes << u32::from(has_drape)).min(context.gpu().local_bytes / 4 * 3);
     options.renderer.memory_budget_mib = Some(bytes.div_ceil(1 << 20) as u32);

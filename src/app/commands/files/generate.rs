@@ -21,6 +21,9 @@ pub struct GenerateArgs {
     /// Samples along each side
     #[arg(long, value_name = "N[xM]", default_value = "1025", value_parser = value::grid_size)]
     size: [u32; 2],
+    /// Write the window of the endless world whose north-west sample is this one. Without it, the ground is that of the built-in terrain
+    #[arg(long, value_name = "COL,ROW", value_parser = value::sample, allow_hyphen_values = true)]
+    origin: Option<[i32; 2]>,
     /// Metres between samples [default: the preset's]
     #[arg(long, value_name = "X[,Z]", value_parser = value::spacing, allow_hyphen_values = true)]
     spacing: Option<[f64; 2]>,
@@ -42,6 +45,9 @@ pub fn run(arguments: &GenerateArgs) -> Result<()> {
     crate::store::check_output(output)?;
     let recipe = arguments.recipe.recipe(*spacing, *height_range);
     let mut generator = Generator::new(&recipe, *size, arguments.recipe.seed)?;
+    if let Some(origin) = arguments.origin {
+        generator = generator.at(origin)?;
+    }
     if is_terrain_file(output) {
         let patch_size = arguments.patch_size.unwrap_or(BakeOptions::default().patch_size);
         let options = BakeOptions { patch_size, ..BakeOptions::default() };

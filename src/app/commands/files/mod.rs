@@ -6,6 +6,7 @@ mod info;
 mod landscape;
 mod unreal;
 
+pub use self::export::heightmap::save_heightmap;
 use crate::Result;
 
 #[derive(clap::Subcommand)]

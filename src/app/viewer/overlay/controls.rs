@@ -20,6 +20,7 @@ pub fn show(ui: &mut Ui, world: &mut World, vsync: &mut bool) {
     if choice(ui, MODES, &mut mode) {
         world.pilot.set_mode(mode, terrain);
     }
+    ui.checkbox(&mut world.sculpt.is_on, "sculpt");
     choice(ui, SHADINGS, &mut controls.settings.shading);
     CollapsingHeader::new("Detail")
         .default_open(true)
@@ -107,12 +108,12 @@ fn scenery(ui: &mut Ui, environment: &mut Environment, terrain: &Terrain) {
 }
 
 /// A value that a flag put outside the range stays there until it is edited.
-fn slider<'a>(value: &'a mut f64, range: RangeInclusive<f64>, label: &str) -> Slider<'a> {
+pub fn slider<'a>(value: &'a mut f64, range: RangeInclusive<f64>, label: &str) -> Slider<'a> {
     Slider::new(value, range).text(label).clamping(SliderClamping::Edits)
 }
 
 /// Returns whether the user chose.
-fn choice<T: Copy + PartialEq>(ui: &mut Ui, names: Names<T>, value: &mut T) -> bool {
+pub fn choice<T: Copy + PartialEq>(ui: &mut Ui, names: Names<T>, value: &mut T) -> bool {
     let buttons = |ui: &mut Ui| {
         names
             .iter()

@@ -3,6 +3,7 @@
 mod controls;
 mod painter;
 mod readings;
+mod sculpt;
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
@@ -25,6 +26,8 @@ pub struct Overlay {
     egui: egui_winit::State,
     pub is_shown: bool,
     pub shows_help: bool,
+    /// What waits until the user has saved or given up the edits.
+    pub leaving: Option<&'static str>,
     frames_ms: VecDeque<f32>,
     /// A message and when it goes. A problem stays until it is clicked or replaced.
     notice: Option<(String, Option<Instant>)>,
@@ -43,7 +46,14 @@ impl Overlay {
         let scale = Some(window.scale_factor() as f32);
         let most_px = Some(context.gpu().limits.max_image_dimension2_d.min(4096) as usize);
         let egui = egui_winit::State::new(egui, ViewportId::ROOT, &**window, scale, None, most_px);
-        Self { egui, is_shown, shows_help: false, frames_ms: VecDeque::new(), notice: None }
+        Self {
+            egui,
+            is_shown,
+            shows_help: false,
+            leaving: None,
+            frames_ms: VecDeque::new(),
+            notice: None,
+        }
     }
 
     /// Returns whether the event was for a panel.
@@ -54,6 +64,10 @@ impl Overlay {
             WindowEvent::KeyboardInput { .. } => self.egui.egui_ctx().text_edit_focused(),
             _ => taken,
         }
+    }
+
+    pub fn is_under_pointer(&self) -> bool {
+        self.egui.egui_ctx().is_pointer_over_egui()
     }
 
     /// Shows and prints the outcome of something that the user did.
@@ -89,6 +103,9 @@ impl Overlay {
         let mut output = egui.run_ui(input, |_| {
             if let Some(world) = world.as_deref_mut().filter(|_| self.is_shown) {
                 self.panels(&egui, display, world, pointer_px);
+            }
+            if let Some(world) = world.as_deref_mut() {
+                self.sculpting(&egui, world);
             }
             if is_loading {
                 plaque(&egui, "loading", Align2::CENTER_CENTER, |ui| _ = ui.heading("Loading…"));
@@ -137,6 +154,12 @@ impl Overlay {
         let pointer_px = pointer_px.filter(|_| !egui.is_pointer_over_egui());
         let ground = pointer_px.and_then(|point_px| world.ground_at(display.size_px(), point_px));
         plaque(egui, "place", Align2::RIGHT_BOTTOM, |ui| {
+            if world.terrain().description().detail > 0 {
+                ui.weak(format!(
+                    "Relief finer than {:.2} m is invented",
+                    world.terrain().spacing_m()[1]
+                ));
+            }
             if let Some(point) = ground {
                 ui.monospace(format!("cursor {}", readings::place(world.terrain(), point)));
             }
@@ -145,6 +168,17 @@ impl Overlay {
                 readings::place(world.terrain(), world.pilot.eye.into())
             ));
         });
+    }
+
+    fn sculpting(&mut self, egui: &Context, world: &mut World) {
+        if let (Some(aim), Ok(camera)) = (world.sculpt.aim, world.pilot.camera()) {
+            sculpt::ring(egui, world.terrain(), &camera, aim, world.sculpt.radius_m);
+        }
+        if self.is_shown {
+            let outcome = sculpt::panel(egui, world);
+            self.tell(outcome.map(|()| String::new()));
+        }
+        sculpt::questions(egui, &mut world.saving, &mut self.leaving);
     }
 
     fn show_notice(&mut self, egui: &Context) {
@@ -182,12 +216,15 @@ fn help(ui: &mut Ui) {
         ("Double-click", "Go there"),
         ("Drop a file", "Open it"),
     ];
+    let rows: Vec<_> =
+        pointer.into_iter().chain(KEYS.iter().map(|&(key, _, text)| (key, text))).collect();
+    let (left, right) = rows.split_at(rows.len().div_ceil(2));
     egui::Grid::new("keys").show(ui, |ui| {
-        for (key, meaning) in
-            pointer.into_iter().chain(KEYS.iter().map(|&(key, _, text)| (key, text)))
-        {
-            ui.strong(key);
-            ui.label(meaning);
+        for (index, row) in left.iter().enumerate() {
+            for &(key, meaning) in [row].into_iter().chain(right.get(index)) {
+                ui.strong(key);
+                ui.label(meaning);
+            }
             ui.end_row();
         }
     });

@@ -61,7 +61,7 @@ pub struct ExportArgs {
 impl ExportArgs {
     /// Bakes the terrain, and reads the user's colours.
     pub fn painter(&self) -> Result<Painter> {
-        let terrain = load::terrain(&self.input, None)?;
+        let terrain = load::edited(&self.input, None)?.exaggerated(self.input.exaggeration())?;
         Ok(Painter::new(&terrain, &self.surface.load(&terrain)?, self.water_level))
     }
 }

@@ -9,8 +9,10 @@ use super::report::Report;
 use crate::Result;
 use crate::app::commands::files::unreal;
 use crate::app::console;
-use crate::formats::write::{self, Format, Storage};
+use crate::formats::Summary;
+use crate::formats::write::{self, Adjustments, Format, Storage};
 use crate::terrain::grid::{Grid, RowSource};
+use crate::terrain::{Terrain, TerrainRows};
 
 pub struct Heightmap<'a> {
     pub target: &'a Path,
@@ -18,6 +20,18 @@ pub struct Heightmap<'a> {
     /// What the 16-bit formats span.
     pub range_m: [f64; 2],
     pub engine: Option<Engine>,
+}
+
+/// Writes a terrain's stored heights. Returns the flags that open the file again.
+pub fn save_heightmap(terrain: &Terrain, target: &Path, format: Format) -> Result<String> {
+    let mut source = TerrainRows::new(terrain.clone());
+    let summary = Summary::of(&mut source, |_, _| {})?;
+    let fill = summary.nodata_count > 0 && format != Format::GeoTiff;
+    let adjustments = Adjustments { fill, exaggeration: 1.0, is_respaced: false, size: None };
+    let mut rows = write::prepared(&mut source, adjustments)?;
+    let range_m = write::lossless_range_m([summary.min_m, summary.max_m], rows.grid().quantisation);
+    let report = Heightmap { target, format, range_m, engine: None }.write(rows.as_mut())?;
+    Ok(report.json["flags"].as_str().unwrap_or_default().to_owned())
 }
 
 impl Heightmap<'_> {
