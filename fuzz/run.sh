@@ -5,7 +5,7 @@ cd "$(dirname "$0")"
 
 # Each target, and the endings of the files that it starts from.
 declare -A endings=(
-  [orogen]=orogen [hlod]=hlod [csv]=csv [gltf]=gltf
+  [orogen]=orogen [edits]=edits [hlod]=hlod [csv]=csv [gltf]=gltf
   [image]="tif msk webp exr png" [text]="asc xyz" [sidecar]="prj xml hdr wld msk"
 )
 seconds=${1:-180}

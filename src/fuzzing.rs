@@ -18,6 +18,7 @@ pub fn fuzz(bytes: &[u8]) {
     let _ = match PARSER.as_str() {
         "orogen" => terrain(bytes),
         "hlod" => objects(bytes),
+        "edits" => edits(bytes),
         "csv" => table(bytes),
         "gltf" => Reader::default().add(&saved("gltf", bytes), None),
         "image" => image(bytes),
@@ -77,6 +78,12 @@ fn terrain(bytes: &[u8]) -> Result<()> {
     crate::terrain::resident::Resident::whole(&terrain)?;
     terrain.raycast([1.0, 99.0, 1.0], [1.0, -0.01, 0.1])?;
     terrain.normal_at(1.0, 1.0).map(drop)
+}
+
+/// The terrain is the fixture's.
+fn edits(bytes: &[u8]) -> Result<()> {
+    let terrain = Terrain::from_heights([200; 2], [2.0; 2], vec![5.0; 200 * 200])?;
+    crate::edit::load(&terrain, Box::new(bytes.to_vec()), "fuzz")
 }
 
 fn objects(bytes: &[u8]) -> Result<()> {

@@ -15,7 +15,7 @@ mod region;
 mod source;
 
 pub use brush::{Brush, MAX_RADIUS, Stroke};
-#[cfg(fuzzing)]
+#[cfg(any(test, fuzzing))]
 pub use file::load;
 pub use region::Region;
 pub use source::Edited;

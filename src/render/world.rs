@@ -21,8 +21,8 @@ use super::{
 use crate::Result;
 use crate::gpu::{Device, Gpu, Inputs, Owned, Pipelines, Recorder, sampler};
 use crate::stream::{StreamOptions, Streamer, Want};
+use crate::terrain::Terrain;
 use crate::terrain::resident::{MeshTile, Resident};
-use crate::terrain::{Part, Terrain};
 
 const DEFAULT_BUDGET_BYTES: u64 = 512 << 20;
 

@@ -103,3 +103,30 @@ fn ten_thousand_frames_of_streaming_and_reloading_hold_their_memory_flat() {
         assert!(others.iter().all(is_flat), "{first:?}, then {others:?}");
     });
 }
+
+#[test]
+fn an_endless_flight_of_a_thousand_kilometres_is_closed_and_holds_its_memory_flat() {
+    alone_on_gpu(|context| {
+        let world = Terrain::endless(crate::Preset::Alpine, 1).unwrap();
+        let mut headless = Headless::new(context, &world, &options(32)).unwrap();
+        let mut settings = ViewSettings::default();
+        (settings.shading, settings.rule, settings.culling) =
+            (Shading::Plain, LodRule::Error(0.25), false);
+        headless.view.set_settings(settings).unwrap();
+        let legs = (0..10).map(|leg| {
+            for step in 0..50 {
+                let [x, z] = [1600.0, -1200.0].map(|step_m| step_m * f64::from(50 * leg + step));
+                let eye = [x, world.height_at(x, z).unwrap().unwrap() + 100.0, z];
+                headless.set_camera(Camera::look_at(eye, [x + 1e3, 0.0, z], 60.0).unwrap());
+                headless.draw(0.07).unwrap();
+                super::render::assert_closed(&headless.read_mesh().unwrap(), &world, "in flight");
+            }
+            headless.settle().unwrap();
+            [LIVE_BYTES.load(Ordering::Relaxed) as u64, context.gpu().allocated_bytes()]
+        });
+        let legs: Vec<_> = legs.collect();
+        // The caches have filled by the third leg.
+        let is_flat = |now: &[u64; 2]| (0..2).all(|i| now[i] <= legs[2][i] + (6 << 20));
+        assert!(legs.iter().all(is_flat), "{legs:?}");
+    });
+}

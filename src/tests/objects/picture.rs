@@ -246,3 +246,31 @@ fn foliage_of_loose_cards_is_thinned_and_keeps_its_cover() {
         }
     });
 }
+
+#[test]
+fn objects_rise_with_the_ground_vanish_over_a_hole_and_come_back_with_undo() {
+    on_gpu(|context| {
+        let terrain = plain();
+        let mut town = town(&terrain, 12);
+        town.exaggeration = Some(1.0);
+        let mut headless = stage(context, &terrain, scene(&baked(&town, &options())));
+        let all = crate::Region { first: [0; 2], size: [65; 2] };
+        for (rule, eye_m) in [(ObjectRule::Originals, 300.0), (ObjectRule::Error(8.0), 500.0)] {
+            set_rule(&mut headless, rule);
+            let mut area_over = |ground_m: f64| {
+                look(&mut headless, [240.0, ground_m + eye_m, 240.0], [240.0, 0.0, 240.0]);
+                covered(&shoot(&mut headless), eye_m).0
+            };
+            let area = area_over(0.0);
+            terrain.set_heights(all, &[400.0; 65 * 65]).unwrap();
+            assert!(area > 50.0 && (area_over(400.0) / area - 1.0).abs() < 0.05, "{rule:?}");
+            terrain.undo().unwrap();
+            if rule == ObjectRule::Originals {
+                terrain.set_heights(all, &[f32::NAN; 65 * 65]).unwrap();
+                assert_eq!(area_over(0.0), 0.0);
+                terrain.undo().unwrap();
+            }
+            assert_eq!(area_over(0.0), area);
+        }
+    });
+}

@@ -5,7 +5,6 @@ use fastrand::Rng;
 use crate::bake::BakeOptions;
 use crate::geom::{Address, Array2, Rect};
 use crate::open::carry_on;
-use crate::terrain::Part;
 use crate::terrain::tile::MASK_DATA;
 use crate::tests::render::support::*;
 use crate::{Brush, Heights, Region, Terrain};
@@ -228,4 +227,30 @@ fn both_kinds_of_file_bring_the_edits_back_and_those_of_another_terrain_are_refu
     }
     let message = plain(20).load_edits(&edits).unwrap_err().to_string();
     assert!(message.contains("a.edits") && message.contains("another terrain"), "{message}");
+}
+
+/// On `plain(200)`: 0, 1, a hole and 3 in the four samples from 127,127 on.
+const VERSION_1: &[u8] = include_bytes!("../../../tests/fixtures/v1.edits");
+
+#[test]
+fn the_edits_fixture_opens_whole_and_no_damage_passes_for_heights() {
+    let corner = Region { first: [126, 127], size: [3, 2] };
+    let heights = |bytes: &[u8]| {
+        let terrain = plain(200);
+        let outcome = crate::edit::load(&terrain, Box::new(bytes.to_vec()), "a.edits");
+        assert_eq!(outcome.is_err(), terrain.revision() == 0);
+        outcome.map(|()| format!("{:?}", terrain.heights(corner).unwrap()))
+    };
+    let expected = "[5.0, 0.0, 1.0, 5.0, NaN, 3.0]";
+    assert_eq!(heights(VERSION_1).unwrap(), expected);
+    for at in (0..VERSION_1.len()).step_by(97) {
+        let mut flipped = VERSION_1.to_vec();
+        flipped[at] ^= 4;
+        for bytes in [&flipped, &VERSION_1[..at]] {
+            match heights(bytes) {
+                Ok(heights) => assert_eq!(heights, expected),
+                Err(error) => assert!(error.to_string().contains("a.edits"), "{error}"),
+            }
+        }
+    }
 }

@@ -2,8 +2,8 @@
 
 use fastrand::Rng;
 
+use crate::terrain::TerrainRows;
 use crate::terrain::grid::{MemorySource, RowSource};
-use crate::terrain::{Part, TerrainRows};
 use crate::tests::render::support::*;
 use crate::{Result, Terrain};
 

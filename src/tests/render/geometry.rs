@@ -144,13 +144,20 @@ fn flat_ground_is_one_patch_or_the_coarsest_squares() {
 
 #[test]
 fn the_surface_follows_the_eye_without_a_pop() {
-    [Mesher::Adaptive, Mesher::Grid].into_iter().for_each(assert_no_pop);
+    let terrain = bake(&mut mountains([257, 257]), 8);
+    [Mesher::Adaptive, Mesher::Grid].into_iter().for_each(|it| assert_no_pop(&terrain, it));
 }
 
-fn assert_no_pop(mesher: Mesher) {
+#[test]
+fn nor_does_invented_ground_pop() {
+    let coarse = Terrain::from_heights([33; 2], [128.0; 2], mountains([33; 2]).heights_m).unwrap();
+    assert_no_pop(&coarse.exaggerated(4.0).unwrap().detailed(4).unwrap(), Mesher::Adaptive);
+    assert_no_pop(&Terrain::endless(crate::Preset::Alpine, 1).unwrap(), Mesher::Adaptive);
+}
+
+fn assert_no_pop(terrain: &Terrain, mesher: Mesher) {
     on_gpu(|context| {
-        let terrain = bake(&mut mountains([257, 257]), 8);
-        let mut headless = stage(context, &terrain, Shading::Plain);
+        let mut headless = stage(context, terrain, Shading::Plain);
         headless.set_camera(
             Camera::look_at([2048.0, 4e4, 2048.0], [2048.0, 0.0, 2048.0], 3.0).unwrap(),
         );

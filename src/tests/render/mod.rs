@@ -3,8 +3,10 @@
 mod adaptive;
 mod baking;
 mod culling;
+mod detail;
 mod edited_data;
 mod edited_pictures;
+mod endless;
 mod faults;
 mod file;
 mod geometry;
@@ -17,3 +19,5 @@ mod sources;
 mod streaming;
 mod support;
 mod surface;
+
+pub use support::assert_closed;

@@ -81,7 +81,7 @@ pub fn mean_difference(a: &[[u8; 4]], b: &[[u8; 4]]) -> f64 {
 /// Every edge has its exact reverse, but for those on the border, and the whole map is covered.
 #[track_caller]
 pub fn assert_closed(mesh: &Mesh, terrain: &Terrain, case: &str) {
-    let [east_m, _, south_m] = terrain.bounds_m()[1];
+    let [[west_m, _, north_m], [east_m, _, south_m]] = terrain.bounds_m();
     let mut unmatched = FxHashMap::default();
     let mut area_m2 = 0.0;
     for corners @ [a, b, c] in mesh.corners() {
@@ -98,11 +98,12 @@ pub fn assert_closed(mesh: &Mesh, terrain: &Terrain, case: &str) {
         let on =
             |(axis, at_m): (usize, f64)| ends.iter().all(|end| (end[axis] - at_m).abs() < 1e-6);
         assert!(
-            [(0, 0.0), (0, east_m), (2, 0.0), (2, south_m)].into_iter().any(on),
+            [(0, west_m), (0, east_m), (2, north_m), (2, south_m)].into_iter().any(on),
             "{case}: open at {ends:?}"
         );
     }
-    assert!((area_m2 / (east_m * south_m) - 1.0).abs() < 1e-9, "{case}: the map is not covered");
+    let map_m2 = (east_m - west_m) * (south_m - north_m);
+    assert!((area_m2 / map_m2 - 1.0).abs() < 1e-9, "{case}: the map is not covered");
 }
 
 /// The share of its reach within which a node is tied with a threshold. Vulkan allows a square root
