@@ -45,6 +45,9 @@ impl Squares {
         let mut moved = heights.touching().coarser(level + 1 - base);
         if base > 0 {
             moved = moved.union(centres.coarser(level - base));
+        } else if !moved.is_empty() && moved.first[0] % (1 << sheet.block_log2) != 0 {
+            // Within a tile, a square's last column is rounded as the next square's first.
+            moved.first[0] -= 1;
         }
         self.0.forget(sheet, moved.within(on_terrain));
         let moved = moved.union(below[level as usize - 1].centres.coarser(1));

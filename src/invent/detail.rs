@@ -6,7 +6,7 @@ use std::sync::Arc;
 use lru::LruCache;
 use parking_lot::Mutex;
 
-use super::estimate::{self, Field, Limit, NODE_SHARE, parents};
+use super::estimate::{self, Field, Glimpse, Limit, NODE_SHARE, parents};
 use super::relief::{MAX_RISE, RIM, Source};
 use crate::geom::{Address, Array2, Layout, Rect};
 use crate::terrain::tile::{NodeRecord, Samples, Tile, lesser};
@@ -119,12 +119,12 @@ impl Field for Detailed {
         self.description.layout
     }
 
-    fn samples(&self, level: u32, lines: Rect) -> Result<Samples> {
+    fn samples(&self, level: u32, lines: Rect) -> Result<Glimpse> {
         let (halvings, spacing_m) = (self.levels - level, self.description.grid.spacing_m);
         let around = lines.coarser(halvings).grown(RIM);
         let samples = self.base.window(0, around)?;
-        Ok(Source { samples, lines: around, spacing_m, levels: self.levels }
-            .refine(halvings, lines))
+        let source = Source { samples, lines: around, spacing_m, levels: self.levels };
+        Ok(Glimpse { samples: source.refine(halvings, lines), hidden_m: None })
     }
 
     fn limits(&self, level: u32, cells: Rect) -> Result<Option<Array2<Limit>>> {
@@ -217,7 +217,7 @@ impl TileSource for Detailed {
     }
 
     fn few_samples(&self, lines: Rect) -> Option<Result<Samples>> {
-        Some(self.samples(0, lines))
+        Some(self.samples(0, lines).map(|it| it.samples))
     }
 
     fn drape(&self) -> Option<&Drape> {

@@ -1,6 +1,6 @@
 //! A world with no edge in sight, from the generator or from a host's function.
 
-use super::estimate::{self, Field, Limit, NODE_SHARE};
+use super::estimate::{self, Field, Glimpse, Limit, NODE_SHARE};
 use crate::bake::MAX_HEIGHT_M;
 use crate::bake::generator::lattice::Places;
 use crate::bake::generator::{ENDLESS_REACH, Recipe, World, endless_heights_m};
@@ -14,8 +14,8 @@ const SIZE: [u32; 2] = [2 * ENDLESS_REACH as u32 + 1; 2];
 /// The slope of what may hide between the samples of a host's function.
 const HIDDEN_SLOPE: f64 = 0.05;
 
-/// Heights at some columns and rows, counted from the origin.
-type Heights = dyn Fn(&Places) -> Vec<f32> + Send + Sync;
+/// As [`endless_heights_m`], but the second list may stay empty.
+type Heights = dyn Fn(&Places, Option<f32>) -> [Vec<f32>; 2] + Send + Sync;
 
 pub struct Endless {
     description: Description,
@@ -33,12 +33,13 @@ impl Endless {
         let ([one_m, other_m], feature) = (recipe.full_range_m(), recipe.feature_size);
         let range_m = [one_m.min(other_m), one_m.max(other_m)];
         let world = World { recipe: recipe.clone(), seed };
-        let heights_m = Box::new(move |places: &Places| endless_heights_m(&world, places));
+        let heights_m =
+            Box::new(move |places: &Places, step| endless_heights_m(&world, places, step));
         let hidden_m = 0.05 * (range_m[1] - range_m[0]) / feature;
         let mut it = Self::new(grid, range_m, patch_size, heights_m, [feature / 2.0, hidden_m])?;
         // Snow and forest follow the heights that the land has, not those that it might.
         let survey = Places::of(Rect::of_size([48; 2]), [feature / 3.0; 2], [0.0; 2]);
-        let seen = NodeRecord::of_heights((it.heights_m)(&survey).into_iter());
+        let seen = NodeRecord::of_heights((it.heights_m)(&survey, None).into_iter().flatten());
         it.description.range_m = [seen.min_m, seen.max_m];
         Ok(it)
     }
@@ -54,11 +55,11 @@ impl Endless {
             let cause = format!("{low_m} to {high_m} m is no range of heights");
             return Err(Error::setting(cause).with_limit(most_m));
         }
-        let heights_m = Box::new(move |Places { columns, rows }: &Places| {
+        let heights_m = Box::new(move |Places { columns, rows }: &Places, _| {
             let at =
                 |x: usize, y: usize| height_m(columns[x] * spacing_m[0], rows[y] * spacing_m[1]);
             let within = |x, y| lesser(greater(at(x, y), low_m as f32), high_m as f32);
-            Array2::from_fn([columns.len(), rows.len()], within).values
+            [Array2::from_fn([columns.len(), rows.len()], within).values, Vec::new()]
         });
         let cell_m = spacing_m[0].max(spacing_m[1]);
         let blindness = [2.0 * (high_m - low_m) / cell_m, HIDDEN_SLOPE * cell_m];
@@ -108,10 +109,13 @@ impl Field for Endless {
         self.description.layout
     }
 
-    fn samples(&self, level: u32, lines: Rect) -> Result<Samples> {
+    fn samples(&self, level: u32, lines: Rect) -> Result<Glimpse> {
         let places = Places::of(lines, [f64::from(1 << level); 2], [-f64::from(ENDLESS_REACH); 2]);
-        let heights_m = Array2 { width: places.columns.len(), values: (self.heights_m)(&places) };
-        Ok(Samples { heights_m, smooth_m: None, mask: None })
+        let step = (1..self.blind_level).contains(&level).then_some((1 << level) as f32);
+        let [heights_m, hidden_m] = (self.heights_m)(&places, step)
+            .map(|values| Array2 { width: places.columns.len(), values });
+        let hidden_m = Some(hidden_m).filter(|it| !it.values.is_empty());
+        Ok(Glimpse { samples: Samples { heights_m, smooth_m: None, mask: None }, hidden_m })
     }
 
     fn limits(&self, level: u32, cells: Rect) -> Result<Option<Array2<Limit>>> {
@@ -147,6 +151,6 @@ impl TileSource for Endless {
     }
 
     fn few_samples(&self, lines: Rect) -> Option<Result<Samples>> {
-        Some(self.samples(0, lines))
+        Some(self.samples(0, lines).map(|it| it.samples))
     }
 }

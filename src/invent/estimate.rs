@@ -10,11 +10,11 @@ use crate::terrain::tile::{MASK_FILLED, MORPH_BAND, NodeRecord, Samples, Tile, g
 use crate::terrain::vertex_bounds::{VertexBound, detail_m, leaf_bounds};
 
 /// What finer levels are taken to add to a vertex's error, as a share of the largest detail near it.
-const UNSEEN: f32 = 0.7;
+const UNSEEN: f32 = 0.65;
 /// However smooth the samples are, a level is left this share of its parent's error.
-const LEAST_SHARE: f32 = 0.2;
+const LEAST_SHARE: f32 = 0.42;
 /// A node's error, as a share of that of the vertices two generations above its grid.
-pub const NODE_SHARE: f32 = 0.45;
+pub const NODE_SHARE: f32 = 1.0;
 /// What a child may have of its parent's [`Limit`]. Nodes need room to morph.
 const INHERITED: Vec4 = Vec4::new(1.0, 1.0 - MORPH_BAND, 1.0, 1.0);
 
@@ -25,7 +25,7 @@ pub trait Field {
     fn layout(&self) -> Layout;
 
     /// Of some lines of a level, all on the terrain.
-    fn samples(&self, level: u32, lines: Rect) -> Result<Samples>;
+    fn samples(&self, level: u32, lines: Rect) -> Result<Glimpse>;
 
     /// The limits on all that lies in some cells of a level, unless they are to be guessed.
     fn limits(&self, level: u32, cells: Rect) -> Result<Option<Array2<Limit>>>;
@@ -36,10 +36,18 @@ pub trait Field {
     }
 }
 
+/// Some lines of a level.
+pub struct Glimpse {
+    pub samples: Samples,
+    /// The error that may hide around each, if the field can tell.
+    pub hidden_m: Option<Array2<f32>>,
+}
+
 /// Some squares of a level.
 struct Window {
     /// With a rim of two.
     samples: Samples,
+    hidden_m: Option<Array2<f32>>,
     /// What the level above allows each square, with a rim of one.
     ceilings: Array2<Limit>,
 }
@@ -50,7 +58,7 @@ pub fn tile(field: &impl Field, address: Address) -> Result<Tile> {
     }
     let layout = field.layout();
     let lines = Rect::point(address.point()).finer(layout.tile_log2).corners().grown(1);
-    Ok(Tile::leaf(&layout, address, samples(field, 0, lines)?))
+    Ok(Tile::leaf(&layout, address, samples(field, 0, lines)?.samples))
 }
 
 pub fn whole(field: &impl Field, address: Address) -> Result<Part> {
@@ -79,10 +87,16 @@ pub fn whole(field: &impl Field, address: Address) -> Result<Part> {
 }
 
 /// Past the terrain, its edge repeats.
-fn samples(field: &impl Field, level: u32, lines: Rect) -> Result<Samples> {
+fn samples(field: &impl Field, level: u32, lines: Rect) -> Result<Glimpse> {
     let inside = lines.clamped(field.layout().lines(level));
-    let samples = field.samples(level, inside)?;
-    Ok(if inside == lines { samples } else { samples.cut(lines.from(inside.first)) })
+    let (own, all) = (field.samples(level, inside)?, lines.from(inside.first));
+    if inside == lines {
+        return Ok(own);
+    }
+    Ok(Glimpse {
+        samples: own.samples.cut(all),
+        hidden_m: own.hidden_m.map(|it| it.cut_repeating(all)),
+    })
 }
 
 fn cell_limits(field: &impl Field, level: u32, cells: Rect) -> Result<Array2<Limit>> {
@@ -109,10 +123,9 @@ pub fn parents([x, y]: [usize; 2]) -> [[usize; 2]; 2] {
 
 impl Window {
     fn new(field: &impl Field, level: u32, squares: Rect) -> Result<Self> {
-        Ok(Self {
-            samples: samples(field, level, squares.finer(1).corners().grown(2))?,
-            ceilings: cell_limits(field, level + 1, squares.grown(1))?,
-        })
+        let Glimpse { samples, hidden_m } =
+            samples(field, level, squares.finer(1).corners().grown(2))?;
+        Ok(Self { samples, hidden_m, ceilings: cell_limits(field, level + 1, squares.grown(1))? })
     }
 
     /// Each square's largest detail, twice, then its highest sample and its lowest negated. The
@@ -155,7 +168,12 @@ impl Window {
                     heights_m[[x + 2 + along[0], y + 2 + along[1]]],
                 ];
                 let ceiling = self.ceilings[squares[0]].min(self.ceilings[squares[1]]);
-                let error_m = detail_m(heights_m[[x + 2, y + 2]], ends_m).abs() + UNSEEN * near_m;
+                let hidden_m = self
+                    .hidden_m
+                    .as_ref()
+                    .map_or(0.0, |it| it.window([x + 1, y + 1], [x + 3, y + 3]).fold(0.0, greater));
+                let own_m = detail_m(heights_m[[x + 2, y + 2]], ends_m).abs();
+                let error_m = greater(own_m + UNSEEN * near_m, 0.55 * own_m + hidden_m);
                 let error_m = greater(error_m, greater(least_error_m, LEAST_SHARE * ceiling.x));
                 let extent = own * Vec4::new(0.0, 0.0, 1.0, 1.0);
                 limits[[x, y]] = (extent + error_m * Vec4::new(1.0, 1.0, 2.0, 2.0)).min(ceiling);

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{ErrorSpread, Mesh};
 use crate::Result;
-use crate::geom::{Address, Frustum};
+use crate::geom::{Aabb, Address, Frustum};
 use crate::terrain::Terrain;
 use crate::terrain::tile::Tile;
 
@@ -44,15 +44,22 @@ impl ErrorMeter {
             })
         };
         // The triangles of one tile come together, so that it is decoded once.
-        let mut triangles = mesh.triangles.clone();
+        let (mut triangles, range_m) = (mesh.triangles.clone(), terrain.bounded_range_m(self.eye));
+        triangles.retain(|triangle| {
+            let [a, b, c] = triangle.map(|index| DVec3::from(mesh.vertices[index as usize]));
+            Aabb { min: a.min(b).min(c), max: a.max(b).max(c) }.gap(self.eye).length() <= range_m
+        });
+        let coarsest = coarsest_level(terrain, range_m);
         triangles.par_sort_by_cached_key(|triangle| {
             let (corners, tile_log2) = (corners(triangle), terrain.layout().tile_log2);
-            let level = measured_level(terrain, corners);
+            let level = measured_level(corners).min(coarsest);
             (level, [corners[0].z, corners[0].x].map(|at| at as u32 >> (level + tile_log2)))
         });
         let start = || Probe::<ALL> {
             meter: self,
             terrain,
+            range_m,
+            coarsest,
             level: 0,
             tile: None,
             spread: ErrorSpread::default(),
@@ -67,19 +74,27 @@ impl ErrorMeter {
     }
 }
 
-/// Invented ground has too many samples to read. Each of its triangles is measured at 8 to 32 of
-/// them, or at all if it has no more.
-fn measured_level(terrain: &Terrain, [a, b, c]: [DVec3; 3]) -> u32 {
-    let description = terrain.description();
-    let coarsest = if description.is_endless() { u32::MAX } else { description.detail };
+/// Every sample of the source is measured, but not all of its detail, nor all of an endless world
+/// that has more than 2^14 within range along a line.
+fn coarsest_level(terrain: &Terrain, range_m: f64) -> u32 {
+    let cells = range_m / DVec2::from(terrain.spacing_m()).min_element();
+    let skipped = if cells.is_finite() { (cells as u64 >> 13).max(1).ilog2() } else { 0 };
+    terrain.description().detail + skipped
+}
+
+/// The level of which a triangle covers 8 to 32 samples.
+fn measured_level([a, b, c]: [DVec3; 3]) -> u32 {
     let cells = (b - a).xz().perp_dot((c - a).xz()).abs() as u64;
-    ((cells / 16).max(1).ilog2() / 2).min(coarsest)
+    (cells / 16).max(1).ilog2() / 2
 }
 
 /// Its points are in columns, stored metres and rows of one level.
 struct Probe<'a, const ALL: bool> {
     meter: &'a ErrorMeter,
     terrain: &'a Terrain,
+    /// Farther points do not count.
+    range_m: f64,
+    coarsest: u32,
     level: u32,
     /// The tile that was read last.
     tile: Option<Arc<Tile>>,
@@ -88,7 +103,7 @@ struct Probe<'a, const ALL: bool> {
 
 impl<const ALL: bool> Probe<'_, ALL> {
     fn triangle(&mut self, corners: [DVec3; 3]) -> Result<()> {
-        self.level = measured_level(self.terrain, corners);
+        self.level = measured_level(corners).min(self.coarsest);
         self.tile.take_if(|tile| tile.address.level != self.level);
         let corners = corners.map(|it| (it / f64::from(1 << self.level)).with_y(it.y));
         let plan @ [a, b, c] = [corners[0].xz(), corners[1].xz(), corners[2].xz()];
@@ -156,6 +171,7 @@ impl<const ALL: bool> Probe<'_, ALL> {
         let squared_m2 = source.distance_squared(self.meter.eye);
         let squared_px_m = (error_m * self.meter.focal_px).powi(2);
         if (ALL && is_counted || squared_px_m > self.spread.worst_squared_px() * squared_m2)
+            && squared_m2 <= self.range_m * self.range_m
             && self.meter.frustum.is_none_or(|frustum| frustum.contains(source))
         {
             self.spread.add_squared(squared_px_m / squared_m2, is_counted);

@@ -13,6 +13,9 @@ const SLACK_CELLS: f64 = 16.0;
 const SLACK_RADIANS: f64 = 0.15;
 /// Lighting a sample reads its own level this many cells around.
 const LIGHT_MARGIN_CELLS: u32 = 33;
+/// Invented tiles cost more than those of a file, so out of view they are needed only to keep
+/// within this many bounds. Spare slots take the rest.
+const UNSEEN_BOUNDS: f32 = 6.0;
 
 pub struct ViewDemand {
     params: LodParams,
@@ -21,6 +24,7 @@ pub struct ViewDemand {
     eye: DVec3,
     forward: DVec3,
     slack_m: f64,
+    bounded_range_m: f64,
 }
 
 /// What a demand must be drawn again for, however little it changes.
@@ -32,6 +36,9 @@ struct Terms {
     exaggeration: f64,
     texel_distance_m: f64,
     is_lit: bool,
+    /// Whether the mesh may be coarser where it is out of view.
+    favours_view: bool,
+
     /// The tangent of the angle from the view's axis to its corners.
     spread: f64,
 }
@@ -48,6 +55,9 @@ impl Terms {
             exaggeration: terrain.exaggeration(),
             texel_distance_m: view.pass.texel_distance_m(terrain, quality) * boost,
             is_lit: view.settings().shading == Shading::Lit,
+            favours_view: terrain.description().is_invented()
+                && view.settings().culling
+                && view.settings().frozen_camera.is_none(),
             spread: half_x.hypot(half_y),
         }
     }
@@ -67,6 +77,7 @@ impl ViewDemand {
             eye,
             forward: view.pass.camera.forward,
             slack_m: (SLACK_CELLS * terrain.cell_m().min_element()).max(away_m / 20.0),
+            bounded_range_m: terrain.bounded_range_m(lod_eye),
         }
     }
 
@@ -82,8 +93,9 @@ impl ViewDemand {
         let above = &quadrant.nodes;
         let geometry = self.geometry(terrain, tile, quadrant);
         let (shading, in_view) = self.shading(terrain, tile, LIGHT_MARGIN_CELLS, above);
+        let least = if self.terms.favours_view && !in_view { UNSEEN_BOUNDS } else { 1.0 };
         let (need, urgency) = match () {
-            () if geometry > 1.0 => (Need::Geometry, geometry),
+            () if geometry > least => (Need::Geometry, geometry / least),
             () if shading > 1.0 && in_view => (Need::Shading, shading),
             () => (Need::Spare, geometry.max(shading)),
         };
@@ -153,7 +165,8 @@ impl ViewDemand {
 
     /// Above 1 if the eye can come within reach while this demand stands.
     fn urgency(&self, split_distance_m: f64, distance_m: f64) -> f32 {
-        let near_m = self.slack_m * 1e-3;
+        let beyond = ((distance_m - self.slack_m) / self.bounded_range_m).max(1.0);
+        let (distance_m, near_m) = (distance_m * beyond * beyond, self.slack_m * 1e-3);
         let ratio = (1.001 * split_distance_m + self.slack_m + near_m) / (distance_m + near_m);
         if split_distance_m > 0.0 { ratio.min(1e36) as f32 } else { 0.0 }
     }

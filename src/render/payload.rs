@@ -15,6 +15,9 @@ use crate::terrain::{Part, Terrain};
 /// Cells along the side of a block, the unit of occlusion culling.
 pub const BLOCK_CELLS: usize = 1 << Part::STEP_LOG2;
 
+/// A guessed error is mostly that of the vertex itself. This share is left for the tile under it.
+const GUESSED_SHARE: f32 = 0.62;
+
 /// Planes hold `lines` of the tile's samples: all of them, edges included, or those of an edit.
 pub struct Payload {
     pub lines: Rect,
@@ -113,11 +116,14 @@ impl Payload {
         });
         let mesh = MeshTile::new(&part, form.packing);
         let nodes = part.tile.quadrants();
+        let share =
+            if terrain.has_guessed_children(part.tile.address) { GUESSED_SHARE } else { 1.0 };
         let quadrant = |index: usize| {
             let cells = Rect::point([index as i32 & 1, index as i32 >> 1]);
             let lines = cells.finer(terrain.layout().tile_log2 - 1).corners();
             let lines = lines.within(part.lines).from(part.lines.first);
             let vertices = over_midpoints(&mesh.bounds, size[0], lines, form.packing);
+            let vertices = VertexBound { error_m: share * vertices.error_m, ..vertices };
             Quadrant { nodes: nodes[index], vertices }
         };
         Self {

@@ -48,7 +48,7 @@ pub enum Need {
     Spare,
     /// Ground in view is shaded from it.
     Shading,
-    /// The mesh needs it. This depends on the eye's position alone.
+    /// The mesh needs it. Unless the ground is invented, this depends on the eye's position alone.
     Geometry,
 }
 

@@ -42,6 +42,7 @@ struct Shared {
 
 /// An endless world's home is this many of its source's cells wide.
 const HOME_CELLS: f64 = 2048.0;
+const BOUNDED_RANGE_M: f64 = 100e3;
 
 impl Terrain {
     pub(crate) fn new(source: impl TileSource) -> Self {
@@ -127,6 +128,23 @@ impl Terrain {
             true => self.spacing_m().map(|spacing_m| HOME_CELLS * spacing_m),
             false => [east_m, south_m],
         }
+    }
+
+    /// How far from an eye the error bound holds. An endless world cannot keep it for ever, and
+    /// lets it grow where haze hides the ground.
+    pub(crate) fn bounded_range_m(&self, eye: DVec3) -> f64 {
+        if !self.description().is_endless() {
+            return f64::INFINITY;
+        }
+        let cells_m = 2.0 * HOME_CELLS * DVec2::from(self.spacing_m()).max_element();
+        BOUNDED_RANGE_M.max(cells_m).max(10.0 * (eye.y - self.bounds_m()[1][1]))
+    }
+
+    /// Whether the bounds of the tiles under one are estimates.
+    pub(crate) fn has_guessed_children(&self, tile: Address) -> bool {
+        let description = self.description();
+        tile.level <= description.detail
+            || description.is_endless() && self.source().revision_of(tile) == 0
     }
 
     /// This as it was opened. Objects are set on that, and follow the edits when they are drawn.

@@ -57,11 +57,14 @@ fn aerial(terrain: &Terrain, survey: &Survey, to_sun: DVec2) -> Option<[DVec3; 2
         (survey.max - survey.min, DVec2::from(terrain.spacing_m()).max_element());
     // Far enough over the ground for a cell to look small.
     let clearance_m = (0.22 * size_m.y).max(14.0 * cell_m);
+    // An endless world is seen from over its summits, since its horizon is the sight.
+    let least_m =
+        survey.min.y + size_m.y * if terrain.description().is_endless() { 1.05 } else { 0.78 };
     let eyes = (0..PLACES * PLACES).filter_map(|at| {
         let share =
             (DVec2::new((at % PLACES).into(), (at / PLACES).into()) + 0.5) / f64::from(PLACES);
         let plan = survey.min.xz() + size_m.xz() * share;
-        let height_m = (survey.height_m(plan)? + clearance_m).max(survey.min.y + 0.78 * size_m.y);
+        let height_m = (survey.height_m(plan)? + clearance_m).max(least_m);
         Some(DVec3::new(plan.x, height_m, plan.y))
     });
     let ahead =

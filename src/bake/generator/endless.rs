@@ -14,8 +14,16 @@ use super::world::World;
 /// In samples. Narrower gullies would show as steps.
 const LEAST_WIDTH: f64 = 4.0;
 
-/// Heights, row by row, as shares of the full range. Places are in samples.
-pub fn make(world: &World, places: &Places) -> Vec<f32> {
+/// Row by row, as shares of the full range.
+#[derive(Default)]
+pub struct Ground {
+    pub heights: Vec<f32>,
+    /// How far the ground around each place may stray from what the places show.
+    pub hidden: Vec<f32>,
+}
+
+/// Places are in samples. With a `step` between them, what they may hide is worked out too.
+pub fn make(world: &World, places: &Places, step: Option<f32>) -> Ground {
     let (recipe, landform) = (&world.recipe, world.recipe.preset.landform());
     let noise = |purpose: u64| Noise::new(world.seed, 100 + purpose);
     let [ranges, massifs, valleys, bends] = [(0, 3.7), (1, 1.7), (2, 0.8), (3, 0.376)]
@@ -29,24 +37,36 @@ pub fn make(world: &World, places: &Places) -> Vec<f32> {
         steepness = steepness.min(landform.slope);
     }
     let feature = recipe.feature_size as f32;
-    let (mut shares, mut hillsides) = (Vec::new(), Vec::new());
+    let (mut ground, mut hillsides) = (Ground::default(), Vec::new());
     for row in 0..places.rows.len() {
         hillsides.clear();
         hillsides.extend(valleys.row(row).zip(bends.row(row)).map(|(valley, bend)| {
-            between_valleys([valley.noise(), bend.noise()], 0.5 * landform.slope * feature)
+            between_valleys([valley.noise(), bend.noise()], 0.45 * landform.slope * feature)
         }));
         gullies.iter().for_each(|it| it.cut(row, &mut hillsides, 0.5 * landform.slope));
         for ((it, range), massif) in hillsides.iter().zip(ranges.row(row)).zip(massifs.row(row)) {
             let uplift = smoothstep(-0.8, 0.5, range.bumps() + 0.4 * massif.bumps());
-            let bedrock = (it.ground.height / feature + 0.5 * landform.sediment)
-                * (landform.lowland + (1.0 - landform.lowland) * uplift);
-            shares.extend(
-                [0, 1, 2, 3].map(|i| finish(recipe.preset, &landform, bedrock[i], uplift[i])),
-            );
+            let scale = landform.lowland + (1.0 - landform.lowland) * uplift;
+            let bedrock = (it.ground.height / feature + 0.5 * landform.sediment) * scale;
+            let finished = |bedrock: Vec4| {
+                Vec4::from(
+                    [0, 1, 2, 3].map(|i| finish(recipe.preset, &landform, bedrock[i], uplift[i])),
+                )
+            };
+            let height = finished(bedrock);
+            ground.heights.extend(height.to_array());
+            if let Some(step) = step {
+                // A little bedrock may be nothing under a plain, or a whole cliff of a canyon.
+                let unseen = 1.5 * landform.slope * step / feature * scale;
+                let [up, down] =
+                    [finished(bedrock + unseen) - height, height - finished(bedrock - unseen)];
+                ground.hidden.extend((0.19 * (up + down) + 0.34 * (up - down).abs()).to_array());
+            }
         }
-        shares.truncate((row + 1) * places.columns.len());
+        ground.heights.truncate((row + 1) * places.columns.len());
+        ground.hidden.truncate(ground.heights.len());
     }
-    shares
+    ground
 }
 
 /// Ground that rises from the zeros of two noises' sum, by about `rise` where that is 1.

@@ -55,16 +55,16 @@ impl Gullies {
         let (rise, per_slope) = (self.steepness * self.width / 4.0, full_slope.recip());
         for (it, cell) in hillsides.iter_mut().zip(self.lattice.row(row)) {
             let [east, south] = it.ground.rise;
-            // The addend turns gullies slowly around a summit.
-            let slope = (east * east + south * south + 0.08 * full_slope * full_slope).sqrt();
-            let per_rise = PER_CELL / slope;
+            // The addends turn gullies slowly around a summit. Quick turns would leave needles.
+            let squared = (east * east + south * south) * per_slope * per_slope;
+            let per_rise = PER_CELL * per_slope / (squared + 0.28).sqrt();
             let across = [-south * per_rise, east * per_rise];
             let [height, fall] = cell.stripes(across);
-            let share = (slope * per_slope).min(Vec4::ONE);
+            let share = (squared + 0.06).sqrt().min(Vec4::ONE);
             let share = share * (2.0 - share) * it.freedom;
             it.crest = 0.6 * it.crest * (1.0 - share) + height * share;
             it.ground.height += rise * it.crest * it.depth;
-            let fall = (2.0 * fall).clamp(Vec4::NEG_ONE, Vec4::ONE);
+            let fall = (1.3 * fall).clamp(Vec4::NEG_ONE, Vec4::ONE);
             let turn = fall * share * it.depth * (-BEND * self.steepness / PER_CELL);
             it.ground.rise = [east + turn * across[0], south + turn * across[1]];
             let nearness = 1.0 - fall.abs();

@@ -157,7 +157,7 @@ impl Cell<'_> {
             zigzag(se - 0.25),
         ]);
         // Where the corners disagree their sum is faint, and this restores it.
-        let gain = (height.abs() + fall.abs()).max(Vec4::splat(0.55)).recip();
+        let gain = (height.abs() + fall.abs()).max(Vec4::splat(0.73)).recip();
         [height * gain, fall * gain]
     }
 }

@@ -88,7 +88,7 @@ impl Generator {
             let shares = match *origin {
                 Some(origin) => {
                     let lines = Rect::new(min, area.size).moved(origin);
-                    endless::make(world, &Places::of(lines, [1.0; 2], [0.0; 2]))
+                    endless::make(world, &Places::of(lines, [1.0; 2], [0.0; 2]), None).heights
                 }
                 None => surface::make(world, area),
             };
@@ -101,10 +101,16 @@ impl Generator {
     }
 }
 
-/// Heights of the endless world, row by row. Places are in samples.
-pub fn endless_heights_m(world: &World, places: &Places) -> Vec<f32> {
-    let quantisation = world.recipe.quantisation();
-    endless::make(world, places).into_iter().map(|share| height_of(quantisation, share)).collect()
+/// Heights of the endless world, row by row. Places are in samples. With the `step` between them,
+/// the second list has the error that may hide around each.
+pub fn endless_heights_m(world: &World, places: &Places, step: Option<f32>) -> [Vec<f32>; 2] {
+    let (quantisation, [low_m, high_m]) =
+        (world.recipe.quantisation(), world.recipe.full_range_m());
+    let endless::Ground { heights, hidden } = endless::make(world, places, step);
+    [
+        heights.into_iter().map(|share| height_of(quantisation, share)).collect(),
+        hidden.into_iter().map(|share| share * (high_m - low_m).abs() as f32).collect(),
+    ]
 }
 
 fn height_of(quantisation: Quantisation, share: f32) -> f32 {

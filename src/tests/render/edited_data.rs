@@ -180,7 +180,7 @@ fn an_edit_that_cannot_read_a_tile_leaves_no_trace() {
     let bytes =
         Unreliable::new(file_of(&mut hostile([1100, 700], random), &BakeOptions::default()));
     let terrain = Terrain::from_source(bytes.clone(), "flaky").unwrap();
-    bytes.fail_share(0.005);
+    bytes.fail_share(0.03);
     let mut failures = 0;
     for _ in 0..40 {
         let revision = terrain.revision();

@@ -110,10 +110,10 @@ fn edits_of_an_endless_world_are_closed_within_the_bound_undone_and_saved() {
         assert!(errors(&mut headless, camera).worst_px() <= 2.0);
         assert!(world.save_edits(&path).unwrap() < 200_000);
         again.load_edits(&path).unwrap();
-        let mut reopened = stage(context, &again, Shading::Plain);
-        reopened.set_camera(camera);
-        assert!(depth_m(&mut headless) != first);
-        assert!(depth_m(&mut headless) == depth_m(&mut reopened));
+        let first_sample = [0, 1].map(|axis| (place[axis] / world.spacing_m()[axis]) as i32);
+        let all = Region { first: first_sample, size: [500; 2] };
+        let [made, reopened] = [&world, &again].map(|it| format!("{:?}", it.heights(all).unwrap()));
+        assert!(made == reopened && depth_m(&mut headless) != first);
         while world.undo().unwrap() {}
         assert!(depth_m(&mut headless) == first);
     });

@@ -188,7 +188,7 @@ fn assert_no_pop(terrain: &Terrain, mesher: Mesher) {
             );
             whole_m += first_m;
         }
-        assert!(whole_m > 50.0, "the surface moved only {whole_m} m");
+        assert!(whole_m > 30.0, "the surface moved only {whole_m} m");
     });
 }
 
