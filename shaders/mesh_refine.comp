@@ -78,7 +78,9 @@ void emit(bool is_wanted, uint first, uint second, uint third) {
 uvec4 visible(Children children, bvec4 exist, Heights drawn, Heights lags) {
     vec4 errors_m = children.errors_m * params.doubt;
     vec4 floors_m = quadrant_floors_m(drawn) - errors_m;
-    vec4 tops_m = min(quadrant_tops_m(drawn) + errors_m, children.tops_m + quadrant_tops_m(lags));
+    vec4 tops_m = quadrant_tops_m(drawn) + errors_m;
+    // A top that is a guess has no margin to cull by.
+    tops_m = params.doubt > 1.0 ? tops_m : min(tops_m, children.tops_m + quadrant_tops_m(lags));
     uvec4 seen = uvec4(0);
     for (int k = 0; k < 4; k++) {
         vec3 low, high;

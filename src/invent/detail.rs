@@ -6,7 +6,7 @@ use std::sync::Arc;
 use lru::LruCache;
 use parking_lot::Mutex;
 
-use super::estimate::{self, Field, Glimpse, Limit, NODE_SHARE, parents};
+use super::estimate::{self, Field, Glimpse, Limit, parents};
 use super::relief::{MAX_RISE, RIM, Source};
 use crate::geom::{Address, Array2, Layout, Rect};
 use crate::terrain::tile::{NodeRecord, Samples, Tile, lesser};
@@ -17,6 +17,9 @@ use crate::{Error, Result};
 pub const MAX_DETAIL: u32 = 12;
 /// The error that relief is taken to add where the source has none, in cells' widths.
 const RELIEF_ERROR: f32 = 0.22;
+/// What the source's boxes are raised and lowered by, in cells' widths: for the relief, and for the
+/// slopes beside them, which the descendants of the finest vertices now reach.
+const HEADROOM: f32 = MAX_RISE + 0.8;
 /// A tile of detail depends on the source's samples and bounds no farther away than this.
 const REACH: i32 = 12;
 const CACHED_BOUNDS: NonZeroUsize = NonZeroUsize::new(64).unwrap();
@@ -64,13 +67,13 @@ impl Detailed {
     fn widened_bound(&self, bound: VertexBound) -> VertexBound {
         let (own_m, added_m) = (1.1 * bound.error_m, RELIEF_ERROR * self.cell_m);
         let error_m = (own_m * own_m + added_m * added_m).sqrt();
-        VertexBound { error_m, top_m: bound.top_m + MAX_RISE * self.cell_m, ..bound }
+        VertexBound { error_m, top_m: bound.top_m + HEADROOM * self.cell_m, ..bound }
     }
 
     /// `level` is the source's. What is added grows faster than morphing needs, which makes up for
     /// the source's finest boxes having no margin.
     fn widened_node(&self, level: u32, node: NodeRecord) -> NodeRecord {
-        let (rise_m, added_m) = (MAX_RISE * self.cell_m, RELIEF_ERROR * self.cell_m);
+        let (rise_m, added_m) = (HEADROOM * self.cell_m, RELIEF_ERROR * self.cell_m);
         let error_m = node.error_m + (0..level).fold(added_m, |added_m, _| 1.45 * added_m);
         NodeRecord { min_m: node.min_m - rise_m, max_m: node.max_m + rise_m, error_m, ..node }
     }
@@ -132,20 +135,15 @@ impl Field for Detailed {
             return Ok(None);
         }
         let (bounds, heights_m) =
-            (self.source_bounds(cells)?, self.base.window(0, cells.corners())?.heights_m);
+            (self.source_bounds(cells)?, self.base.window(0, cells.corners().grown(1))?.heights_m);
         let odd = (cells.first[0] + cells.first[1]) as usize % 2;
         Ok(Some(Array2::from_fn(cells.size(), |x, y| {
             let [one, other] =
                 parents([x + odd, y]).map(|[x, y]| self.widened_bound(bounds[[x - odd, y]]));
-            let corners = NodeRecord::of_heights(heights_m.window([x, y], [x + 1, y + 1]));
+            let corners = NodeRecord::of_heights(heights_m.window([x, y], [x + 3, y + 3]));
             let NodeRecord { min_m, max_m, error_m, .. } = self.widened_node(0, corners);
             let top_m = lesser(max_m, lesser(one.top_m, other.top_m));
-            Limit::new(
-                lesser(one.error_m, other.error_m),
-                0.68 * error_m / NODE_SHARE,
-                top_m,
-                -min_m,
-            )
+            Limit::new(lesser(one.error_m, other.error_m), 0.68 * error_m, top_m, -min_m)
         })))
     }
 }

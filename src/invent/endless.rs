@@ -1,6 +1,6 @@
 //! A world with no edge in sight, from the generator or from a host's function.
 
-use super::estimate::{self, Field, Glimpse, Limit, NODE_SHARE};
+use super::estimate::{self, Field, Glimpse, Limit};
 use crate::bake::MAX_HEIGHT_M;
 use crate::bake::generator::lattice::Places;
 use crate::bake::generator::{ENDLESS_REACH, Recipe, World, endless_heights_m};
@@ -89,7 +89,7 @@ impl Endless {
         };
         let blind_level = (blind_cells.log2().ceil() as u32).clamp(1, layout.root_level);
         let mut it = Self { description, heights_m, blind_level, least_error_m };
-        it.description.root.error_m = NODE_SHARE * it.blind_limit(layout.root_level + 1).y;
+        it.description.root.error_m = it.blind_limit(layout.root_level + 1).y;
         Ok(it)
     }
 

@@ -13,8 +13,7 @@ use crate::terrain::vertex_bounds::{VertexBound, detail_m, leaf_bounds};
 const UNSEEN: f32 = 0.65;
 /// However smooth the samples are, a level is left this share of its parent's error.
 const LEAST_SHARE: f32 = 0.42;
-/// A node's error, as a share of that of the vertices two generations above its grid.
-pub const NODE_SHARE: f32 = 1.0;
+
 /// What a child may have of its parent's [`Limit`]. Nodes need room to morph.
 const INHERITED: Vec4 = Vec4::new(1.0, 1.0 - MORPH_BAND, 1.0, 1.0);
 
@@ -158,10 +157,12 @@ impl Window {
             for x in (1 - y % 2..width).step_by(2) {
                 let after = [x / 2 + 1, y / 2 + 1];
                 let squares = [[after[0] - across[0], after[1] - across[1]], after];
-                let own = roughness[squares[0]].max(roughness[squares[1]]);
-                let near_m = squares.into_iter().fold(own.x, |most_m, [x, y]| {
-                    let before_m = roughness[[x - along[0], y - along[1]]].x;
-                    greater(most_m, greater(before_m, roughness[[x + along[0], y + along[1]]].x))
+                // Its descendants reach into the squares before and after those.
+                let near = squares.into_iter().fold(Vec4::MIN, |most, [x, y]| {
+                    let before = roughness[[x - along[0], y - along[1]]];
+                    most.max(before)
+                        .max(roughness[[x, y]])
+                        .max(roughness[[x + along[0], y + along[1]]])
                 });
                 let ends_m = [
                     heights_m[[x + 2 - along[0], y + 2 - along[1]]],
@@ -173,9 +174,9 @@ impl Window {
                     .as_ref()
                     .map_or(0.0, |it| it.window([x + 1, y + 1], [x + 3, y + 3]).fold(0.0, greater));
                 let own_m = detail_m(heights_m[[x + 2, y + 2]], ends_m).abs();
-                let error_m = greater(own_m + UNSEEN * near_m, 0.55 * own_m + hidden_m);
+                let error_m = greater(own_m + UNSEEN * near.x, 0.55 * own_m + hidden_m);
                 let error_m = greater(error_m, greater(least_error_m, LEAST_SHARE * ceiling.x));
-                let extent = own * Vec4::new(0.0, 0.0, 1.0, 1.0);
+                let extent = near * Vec4::new(0.0, 0.0, 1.0, 1.0);
                 limits[[x, y]] = (extent + error_m * Vec4::new(1.0, 1.0, 2.0, 2.0)).min(ceiling);
             }
         }
@@ -218,7 +219,7 @@ impl Window {
                 Some(_) => samples.extent([x * cells, y * cells], cells).drawn,
                 None => 1,
             };
-            NodeRecord { min_m: -most.w, max_m: most.z, error_m: NODE_SHARE * most.y, drawn }
+            NodeRecord { min_m: -most.w, max_m: most.z, error_m: most.y, drawn }
         })
     }
 }

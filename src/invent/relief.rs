@@ -150,7 +150,7 @@ impl Source {
             wide.iter().for_each(|it| it.cut(y, &mut hillsides, 0.5));
             for (x, (it, bed)) in hillsides.iter_mut().zip(beds.row(y)).enumerate() {
                 let height_m = heights_m.linear(x, y) + it.ground.height;
-                let (bed, rock) = (bed.bumps(), smoothstep(0.55, 1.1, slopes[x]));
+                let (bed, rock) = (bed.bumps(), smoothstep(0.65, 1.15, slopes[x]));
                 it.ground.height += rock * ledges(height_m / cell_m, bed, self.levels) * cell_m;
                 // Rock and scree are rough, and turf smooths the small things over.
                 it.depth *= 0.3 + 0.9 * smoothstep(0.45, 0.9, slopes[x] + 0.15 * bed);
@@ -185,10 +185,11 @@ fn hillside(
 /// Benches and steps along the contours. Both the height and the result are in cells.
 #[inline]
 fn ledges(height: Vec4, bed: Vec4, levels: u32) -> Vec4 {
-    let height = height + 0.12 * bed;
+    // Beds differ in thickness, and show only here and there.
+    let height = height + 0.3 * bed + 0.13 * zigzag(0.61 * height) + 0.2 * zigzag(0.23 * height);
     let step = |thickness: f32| zigzag(height * thickness.recip()) * (thickness / 4.0);
     let (thick, thin) = (f32::from(levels >= 3), f32::from(levels >= 5));
-    step(0.53) * (0.4 + 0.4 * bed) * thick + step(0.137) * (0.35 - 0.3 * bed) * thin
+    step(0.53) * 0.7 * smoothstep(0.0, 0.7, bed) * thick + step(0.137) * (0.35 - 0.3 * bed) * thin
 }
 
 impl Stretch {

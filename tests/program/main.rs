@@ -6,6 +6,7 @@ mod examples;
 mod folder;
 mod golden;
 mod import;
+mod living;
 mod maps;
 #[cfg(unix)]
 mod outputs;

@@ -210,3 +210,32 @@ fn it_outlives_a_zero_size_and_a_stale_swapchain_but_not_a_lost_surface_or_devic
         assert!(session.log().contains(words), "{}", session.log());
     }
 }
+
+#[test]
+fn sculpting_is_undone_saved_and_never_lost() {
+    let mut session = Session::start(with_dem(), "dem.tif --no-overlay").focused();
+    let (source, plain) = (session.folder.bytes("dem.tif"), format!("dem.tif {START}"));
+    session.shows(&plain);
+    let before = session.pixels();
+    let stroke = |session: &Session, count: usize| {
+        session.xdo("key b mousemove 320 280 mousedown 1");
+        eventually("a hill", || (mean_difference(&session.pixels(), &before) > 1.5).then_some(()));
+        session.xdo("mouseup 1 key b");
+        session.hears("sculpting off", count);
+    };
+    stroke(&session, 1);
+    session.xdo("key ctrl+z");
+    session.shows(&plain);
+    session.xdo("key ctrl+y ctrl+s");
+    session.hears("saved dem-edited-001.orogen", 1);
+    session.shows(&format!("dem-edited-001.orogen {START}"));
+    session.xdo("key ctrl+z");
+    session.shows(&plain);
+    stroke(&session, 2);
+    session.xdo("key Escape");
+    session.command(1);
+    session.tool(&format!("kill -INT {}", session.viewer.0.id()));
+    session.exits(130);
+    session.folder.json("info dem-edited-002.orogen --verify");
+    assert!(session.folder.bytes("dem.tif") == source);
+}

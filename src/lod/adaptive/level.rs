@@ -278,8 +278,12 @@ impl<'a> Level<'a> {
                     Vec4::from(source.quadrant(k)) + Vec4::from(lags_m),
                     children.errors_m[k] * self.params.doubt,
                 );
-                let top_m = (drawn_m.max_element() + error_m)
-                    .min(children.tops_m[k] + Vec4::from(lags_m).max_element());
+                let known_m = if self.params.doubt > 1.0 {
+                    f32::MAX
+                } else {
+                    children.tops_m[k] + Vec4::from(lags_m).max_element()
+                };
+                let top_m = (drawn_m.max_element() + error_m).min(known_m);
                 let span =
                     [first, [0, 1].map(|axis| (first[axis] + half_side as u32).min(last[axis]))];
                 self.params.containment_of(span, [drawn_m.min_element() - error_m, top_m])

@@ -60,7 +60,10 @@ impl Occlusion {
         let tangents = rays.map(|ray| forward.perp_dot(plan(ray)) / forward.dot(plan(ray)));
         let widest = tangents.into_iter().map(f64::abs).fold(0.0, f64::max);
         let nearest = terrain.cell_m().min_element().log2();
-        let farthest = (plan(max).max(eye) - plan(min).min(eye)).length().log2();
+        let farthest = (plan(max).max(eye) - plan(min).min(eye))
+            .length()
+            .min(4.0 * terrain.bounded_range_m(camera.eye))
+            .log2();
         let per_doubling = f64::from(RINGS) / (farthest - nearest);
         let half_bins = f64::from(BINS) / 2.0;
         Some(Self {

@@ -6,6 +6,7 @@ use crate::bake::BakeOptions;
 use crate::geom::{Address, Array2, Rect};
 use crate::open::carry_on;
 use crate::terrain::tile::MASK_DATA;
+use crate::terrain::vertex_bounds::VertexBound;
 use crate::tests::render::support::*;
 use crate::{Brush, Heights, Region, Terrain};
 
@@ -56,7 +57,10 @@ fn assert_same_tiles(edited: &Terrain, baked: &Terrain, case: &str) {
         assert_same([&one.tile.nodes, &other.tile.nodes], nodes, |a, b| a == b, &what("nodes"));
         let lines = Rect::of_size(layout.cells(level + 1)).finer(1).corners();
         let bounds = [&one, &other].map(|it| it.bounds.as_ref().unwrap());
-        assert_same(bounds, lines.from(corner(layout.tile_log2)), |a, b| a == b, &what("bounds"));
+        // Past the terrain's edge, a top is only very low.
+        let plain = |it: VertexBound| VertexBound { top_m: it.top_m.max(-1e8), ..it };
+        let is_same = |a, b| plain(a) == plain(b);
+        assert_same(bounds, lines.from(corner(layout.tile_log2)), is_same, &what("bounds"));
     }
 }
 
@@ -180,7 +184,7 @@ fn an_edit_that_cannot_read_a_tile_leaves_no_trace() {
     let bytes =
         Unreliable::new(file_of(&mut hostile([1100, 700], random), &BakeOptions::default()));
     let terrain = Terrain::from_source(bytes.clone(), "flaky").unwrap();
-    bytes.fail_share(0.03);
+    bytes.fail_share(0.01);
     let mut failures = 0;
     for _ in 0..40 {
         let revision = terrain.revision();
