@@ -1,6 +1,6 @@
 //! Vertex bounds around an edit, to the bit as `bake::vertex_bounds` would store them.
 
-use super::derive::{Changes, Ground};
+use super::ground::{Changes, Ground};
 use super::memo::{Memo, Sheet};
 use super::overlay::{BOUNDS, Held, Overlay};
 use crate::Result;

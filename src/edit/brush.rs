@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Edited;
-use super::derive::Ground;
+use super::ground::Ground;
 use super::region::check_heights;
 use crate::geom::{Array2, Rect};
 use crate::terrain::tile::{MASK_DATA, MASK_HOLE};

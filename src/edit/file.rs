@@ -5,7 +5,7 @@ use std::io::Write;
 use std::path::Path;
 
 use super::Edited;
-use super::derive::Ground;
+use super::ground::Ground;
 use super::region::check_heights;
 use crate::geom::{Address, Array2, Rect};
 use crate::store::container::{Container, ContainerWriter, Kind};

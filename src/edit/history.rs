@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use super::derive::Ground;
+use super::ground::Ground;
 use crate::geom::Rect;
 
 /// Steps are kept in blocks of this many samples a side, as a power of two.

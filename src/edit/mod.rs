@@ -7,6 +7,7 @@ mod bounds;
 mod brush;
 mod derive;
 mod file;
+mod ground;
 mod history;
 mod memo;
 mod overlay;

@@ -1,6 +1,6 @@
 //! Node records around an edit, to the bit as `bake::records` would store them.
 
-use super::derive::{Changes, Ground};
+use super::ground::{Changes, Ground};
 use super::memo::{Memo, Sheet};
 use super::overlay::{NODES, Overlay};
 use crate::Result;

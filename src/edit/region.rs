@@ -1,7 +1,7 @@
 //! Reading and setting rectangles of heights, undo, and what has changed.
 
 use super::Edited;
-use super::derive::Ground;
+use super::ground::Ground;
 use crate::bake::MAX_HEIGHT_M;
 use crate::geom::{Array2, Rect};
 use crate::terrain::tile::{MASK_DATA, MASK_HOLE};

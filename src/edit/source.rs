@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use parking_lot::{Mutex, RwLock};
 use rustc_hash::FxHashMap;
 
-use super::derive::{Deriver, Ground};
+use super::derive::Deriver;
+use super::ground::Ground;
 use super::history::{History, Step, blocks};
 use super::overlay::{Held, NODES, Overlay, Tiles};
 use crate::geom::{Address, Rect};

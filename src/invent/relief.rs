@@ -10,7 +10,7 @@ use crate::terrain::tile::{MASK_DATA, NodeRecord, Samples, lesser};
 
 /// The source's samples that are read around the cells that are refined.
 pub const RIM: i32 = 4;
-/// The surface stays within this many cells' widths of the source's, interpolated bilinearly.
+/// The surface stays within this many cells' widths of the source's triangles.
 pub const MAX_RISE: f32 = 0.3;
 /// Gullies are this many of the finest cells wide, or more.
 const LEAST_WIDTH: f64 = 2.5;
@@ -59,13 +59,20 @@ impl Source {
         let relief_m = self.relief_m(&form, &stretch);
         let [plain_m, room_m] = [heights_m, &form.room_m].map(|plane| stretch.linear(plane));
         let smooth_m = stretch.cubic(&pinned_m);
+        let twists_m = Array2::from_fn(self.lines.size().map(|side| side - 1), |x, y| {
+            (heights_m[[x, y]] - heights_m[[x + 1, y]])
+                + (heights_m[[x + 1, y + 1]] - heights_m[[x, y + 1]])
+        });
+        let twists_m = stretch.along_rows(&twists_m, |row, x, _| row[x]).1;
         let shares: Vec<_> =
             fours(&stretch.columns).map(|it| Vec4::from(it.map(|it| it.1))).collect();
         let heights_m = stretch.gather(|x, y| {
-            let (plain_m, room_m) = (plain_m.linear(x, y), room_m.linear(x, y));
+            let ((row, down), room_m) = (stretch.rows[y], room_m.linear(x, y));
+            let fold = shares[x].min(Vec4::splat(down)) - shares[x] * down;
+            let plain_m = plain_m.linear(x, y) + twists_m[[x, row]] * fold;
             let rise_m = smooth_m.cubic(x, y) - plain_m + relief_m[[x, y]];
             let rise_m = rise_m * room_m / (room_m * room_m + rise_m * rise_m + 1e-24).sqrt();
-            let is_sample = (shares[x] + stretch.rows[y].1).cmpeq(Vec4::ZERO);
+            let is_sample = (shares[x] + down).cmpeq(Vec4::ZERO);
             Vec4::select(is_sample, plain_m, plain_m + rise_m)
         });
         let mask =

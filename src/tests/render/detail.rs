@@ -71,8 +71,7 @@ fn the_mesh_is_closed_and_near_its_bound_before_and_after_edits() {
                 let mut spread = ErrorSpread::default();
                 headless.add_errors(&meter, &mut spread).unwrap();
                 let [usual_px, worst_px] = [spread.percentile_px(99), spread.worst_px()];
-                let is_near = worst_px <= 4.0 || mesher == Mesher::Grid;
-                assert!(usual_px <= 2.0 && is_near, "{case}: {usual_px} {worst_px}");
+                assert!(usual_px <= 2.0 && worst_px <= 4.0, "{case}: {usual_px} {worst_px}");
                 any_edit(&terrain, random);
                 headless.draw(0.01).unwrap();
                 assert_closed(&headless.read_mesh().unwrap(), &terrain, &case);
