@@ -17,19 +17,45 @@ static WAS_PRESSED: AtomicBool = AtomicBool::new(false);
 type LastDeed = Box<dyn Fn() -> Result<String> + Send>;
 static LAST_DEED: Mutex<Option<LastDeed>> = Mutex::new(None);
 
-/// Has Ctrl-C do this first, in place of what it was to do before.
+// SAFETY: this is C's own declaration, and any such function may be registered.
+unsafe extern "C" {
+    safe fn atexit(function: extern "C" fn()) -> std::ffi::c_int;
+}
+
+/// Has this done however the program ends, in place of what was to be done before: on Ctrl-C, on
+/// a signal to stop, after a panic, or when Xlib exits over a lost display.
 pub fn before_exit(deed: impl Fn() -> Result<String> + Send + 'static) {
-    *LAST_DEED.lock() = Some(Box::new(deed));
+    if LAST_DEED.lock().replace(Box::new(deed)).is_some() {
+        return;
+    }
+    atexit(do_last_deed);
+    #[cfg(unix)]
+    std::thread::spawn(|| {
+        use signal_hook::consts::{SIGHUP, SIGTERM};
+        let mut signals = signal_hook::iterator::Signals::new([SIGHUP, SIGTERM]).ok()?;
+        signals.forever().next().map(|signal| stop(128 + signal))
+    });
+}
+
+extern "C" fn do_last_deed() {
+    // The thread that exits has lost its thread-local values.
+    let _ = std::thread::spawn(|| {
+        let told = LAST_DEED.lock().take().map(|it| it().unwrap_or_else(|error| error.to_string()));
+        told.filter(|it| !it.is_empty()).inspect(|it| console::note(it));
+    })
+    .join();
+}
+
+fn stop(code: i32) {
+    do_last_deed();
+    crate::store::abandon_outputs(|| std::process::exit(code));
 }
 
 pub fn listen() {
     // Only the first call in a process can set a handler, and one is enough.
     let _ = ctrlc::set_handler(|| {
         if WAS_PRESSED.swap(true, Ordering::Relaxed) || !IS_DEFERRED.load(Ordering::Relaxed) {
-            let told =
-                LAST_DEED.lock().as_ref().map(|it| it().unwrap_or_else(|error| error.to_string()));
-            told.filter(|it| !it.is_empty()).inspect(|it| console::note(it));
-            crate::store::abandon_outputs(|| std::process::exit(EXIT_CODE));
+            stop(EXIT_CODE);
         }
     });
 }

@@ -25,9 +25,10 @@ const MAX_BAKED_BYTES: usize = 32 << 20;
 pub fn terrain(input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
     let terrain = edited(input, patch_size)?.detailed(input.detail.unwrap_or(0))?;
     if terrain.description().detail > 0 {
-        let [source_m, finest_m] = [terrain.spacing_m()[1], terrain.cell_m().y];
+        let [source_m, finest_m] = [terrain.spacing_m()[1], terrain.cell_m().y]
+            .map(|it| format!("{it:.*}", (2.0 - it.log10()).max(0.0) as usize));
         console::note_once(format!(
-            "note: relief finer than the samples' {source_m:.2} m is invented, down to {finest_m:.2} m."
+            "note: relief finer than the samples' {source_m} m is invented, down to {finest_m} m."
         ));
     }
     terrain.exaggerated(input.exaggeration())
@@ -97,6 +98,12 @@ pub fn baked(input: &InputArgs) -> Result<Option<Terrain>> {
 /// The `.orogen` file that the input names, if it names one.
 fn baked_file(input: &InputArgs) -> Result<Option<PathBuf>> {
     let paths = input.terrain_paths();
+    if let Some(path) = paths.iter().find(|it| it.extension().is_some_and(|it| it == "edits")) {
+        return Err(Error::file(
+            path,
+            "holds edits alone; name their terrain, and give this with --edits",
+        ));
+    }
     match paths.iter().find(|path| is_terrain_file(path)) {
         Some(path) if paths.len() > 1 => {
             Err(Error::file(path, "cannot be part of a mosaic; import the tiles' sources together"))

@@ -29,8 +29,8 @@ const KINDS: [f32; 4] = [f32::NAN, MASK_DATA, MASK_FILLED, MASK_HOLE];
 struct Contents {
     /// Tells the terrain that was edited from others.
     fingerprint: u32,
-    /// The column and row of each block.
-    blocks: Vec<[u32; 2]>,
+    /// The column and row of each block, and the [`digest`] of what it was.
+    blocks: Vec<[u32; 3]>,
 }
 
 struct_field!(Contents { fingerprint, blocks });
@@ -48,7 +48,8 @@ impl Terrain {
                 (ContainerWriter::new(&mut *out).map_err(failed)?, Vec::new());
             for tile in edited.leaves() {
                 for (block, planes) in changed_blocks(&edited, tile)? {
-                    contents.blocks.push(block.map(|line| line as u32));
+                    let [x, y] = block.map(|line| line as u32);
+                    contents.blocks.push([x, y, digest(edited.base(), block)?]);
                     for plane in planes {
                         index.push(
                             file.chunk(&plane_codec::encode(&plane, BLOCK_SIDE)).map_err(failed)?,
@@ -76,16 +77,20 @@ pub fn load(terrain: &Terrain, source: Box<dyn ByteSource>, name: &str) -> Resul
     let (edited, file) = (Edited::of(terrain)?, Container::open(source, name, &EDITS_FILE)?);
     let contents: Contents = (file.section(CONTENTS, MAX_CONTENTS_BYTES)?)
         .ok_or_else(|| file.damaged("the list of edits", "it is missing"))?;
+    let cause = format!("these edits were made to another terrain than {}", edited.name());
     if contents.fingerprint != fingerprint(edited.base())? {
-        let cause = format!("these edits were made to another terrain than {}", edited.name());
         return Err(Error::file(name.as_ref(), cause));
     }
     let layout = edited.description().layout;
     edited.edit(None, |edit| {
-        for (number, at) in (0..).zip(contents.blocks) {
+        for (number, [x, y, before]) in (0..).zip(contents.blocks) {
+            let at = [x, y];
             let damaged = |cause: String| file.damaged(format_args!("block {number}"), cause);
             if (0..2).any(|axis| at[axis] > layout.last[axis] >> BLOCK_LOG2) {
                 return Err(damaged("it is off the terrain".to_owned()));
+            }
+            if digest(edited.base(), [x as i32, y as i32])? != before {
+                return Err(Error::file(name.as_ref(), format!("{cause}, or are in it already")));
             }
             let [kinds, bits] = [0, 1].map(|plane| {
                 let most = plane_codec::max_bytes(BLOCK_SIDE * BLOCK_SIDE);
@@ -150,5 +155,16 @@ fn fingerprint(source: &dyn TileSource) -> Result<u32> {
         let at = [x, y].map(|line| line as usize * step + 1);
         hasher.update(&root.samples.heights_m[at].to_le_bytes());
     }
+    Ok(hasher.finalize())
+}
+
+/// Of a block's heights. It keeps old edits from undoing newer ones that were saved in the terrain.
+fn digest(source: &dyn TileSource, block: [i32; 2]) -> Result<u32> {
+    let (layout, mut hasher) = (source.description().layout, crc32fast::Hasher::new());
+    let rect = Rect::point(block).finer(BLOCK_LOG2).within(layout.lines(0));
+    let tile = rect.coarser(layout.tile_log2).clamped(Rect::of_size(layout.tiles(0)));
+    let heights_m = source.tile(Address::at(0, tile.first))?.samples.heights_m;
+    let own = heights_m.cut(rect.from(tile.finer(layout.tile_log2).grown(1).first));
+    own.values.iter().for_each(|height_m| hasher.update(&height_m.to_le_bytes()));
     Ok(hasher.finalize())
 }

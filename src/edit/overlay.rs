@@ -200,7 +200,9 @@ impl Overlay {
     ) -> Result<()> {
         let is_new = !self.edited.contains_key(&address);
         if is_new && self.edited.len() >= MAX_TILES as usize {
-            let cause = format!("edits cover {MAX_TILES} tiles, the most; save them and reopen");
+            let cause = format!(
+                "edits cover {MAX_TILES} tiles, the most; unless the world is endless, save all of it and open that"
+            );
             return Err(Error::setting(cause).with_limit(MAX_TILES));
         }
         let held = match self.edited.remove(&address) {

@@ -46,8 +46,13 @@ struct Terms {
 impl Terms {
     fn of(view: &View, terrain: &Terrain, quality: Quality) -> Self {
         let [half_x, half_y] = view.pass.camera.half_tangents(view.pass.size_px);
-        // The error view compares with the source, so it wants the finest tiles that fit.
-        let boost = if view.settings().shading == Shading::Error { 1e6 } else { 1.0 };
+        // The error view compares with the source, so it wants the finest tiles that fit, or
+        // that can be made in good time.
+        let boost = match view.settings().shading {
+            Shading::Error if terrain.description().is_invented() => 2.0,
+            Shading::Error => 1e6,
+            _ => 1.0,
+        };
         Self {
             rule: view.settings().rule,
             mesher: view.selection.mesher(),

@@ -168,26 +168,20 @@ impl World {
         demand_changed: bool,
         seconds: f32,
     ) -> Result<()> {
-        let mut has_grown = Ok(false);
         if self.streamer.is_outdated() {
-            let terrain = self.terrain.clone();
-            terrain.source().while_still(&mut || has_grown = self.revise(recorder));
-            // A slot that was revised may go to another tile in this very frame.
-            recorder.finish_uploads();
+            let (terrain, mut outcome) = (self.terrain.clone(), Ok(()));
+            terrain.source().while_still(&mut || {
+                outcome = self.revise(recorder).and_then(|has_grown| {
+                    // A slot that was revised may go to another tile in this very frame.
+                    recorder.finish_uploads();
+                    self.take_tiles(recorder, has_grown || demand_changed, seconds)
+                });
+            });
+            outcome?;
+        } else {
+            self.take_tiles(recorder, demand_changed, seconds)?;
         }
         let Self { terrain, streamer, light, demands, atlas, .. } = self;
-        let demand = |tile, above: &_| {
-            Want::strongest(demands.iter().map(|it| it.want(terrain, tile, above)))
-        };
-        streamer.update(
-            seconds,
-            &demand,
-            has_grown? || demand_changed,
-            &mut |tile, slot, payload: Payload, resident| {
-                light.queue.place(tile, slot, payload.extent());
-                store(recorder, atlas, slot, payload, resident)
-            },
-        )?;
 
         let (resident, changed) = streamer.changes();
         light.queue.begin_frame(demand_changed);
@@ -202,6 +196,27 @@ impl World {
         self.drape
             .iter_mut()
             .try_for_each(|it| it.update(recorder, terrain, demands, demand_changed, seconds))
+    }
+
+    fn take_tiles(
+        &mut self,
+        recorder: &mut Recorder<'_>,
+        wants_changed: bool,
+        seconds: f32,
+    ) -> Result<()> {
+        let Self { terrain, streamer, light, demands, atlas, .. } = self;
+        let demand = |tile, above: &_| {
+            Want::strongest(demands.iter().map(|it| it.want(terrain, tile, above)))
+        };
+        streamer.update(
+            seconds,
+            &demand,
+            wants_changed,
+            &mut |tile, slot, payload: Payload, resident| {
+                light.queue.place(tile, slot, payload.extent());
+                store(recorder, atlas, slot, payload, resident)
+            },
+        )
     }
 
     /// Brings all resident tiles up to date with the terrain's edits, which must hold still.

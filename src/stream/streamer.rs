@@ -13,6 +13,9 @@ use crate::terrain::page_table::FULL;
 use crate::terrain::resident::Resident;
 use crate::{Error, Result};
 
+/// In uploads, what a frame pays for a tile that it has to read itself.
+const OVERTAKEN_COST: u64 = 6;
+
 #[derive(Clone, Copy, Debug)]
 pub struct StreamOptions {
     pub slots: usize,
@@ -216,19 +219,33 @@ impl<L: TileLoader> Receiver<Address, (u64, L::Tile)> for Turn<'_, '_, L> {
         self.state.residency.free_slot(&self.state.planner.plan).is_some()
     }
 
-    fn receive(&mut self, tile: Address, (revision, loaded): (u64, L::Tile)) -> Result<u64> {
+    fn receive(
+        &mut self,
+        tile: Address,
+        (mut revision, mut loaded): (u64, L::Tile),
+    ) -> Result<u64> {
         let State { loader, residency, planner, revision: shown, .. } = self.state;
         let is_root = tile == residency.resident.layout.root();
-        // One that is newer than the tiles around it is asked for again, like one that is older.
-        let is_current = || revision <= *shown && revision == loader.revision_of(tile);
-        let is_wanted = is_root || planner.plan.holds(tile) && is_current();
+        let is_wanted = is_root || planner.plan.holds(tile);
         let Some(slot) = residency.free_slot(&planner.plan).filter(|_| is_wanted) else {
             return Ok(0);
         };
+        // Under a brush every load is overtaken, so one that has been is read again here.
+        let is_overtaken =
+            !is_root && revision != loader.revision_of(tile) && loader.revision() == *shown;
+        if is_overtaken {
+            revision = loader.revision_of(tile);
+            let Ok(again) = loader.load(tile) else { return Ok(OVERTAKEN_COST) };
+            loaded = again;
+        }
+        // One that is newer than the tiles around it is asked for again.
+        if !is_root && (revision > *shown || revision != loader.revision_of(tile)) {
+            return Ok(0);
+        }
         let quadrants = L::quadrants(&loaded);
         (self.sink)(tile, slot, loaded, &mut residency.resident)?;
         residency.place(tile, slot, quadrants, revision);
-        Ok(1)
+        Ok(if is_overtaken { OVERTAKEN_COST } else { 1 })
     }
 
     /// Needed before spare; then coarse first, what is in view, and the largest error on screen.

@@ -172,3 +172,17 @@ fn no_thread_holds_the_source_once_the_streamer_is_dropped() {
     drop(rig.streamer);
     assert_eq!(Arc::strong_count(&rig.source.0), 1);
 }
+
+#[test]
+fn tiles_arrive_although_every_frame_changes_them() {
+    let mut rig = Rig::new(8193);
+    let changed = (0..=10).map(|level| Address::new(level, 40 >> level, 9 >> level));
+    let has_arrived = (1..5000).any(|revision| {
+        rig.source.0.lock().unwrap().revisions.extend(changed.clone().map(|it| (it, revision)));
+        rig.frame([40, 9]);
+        std::thread::sleep(std::time::Duration::from_millis(2));
+        rig.streamer.resident().page(Address::new(0, 40, 9)).fade() == FULL
+    });
+    assert!(has_arrived);
+    assert!(rig.slots.values().all(|(tile, held)| *held == rig.source.revision_of(*tile)));
+}

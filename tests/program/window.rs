@@ -14,7 +14,7 @@ struct Session {
     display: String,
     window: String,
     folder: Folder,
-    _server: Running,
+    server: Running,
 }
 
 impl Session {
@@ -40,7 +40,7 @@ impl Session {
             .env_remove("WAYLAND_DISPLAY")
             .env("WINIT_X11_SCALE_FACTOR", "1");
         let viewer = Running(viewer.stdout(log.try_clone().unwrap()).stderr(log).spawn().unwrap());
-        Self { viewer, display, window: String::new(), folder, _server: server }
+        Self { viewer, display, window: String::new(), folder, server }
     }
 
     fn focused(mut self) -> Self {
@@ -234,8 +234,26 @@ fn sculpting_is_undone_saved_and_never_lost() {
     stroke(&session, 2);
     session.xdo("key Escape");
     session.command(1);
-    session.tool(&format!("kill -INT {}", session.viewer.0.id()));
-    session.exits(130);
+    session.tool(&format!("kill -TERM {}", session.viewer.0.id()));
+    session.exits(143);
     session.folder.json("info dem-edited-002.orogen --verify");
     assert!(session.folder.bytes("dem.tif") == source);
+}
+
+#[test]
+fn edits_outlive_a_changed_source_and_a_lost_display() {
+    let mut session = Session::start(with_dem(), "dem.tif --no-overlay").focused();
+    session.shows(&format!("dem.tif {START}"));
+    let before = session.pixels();
+    session.xdo("key b mousemove 320 280 mousedown 1");
+    eventually("a hill", || (mean_difference(&session.pixels(), &before) > 1.5).then_some(()));
+    session.xdo("mouseup 1 key b");
+    session.hears("sculpting off", 1);
+    let before = session.pixels();
+    session.folder.json("generate -o dem.tif --size 257 --seed 8");
+    eventually("a question", || (mean_difference(&session.pixels(), &before) > 9.0).then_some(()));
+    session.server.0.kill().unwrap();
+    session.exits(1);
+    session.folder.json("info dem-edited-001.orogen --verify");
+    assert!(!session.log().contains("opened"));
 }

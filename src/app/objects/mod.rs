@@ -30,10 +30,10 @@ pub struct ObjectArgs {
     pub objects: Option<PathBuf>,
     /// Generated trees for each square kilometre
     #[arg(long, value_name = "N", default_value_t = 0.0, value_parser = within(0.0, 1e6), help_heading = OBJECTS)]
-    trees: f64,
+    pub trees: f64,
     /// Generated rocks for each square kilometre
     #[arg(long, value_name = "N", default_value_t = 0.0, value_parser = within(0.0, 1e6), help_heading = OBJECTS)]
-    rocks: f64,
+    pub rocks: f64,
     /// Draw no objects, whatever the scene asks for
     #[arg(long, conflicts_with_all = ["objects", "trees", "rocks"], help_heading = OBJECTS)]
     no_objects: bool,

@@ -186,7 +186,9 @@ impl Viewer {
     /// Only the first input must load: after that, a failure leaves the old terrain on show.
     fn receive(&mut self, loaded: Result<Loaded>) -> Result<()> {
         self.frames_owed = LINGER_FRAMES;
-        let world = match loaded.and_then(|it| {
+        let mut watched = None;
+        let world = match loaded.and_then(|mut it| {
+            watched = it.watched.take();
             World::new(
                 &self.session.display.context.device,
                 self.session.display.target,
@@ -206,6 +208,7 @@ impl Viewer {
         self.session.display.context.wait_idle();
         self.has_load_error = false;
         world.saving.guard();
+        watched.into_iter().for_each(|it| self.loading.watch(it));
         if self.session.world.replace(world).is_some() {
             self.session.overlay.tell(Ok(format!("opened {name}")));
         }
@@ -218,7 +221,11 @@ impl Viewer {
             self.loading.open(std::mem::take(&mut self.dropped));
         }
         while let Some(loaded) = self.loading.wait(Duration::ZERO) {
+            let keeper = self.session.world.as_ref().map(|it| &it.saving.keeper);
             match loaded {
+                // The terrain on show is what was saved, and the input's flags must not apply twice.
+                Ok(it)
+                    if it.is_reload && keeper.is_some_and(|own| own.has_written(&it.changes)) => {}
                 Ok(loaded) => self.session.leave(Leaving::Open(Box::new(loaded))),
                 failed => self.receive(failed)?,
             }

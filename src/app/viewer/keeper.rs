@@ -7,6 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::args::Scene;
+use super::loading::Stamp;
 use super::names::free_name;
 use crate::app::commands::files::save_heightmap;
 use crate::app::input::InputArgs;
@@ -14,13 +15,15 @@ use crate::edit::Edited;
 use crate::formats::write::Format;
 use crate::open::is_terrain_file;
 use crate::store::{cannot_write, refuse_overwriting, write_whole};
-use crate::{Error, Result, Terrain};
+use crate::{Camera, Error, Result, Terrain};
 
 /// Clones share everything, so that another thread can save.
 #[derive(Clone)]
 pub struct Keeper {
     terrain: Terrain,
     input: InputArgs,
+    /// Trees and rocks for each square kilometre.
+    densities: [f64; 2],
     /// Every file that was read.
     sources: Vec<PathBuf>,
     state: Arc<Mutex<State>>,
@@ -29,16 +32,18 @@ pub struct Keeper {
 struct State {
     /// The last revision that is in a file, or that the user has given up.
     revision: u64,
-    written: Vec<PathBuf>,
+    written: Vec<(PathBuf, Stamp)>,
     /// Of the save in progress.
     share: f64,
+    camera: Camera,
 }
 
 impl Keeper {
-    pub fn new(terrain: &Terrain, scene: &Scene) -> Self {
-        let state = State { revision: terrain.revision(), written: Vec::new(), share: 0.0 };
+    pub fn new(terrain: &Terrain, scene: &Scene, camera: Camera) -> Self {
+        let state = State { revision: terrain.revision(), written: Vec::new(), share: 0.0, camera };
+        let densities = [scene.view.objects.trees, scene.view.objects.rocks];
         let (input, sources) = (scene.input.clone(), scene.files());
-        Self { terrain: terrain.clone(), input, sources, state: Arc::new(state.into()) }
+        Self { terrain: terrain.clone(), input, densities, sources, state: Arc::new(state.into()) }
     }
 
     pub fn is_unsaved(&self) -> bool {
@@ -47,8 +52,17 @@ impl Keeper {
         state.revision != self.terrain.revision() && !(state.written.is_empty() && is_as_opened())
     }
 
+    pub fn has_written(&self, files: &[Stamp]) -> bool {
+        let state = self.state.lock();
+        files.iter().all(|stamp| state.written.iter().any(|it| it.1 == *stamp))
+    }
+
     pub fn discard(&self) {
         self.state.lock().revision = self.terrain.revision();
+    }
+
+    pub fn follow(&self, camera: Camera) {
+        self.state.lock().camera = camera;
     }
 
     pub fn share_saved(&self) -> f64 {
@@ -69,7 +83,7 @@ impl Keeper {
     /// What to ask before saving under this name, if anything.
     pub fn question(&self, path: &Path) -> Option<String> {
         let (name, is_ours) =
-            (path.display(), self.state.lock().written.iter().any(|it| it == path));
+            (path.display(), self.state.lock().written.iter().any(|it| it.0 == path));
         match refuse_overwriting(path, &self.sources) {
             _ if is_ours || !path.exists() => None,
             Ok(()) => Some(format!("{name} exists. Replace it?")),
@@ -109,7 +123,7 @@ impl Keeper {
         };
         let mut state = self.state.lock();
         state.revision = revision;
-        state.written.push(path.to_owned());
+        state.written.push((path.to_owned(), crate::app::cache::stamp(path)));
         Ok(message)
     }
 
@@ -129,7 +143,14 @@ impl Keeper {
             return Ok(None);
         }
         let name = edits.file_name().unwrap_or_default().to_string_lossy();
-        let text = format!("{}edits = {}\n", self.input.endless_keys(), serde_json::json!(name));
+        let (camera, [trees, rocks]) = (self.state.lock().camera, self.densities);
+        let text = format!(
+            "{}edits = {}\ntrees = {trees}\nrocks = {rocks}\neye = {:?}\nlook-at = {:?}\n",
+            self.input.endless_keys(),
+            serde_json::json!(name),
+            camera.eye(),
+            crate::app::camera_path::look_at(&camera)
+        );
         write_whole(&scene, |out| {
             std::io::Write::write_all(out, text.as_bytes()).map_err(|it| cannot_write(&scene, it))
         })?;

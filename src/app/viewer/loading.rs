@@ -19,6 +19,15 @@ pub struct Loaded {
     pub camera: Camera,
     /// Whether the same input was loaded before.
     pub is_reload: bool,
+    /// Of a reload, those of the files that have changed.
+    pub changes: Vec<Stamp>,
+    /// Of any other load, what to give to [`Loading::watch`] once it is on show.
+    pub watched: Option<Box<Watched>>,
+}
+
+enum Request {
+    Open(Vec<PathBuf>),
+    Watch(Box<Watched>),
 }
 
 type Wake = Arc<OnceLock<Box<dyn Fn() + Send + Sync>>>;
@@ -26,7 +35,7 @@ type Wake = Arc<OnceLock<Box<dyn Fn() + Send + Sync>>>;
 /// Dropping it ends the thread, once that has finished what it is reading.
 pub struct Loading {
     results: Receiver<Result<Loaded>>,
-    requests: Sender<Vec<PathBuf>>,
+    requests: Sender<Request>,
     wake: Wake,
     /// Requests that have not been answered.
     pub pending: usize,
@@ -54,7 +63,12 @@ impl Loading {
 
     /// Loads some dropped files, or with none, what the command line names.
     pub fn open(&mut self, dropped: Vec<PathBuf>) {
-        self.pending += usize::from(self.requests.send(dropped).is_ok());
+        self.pending += usize::from(self.requests.send(Request::Open(dropped)).is_ok());
+    }
+
+    /// Reloads this input when it changes, in place of the one before.
+    pub fn watch(&self, watched: Box<Watched>) {
+        let _ = self.requests.send(Request::Watch(watched));
     }
 
     pub fn wait(&mut self, patience: Duration) -> Option<Result<Loaded>> {
@@ -65,24 +79,26 @@ impl Loading {
 }
 
 /// The input that is on show, and the state that its files were read in.
-struct Watched {
+pub struct Watched {
     dropped: Vec<PathBuf>,
     scene: Scene,
     read: Stamps,
     last_seen: Stamps,
 }
 
-type Stamps = Vec<(PathBuf, Option<(u64, std::time::SystemTime)>)>;
+/// A file's length and time, if it is there.
+pub type Stamp = Option<(u64, std::time::SystemTime)>;
+type Stamps = Vec<(PathBuf, Stamp)>;
 
-fn serve(
-    requests: &Receiver<Vec<PathBuf>>,
-    read_scene: &ReadScene,
-    answer: impl Fn(Result<Loaded>),
-) {
+fn serve(requests: &Receiver<Request>, read_scene: &ReadScene, answer: impl Fn(Result<Loaded>)) {
     let mut watched: Option<Watched> = None;
     loop {
-        let (dropped, is_reload) = match (requests.recv_timeout(POLL), &mut watched) {
-            (Ok(dropped), _) => (dropped, false),
+        let (dropped, changes) = match (requests.recv_timeout(POLL), &mut watched) {
+            (Ok(Request::Open(dropped)), _) => (dropped, None),
+            (Ok(Request::Watch(shown)), _) => {
+                watched = Some(*shown);
+                continue;
+            }
             (Err(RecvTimeoutError::Disconnected), _) => return,
             (_, None) => continue,
             (_, Some(watched)) => {
@@ -91,17 +107,21 @@ fn serve(
                 if watched.last_seen != before || before == watched.read {
                     continue;
                 }
-                watched.read = before;
-                (watched.dropped.clone(), true)
+                let old = std::mem::replace(&mut watched.read, before);
+                let changes = watched.read.iter().filter(|it| !old.contains(it)).map(|it| it.1);
+                (watched.dropped.clone(), Some(changes.collect::<Vec<_>>()))
             }
         };
         answer(read_scene(&dropped).and_then(|scene| {
             let read = stamps(&scene);
-            let outcome = open(scene.clone(), is_reload);
-            if outcome.is_ok() || is_reload {
-                watched = Some(Watched { dropped, scene, last_seen: read.clone(), read });
+            let new = Watched { dropped, scene: scene.clone(), last_seen: read.clone(), read };
+            match changes {
+                Some(changes) => {
+                    watched = Some(new);
+                    Ok(Loaded { is_reload: true, changes, ..open(scene)? })
+                }
+                None => Ok(Loaded { watched: Some(Box::new(new)), ..open(scene)? }),
             }
-            outcome
         }));
     }
 }
@@ -110,7 +130,7 @@ fn stamps(scene: &Scene) -> Stamps {
     scene.files().into_iter().map(|path| (path.clone(), cache::stamp(&path))).collect()
 }
 
-fn open(scene: Scene, is_reload: bool) -> Result<Loaded> {
+fn open(scene: Scene) -> Result<Loaded> {
     let terrain = load::terrain(&scene.input, scene.view.patch_size)?;
     Ok(Loaded {
         surface: scene.view.surface.load(&terrain)?,
@@ -118,6 +138,8 @@ fn open(scene: Scene, is_reload: bool) -> Result<Loaded> {
         objects: scene.view.object_scene(&terrain)?,
         scene,
         terrain,
-        is_reload,
+        is_reload: false,
+        changes: Vec::new(),
+        watched: None,
     })
 }

@@ -22,7 +22,7 @@ impl Saving {
         Self { keeper, name, question: None, work: None }
     }
 
-    /// Has Ctrl-C save these edits, in place of any before them.
+    /// Has a sudden end save these edits, in place of any before them.
     pub fn guard(&self) {
         let keeper = self.keeper.clone();
         interrupt::before_exit(move || keeper.rescue());

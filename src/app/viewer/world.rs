@@ -43,7 +43,7 @@ impl World {
         loaded: Loaded,
         before: Option<&Self>,
     ) -> Result<Self> {
-        let Loaded { scene, terrain, surface, objects, camera, is_reload } = loaded;
+        let Loaded { scene, terrain, surface, objects, camera, is_reload, .. } = loaded;
         let mut options = RendererOptions::default();
         (options.memory_budget_mib, options.ground_colors) = (scene.view.memory_budget, surface);
         let renderer = Renderer::new(device, &terrain, &options)?;
@@ -58,7 +58,7 @@ impl World {
             (before.map_or(home, |it| it.pilot), kept.map_or(initial, |it| it.controls));
         let mut sculpt = Sculpt::new(&terrain);
         sculpt.is_on = before.is_some_and(|it| it.sculpt.is_on);
-        let saving = Saving::new(Keeper::new(&terrain, &scene));
+        let saving = Saving::new(Keeper::new(&terrain, &scene, camera));
         Ok(Self { objects, view, renderer, pilot, controls, initial, home, scene, sculpt, saving })
     }
 
@@ -114,6 +114,7 @@ impl World {
         after: impl Fn(Stage),
     ) -> Result<()> {
         self.view.set_camera(self.pilot.camera()?, size_px);
+        self.saving.keeper.follow(*self.view.camera());
         // SAFETY: the contract is the same.
         unsafe {
             self.renderer.update_in_passes(buffer, frame, &[&self.view], &after)?;

@@ -228,7 +228,12 @@ fn both_kinds_of_file_bring_the_edits_back_and_those_of_another_terrain_are_refu
         let again = Terrain::open(&source).unwrap();
         again.load_edits(&edits).unwrap();
         assert_same_tiles(&terrain, &again, "edits");
+        assert!(Terrain::open(&whole).unwrap().load_edits(&edits).is_err());
     }
+    let dimpled = plain(200);
+    dimpled.set_heights(Region { first: [130; 2], size: [1; 2] }, &[4.0]).unwrap();
+    let stale = crate::edit::load(&baked_afresh(&dimpled), Box::new(VERSION_1.to_vec()), "old");
+    assert!(stale.unwrap_err().to_string().contains("in it already"));
     let message = plain(20).load_edits(&edits).unwrap_err().to_string();
     assert!(message.contains("a.edits") && message.contains("another terrain"), "{message}");
 }

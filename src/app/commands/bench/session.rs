@@ -37,7 +37,8 @@ pub fn run(
             ));
         }
     } else {
-        args.variants = variant::chosen(&args.variants, args.view.selection, shading)?;
+        let is_invented = args.input.is_endless() || args.input.detail.is_some_and(|it| it > 0);
+        args.variants = variant::chosen(&args.variants, args.view.selection, shading, is_invented)?;
     }
     let earlier = args.compare.as_deref().map(Earlier::read).transpose()?;
     check_outputs(&args)?;

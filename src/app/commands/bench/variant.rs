@@ -97,8 +97,14 @@ pub fn chosen(
     named: &[Variant],
     selection: Option<Selection>,
     shading: Shading,
+    is_invented: bool,
 ) -> Result<Vec<Variant>> {
-    let is_default = |variant| variant != GpuLit || shading == Shading::Plain;
+    let is_default = |variant| match variant {
+        GpuLit => shading == Shading::Plain,
+        // These would fill any memory with invented ground.
+        Full | Distance | DistanceOcclusion => !is_invented,
+        _ => true,
+    };
     let mut variants: Vec<_> = VARIANTS.iter().map(|&(_, variant)| variant).collect();
     variants.retain(|&it| if named.is_empty() { is_default(it) } else { named.contains(&it) });
     let Some(selection) = selection else { return Ok(variants) };

@@ -28,6 +28,8 @@ pub struct Overlay {
     pub shows_help: bool,
     /// What waits until the user has saved or given up the edits.
     pub leaving: Option<&'static str>,
+    /// Whether a panel has been clicked since the last frame, which may give a field the keys.
+    is_clicked: bool,
     frames_ms: VecDeque<f32>,
     /// A message and when it goes. A problem stays until it is clicked or replaced.
     notice: Option<(String, Option<Instant>)>,
@@ -51,6 +53,7 @@ impl Overlay {
             is_shown,
             shows_help: false,
             leaving: None,
+            is_clicked: false,
             frames_ms: VecDeque::new(),
             notice: None,
         }
@@ -61,7 +64,13 @@ impl Overlay {
         let taken = self.egui.on_window_event(window, event).consumed;
         match event {
             // A button that was clicked keeps the focus, but only typing needs the keys.
-            WindowEvent::KeyboardInput { .. } => self.egui.egui_ctx().text_edit_focused(),
+            WindowEvent::KeyboardInput { .. } => {
+                self.is_clicked || self.egui.egui_ctx().text_edit_focused()
+            }
+            WindowEvent::MouseInput { .. } => {
+                self.is_clicked |= taken;
+                taken
+            }
             _ => taken,
         }
     }
@@ -96,6 +105,7 @@ impl Overlay {
         pointer_px: Option<[f64; 2]>,
         is_loading: bool,
     ) -> Duration {
+        self.is_clicked = false;
         self.frames_ms.extend(frame_seconds.map(|seconds| seconds as f32 * 1e3));
         self.frames_ms.drain(..self.frames_ms.len().saturating_sub(readings::GRAPH_FRAMES));
         let (egui, input) =

@@ -2,7 +2,9 @@
 
 use std::f64::consts::TAU;
 
-use egui::{Align2, Button, Color32, Context, Id, LayerId, Modal, Pos2, ProgressBar, Stroke, Ui};
+use egui::{
+    Align2, Button, Color32, Context, Id, Key, LayerId, Modal, Pos2, ProgressBar, Stroke, Ui,
+};
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::controls::{choice, slider};
@@ -45,7 +47,9 @@ pub fn panel(egui: &Context, world: &mut World) -> Result<()> {
 fn name_field(ui: &mut Ui, saving: &mut Saving) {
     let hint = "The ending says how: .orogen, .edits, .tif, .png, .exr, .r16 or .r32";
     let field = ui.text_edit_singleline(&mut saving.name).on_hover_text(hint);
-    if field.lost_focus() && ui.input(|input| input.key_pressed(egui::Key::Enter)) {
+    let (is_entered, is_asked) =
+        ui.input(|it| (it.key_pressed(Key::Enter), it.modifiers.command && it.key_pressed(Key::S)));
+    if field.lost_focus() && is_entered || field.has_focus() && is_asked {
         saving.ask();
     }
     if saving.is_busy() {

@@ -31,7 +31,9 @@ pub fn save_heightmap(terrain: &Terrain, target: &Path, format: Format) -> Resul
     let mut rows = write::prepared(&mut source, adjustments)?;
     let range_m = write::lossless_range_m([summary.min_m, summary.max_m], rows.grid().quantisation);
     let report = Heightmap { target, format, range_m, engine: None }.write(rows.as_mut())?;
-    Ok(report.json["flags"].as_str().unwrap_or_default().to_owned())
+    let holes =
+        if format == Format::GeoTiff && terrain.outline().has_holes { " --voids hole" } else { "" };
+    Ok(format!("{}{holes}", report.json["flags"].as_str().unwrap_or_default()))
 }
 
 impl Heightmap<'_> {
