@@ -118,8 +118,11 @@ fn overwrite(ground: &mut Ground, kinds: &[u32], bits: &[u32]) -> Option<()> {
     check_heights(&ground.heights_m.values).ok()
 }
 
-/// The blocks that a tile answers for and that differ, each with its kinds and its heights' bits.
-fn changed_blocks(edited: &Edited, tile: Address) -> Result<Vec<([i32; 2], [Vec<u32>; 2])>> {
+/// Its column and row, then its samples' kinds and their heights' bits.
+type Block = ([i32; 2], [Vec<u32>; 2]);
+
+/// Those that a tile answers for and that differ.
+fn changed_blocks(edited: &Edited, tile: Address) -> Result<Vec<Block>> {
     let layout = edited.description().layout;
     let (old, new) = (edited.base().tile(tile)?.samples, edited.tile(tile)?.samples);
     let span = Rect::point(tile.point()).finer(layout.tile_log2);

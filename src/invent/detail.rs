@@ -24,13 +24,15 @@ const HEADROOM: f32 = MAX_RISE + 0.8;
 const REACH: i32 = 12;
 const CACHED_BOUNDS: NonZeroUsize = NonZeroUsize::new(64).unwrap();
 
+type Bounds = Arc<Array2<VertexBound>>;
+
 pub struct Detailed {
     base: Terrain,
     description: Description,
     levels: u32,
     cell_m: f32,
     /// Those of the source's finest tiles, by address and revision.
-    bounds: Mutex<LruCache<(Address, u64), Arc<Array2<VertexBound>>>>,
+    bounds: Mutex<LruCache<(Address, u64), Bounds>>,
 }
 
 impl Detailed {

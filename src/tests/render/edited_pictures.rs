@@ -87,7 +87,7 @@ fn a_new_peak_casts_its_shadow_on_other_tiles_within_a_few_frames() {
     let [east_m, top_m, _] = terrain.bounds_m()[1];
     let staged = |context: &_, terrain: &Terrain| {
         let mut headless = stage(context, terrain, Shading::Lit);
-        let mut environment = headless.renderer.environment().clone();
+        let mut environment = *headless.renderer.environment();
         (environment.sun_azimuth_degrees, environment.sun_elevation_degrees) = (270.0, 4.0);
         headless.renderer.set_environment(environment).unwrap();
         let [eye, target] = [[0.5, 0.2, 0.51], [0.5, 0.0, 0.5]].map(|at| at.map(|it| it * east_m));

@@ -55,9 +55,9 @@ fn the_mesh_is_closed_and_its_error_near_the_bound_for_every_preset() {
         for (preset, above_m) in PRESETS.into_iter().zip([40.0, 2.0, 900.0, 300.0]) {
             let world = Terrain::endless(preset, random.u64(..)).unwrap();
             let mut headless = stage(context, &world, Shading::Plain);
-            set(&mut headless, |it| it.culling = false);
             let spread = errors(&mut headless, over(&world, far_place(&world, random), above_m));
-            assert_closed(&headless.read_mesh().unwrap(), &world, &format!("{preset:?}"));
+            set(&mut headless, |it| (it.culling, it.rule) = (false, LodRule::Error(3.0)));
+            assert_closed(&headless.select_mesh().unwrap(), &world, &format!("{preset:?}"));
             let [usual_px, worst_px] = [spread.percentile_px(99), spread.worst_px()];
             assert!(usual_px <= 1.0 && (0.3..=2.0).contains(&worst_px), "{usual_px} {worst_px}");
         }
@@ -107,7 +107,9 @@ fn edits_of_an_endless_world_are_closed_within_the_bound_undone_and_saved() {
             headless.draw(0.01).unwrap();
             assert_closed(&headless.read_mesh().unwrap(), &world, &format!("{brush:?}"));
         }
+        set(&mut headless, |it| it.culling = true);
         assert!(errors(&mut headless, camera).worst_px() <= 2.0);
+        set(&mut headless, |it| it.culling = false);
         assert!(world.save_edits(&path).unwrap() < 200_000);
         again.load_edits(&path).unwrap();
         let first_sample = [0, 1].map(|axis| (place[axis] / world.spacing_m()[axis]) as i32);
