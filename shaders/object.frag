@@ -7,6 +7,8 @@
 #include "output.glsl"
 #include "ground.glsl"
 #include "air.glsl"
+#include "noise.glsl"
+#include "water.glsl"
 #include "object_style.glsl"
 #include "object_shadow.glsl"
 
@@ -26,12 +28,14 @@ layout(location = 5) flat in uint style;
 // An object takes the terrain's shadow and open sky from the ground beneath it.
 vec3 lit(vec3 albedo, vec3 normal) {
     Ground ground = read_ground(length(from_eye_m));
-    float sun_share = smoothstep(-0.7, 0.7, ground.sun_clearance) * object_sunlight(from_eye_m, normal);
+    float sun_share = smoothstep(-0.7, 0.7, ground.sun_clearance) * object_sunlight(from_eye_m, normal) * cloud_sunlight(from_eye_m);
     vec3 sun = environment.sunlight * sun_share * max(dot(normal, environment.to_sun), 0.0);
     float sky_share = ground.openness * (0.6 + 0.4 * normal.y);
     vec3 daylight = environment.skylight + environment.sunlight * max(environment.to_sun.y, 0.0);
     vec3 bounce = (1.0 - sky_share) * daylight * 0.14;
-    return tone_map(through_air(albedo * (sun + environment.skylight * sky_share + bounce), from_eye_m));
+    vec3 light = albedo * (sun + environment.skylight * sky_share + bounce);
+    float depth_m = environment.water_level_m - eye_height_m() - from_eye_m.y;
+    return tone_map(through_water_and_air(light, from_eye_m, normalize(from_eye_m), depth_m, 1.0));
 }
 
 void main() {
@@ -53,7 +57,7 @@ void main() {
         color = pow((0.5 * normal + 0.555) / 1.055, vec3(2.4));
     } else if (SHADING == SHADOW) {
         float clear = smoothstep(-0.05, 0.05, read_ground(length(from_eye_m)).sun_clearance);
-        color = vec3(facing > 0.0 ? clear * object_sunlight(from_eye_m, normal) : 0.0);
+        color = vec3(facing > 0.0 && !IS_NIGHT ? clear * object_sunlight(from_eye_m, normal) : 0.0);
     }
     write_color(color * shade);
 }

@@ -1,5 +1,5 @@
 #version 450
-// The sky and the sun. Below the horizon lies open water, or else a plain lost in haze.
+// The sky, with the sun or the moon and stars, and clouds. Below the horizon lies open water, or else a plain lost in haze.
 
 #include "view.glsl"
 #include "environment.glsl"
@@ -12,20 +12,37 @@ layout(location = 0) in vec2 screen;
 
 const float SUN_RADIUS = 0.0047;
 
+// One star at the most in each cell of a lattice around the eye.
+float starlight(vec3 direction) {
+    const float CELLS = 70.0;
+    vec3 cell = floor(direction * CELLS);
+    uint seed = (hashed(cell.x, 0x8da6b343u).x ^ hashed(cell.y, 0xd8163841u).x) * (hashed(cell.z, 0xcb1ab31fu).x | 1u);
+    vec4 random = unpackUnorm4x8((seed ^ seed >> 15) * 0x2c1b3c6du);
+    float off_px = distance(direction, normalize(cell + 0.25 + 0.5 * random.xyz)) * projection.focal_px;
+    return (0.012 * random.w + 0.3 * pow(random.w, 40.0)) * exp(-2.0 * off_px * off_px) * smoothstep(0.0, 0.3, direction.y);
+}
+
 void main() {
     vec3 direction = normalize(ray_through(screen));
     vec3 light = sky_light(direction);
-    if (direction.y > -1e-6) {
+    vec3 horizon = HAS_CLOUDS ? sky_light(vec3(direction.x, 0.0, direction.z)) : light;
+    if (IS_SUBMERGED) {
+        light = submerged(vec3(0.0), direction, 1e4);
+    } else if (direction.y > -1e-6) {
         float off_sun = distance(direction, environment.to_sun);
         float disc = clamp((SUN_RADIUS - off_sun) * projection.focal_px + 0.5, 0.0, 1.0);
-        light += environment.sunlight * (200.0 * disc + 1.5 * exp(-off_sun * 70.0));
+        light += environment.sunlight * (200.0 * disc + (IS_NIGHT ? 0.5 : 1.5) * exp(-off_sun * 70.0));
+        light += IS_NIGHT ? starlight(direction) * smoothstep(0.1, 0.2, environment.to_sun.y) : 0.0;
+        light = HAS_CLOUDS ? clouded(light, direction, horizon, horizon) : light;
+        light = misted(light, direction * 3e4, 1.0);
     } else if (water_is_below_eye()) {
         light = water_light(direction, vec3(0.0), 1e4, 1.0);
     } else {
         vec3 daylight = environment.skylight + environment.sunlight * max(environment.to_sun.y, 0.0);
-        float drop_m = max(eye_height_m() - environment.height_range_m.x, 1.0);
-        vec3 plain = veiled(vec3(0.085, 0.1, 0.115) * daylight, direction * (drop_m / -direction.y), 1.0, light, light);
-        light = mix(plain, light, exp(direction.y * 12.0));
+        vec3 plain_m = direction * (max(eye_height_m() - environment.height_range_m.x, 1.0) / -direction.y);
+        vec3 plain = veiled(misted(vec3(0.085, 0.1, 0.115) * daylight, plain_m, 1.0), plain_m, 1.0, light, light);
+        light = mix(plain, misted(light, vec3(direction.x, 0.0, direction.z) * 3e4, 1.0), exp(direction.y * 12.0));
+        light = IS_OVER_CLOUDS ? clouded(light, direction, horizon, horizon) : light;
     }
     write_color(tone_map(light));
 }

@@ -48,5 +48,7 @@ void main() {
     } else {
         color = vec3(smoothstep(-0.05, 0.05, ground.sun_clearance) * object_sunlight(from_eye_m, vec3(0.0)));
     }
+    // At night the shadows are the moon's.
+    color *= float(SHADING != SHADOW || !IS_NIGHT);
     write_color(color * shade);
 }

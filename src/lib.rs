@@ -60,8 +60,8 @@ pub use objects::{ObjectRule, Objects};
 pub use open::Heights;
 pub use render::objects::{ObjectOptions, ObjectRenderer, ObjectSettings, ObjectStats, ObjectView};
 pub use render::{
-    Band, Environment, GroundColors, Layer, Mesh, Mesher, Quality, Renderer, RendererOptions,
-    Selection, Shading, Stage, StreamStats, View, ViewSettings, ViewStats,
+    Band, Environment, GroundColors, Layer, Mesh, Mesher, Palette, Quality, Renderer,
+    RendererOptions, Selection, Shading, Stage, StreamStats, View, ViewSettings, ViewStats,
 };
 pub use store::ByteSource;
 pub use terrain::{Drape, Picture, Terrain};

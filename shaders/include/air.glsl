@@ -1,5 +1,7 @@
 // The sky, and the air between the eye and the ground. See src/render/atmosphere.rs.
 
+#include "weather.glsl"
+
 layout(binding = 8) uniform sampler2D sky_table;
 
 const vec3 RAYLEIGH_PER_M = vec3(5.8e-6, 13.6e-6, 33.1e-6);
@@ -50,10 +52,19 @@ vec3 veiled(vec3 light, vec3 from_eye_m, float sun_share, vec3 far, vec3 level) 
     return light * kept + veil * (1.0 - kept);
 }
 
+// Light from beyond the layer of clouds, or from the sky. `far` and `level` are those of `veiled`.
+vec3 clouded(vec3 light, vec3 direction, vec3 far, vec3 level) {
+    float distance_m = min(abs(cloud_rise_m() / direction.y), 1e6) + 1.0;
+    vec4 cloud = cloud_light(direction, distance_m);
+    float cover = cloud.a * step(0.0, direction.y * cloud_rise_m()) * smoothstep(3e5, 5e4, distance_m);
+    return mix(light, veiled(cloud.rgb, direction * distance_m, 1.0, far, level), cover);
+}
+
 vec3 through_air(vec3 light, vec3 from_eye_m, float sun_share) {
     vec3 direction = normalize(from_eye_m);
     mat2x3 horizon = horizon_light(vec2(turn_in_plan(direction), turn_of(dot(direction, environment.to_sun))));
-    return veiled(light, from_eye_m, sun_share, horizon[0], horizon[1]);
+    light = veiled(misted(light, from_eye_m, sun_share), from_eye_m, sun_share, horizon[0], horizon[1]);
+    return IS_OVER_CLOUDS ? clouded(light, direction, horizon[0], horizon[1]) : light;
 }
 
-vec3 through_air(vec3 light, vec3 from_eye_m) { return through_air(light, from_eye_m, 1.0); }
+

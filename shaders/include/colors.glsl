@@ -31,7 +31,9 @@ vec3 untiled(int layer, vec2 place, float mip, float region) {
     place += SHIFT * floor(region);
     vec3 here = textureLod(layer_textures, vec3(place, layer), mip).rgb;
     vec3 next = textureLod(layer_textures, vec3(place + SHIFT, layer), mip).rgb;
-    return mix(here, next, smoothstep(0.35, 0.65, fract(region)));
+    // The brighter of the two wins at the border, so that neither shows through the other.
+    float lead = dot(next - here, vec3(1.0)) / (dot(next + here, vec3(1.0)) + 1e-3);
+    return mix(here, next, smoothstep(0.48, 0.52, fract(region) + 0.45 * lead));
 }
 
 // Projected along all three axes, so that cliffs are not stretched.

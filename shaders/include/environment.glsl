@@ -15,6 +15,16 @@ struct DrapeMap {
     int unused;
 };
 
+struct Weather {
+    vec2 origin;
+    float waves_per_m;
+    float cover;
+    float cloud_height_m;
+    float mist_top_m;
+    float mist_per_m2;
+    float mist_swell_m;
+};
+
 struct EnvironmentParams {
     vec3 to_sun;
     float haze;
@@ -32,10 +42,13 @@ struct EnvironmentParams {
     vec3 near_veil;
     float slope_gain;
     vec2 eye_air;
-    vec2 unused;
+    vec2 lines;
+    Weather weather;
     DrapeMap drape;
 };
 
 layout(binding = 16, std140) uniform EnvironmentBlock { EnvironmentParams environment; };
+
+layout(constant_id = 30) const bool IS_NIGHT = false;
 
 float eye_height_m() { return projection.eye.height_m.x; }

@@ -14,7 +14,7 @@ vec3 lit_color(Ground ground, float distance_m) {
     float pixel_m = distance_m / projection.focal_px * inversesqrt(max(abs(dot(direction, ground.normal)), 0.08));
     Material material = surface(ground, distance_m, pixel_m);
 
-    float sun_share = smoothstep(-0.7, 0.7, ground.sun_clearance) * object_sunlight(from_eye_m, vec3(0.0));
+    float sun_share = smoothstep(-0.7, 0.7, ground.sun_clearance) * object_sunlight(from_eye_m, vec3(0.0)) * cloud_sunlight(from_eye_m);
     vec3 sun = environment.sunlight * sun_share * max(dot(material.normal, environment.to_sun), 0.0);
     float sky_share = ground.openness * (0.65 + 0.35 * material.normal.y);
     // Where the ground hides the sky, it gives back some of the daylight that falls on it.
@@ -22,9 +22,8 @@ vec3 lit_color(Ground ground, float distance_m) {
     vec3 bounce = (1.0 - sky_share) * daylight * (0.08 + 0.3 * material.albedo);
     vec3 light = material.albedo * (sun + 1.3 * environment.skylight * sky_share + bounce);
 
+    // A sea that is stored as its own level has no bed to show.
     float depth_m = environment.water_level_m - ground.height_m;
-    if (depth_m > 0.0 && water_is_below_eye() && direction.y < 0.0) {
-        return tone_map(water_light(direction, light, depth_m / -direction.y, sun_share));
-    }
-    return tone_map(through_air(light, ground.from_eye_m, sun_share));
+    depth_m += HAS_WATER && depth_m > 0.0 && abs(ground.height_m) < 1e-3 ? 40.0 : 0.0;
+    return tone_map(through_water_and_air(light, ground.from_eye_m, direction, depth_m, sun_share));
 }

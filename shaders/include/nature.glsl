@@ -1,5 +1,7 @@
 // Natural ground, chosen by height, slope and curvature, with detail made of noise.
 
+layout(constant_id = 29) const bool IS_ARID = false;
+
 struct Material {
     vec3 albedo;
     vec3 normal;
@@ -46,16 +48,25 @@ Material nature(Ground ground, float pixel_m) {
 
     vec3 meadow = mix(vec3(0.075, 0.115, 0.035), vec3(0.14, 0.145, 0.055), smoothstep(-0.6, 0.8, region + 0.6 * patches + ground.convexity.y));
     vec3 tundra = mix(vec3(0.095, 0.115, 0.048), vec3(0.18, 0.155, 0.09), smoothstep(-0.5, 0.6, patches + ground.convexity.x));
+    if (IS_ARID) {
+        meadow = mix(vec3(0.25, 0.16, 0.085), vec3(0.33, 0.25, 0.15), smoothstep(-0.6, 0.8, region + 0.6 * patches - ground.convexity.y));
+        tundra = mix(vec3(0.2, 0.155, 0.095), vec3(0.29, 0.19, 0.11), smoothstep(-0.5, 0.6, patches + ground.convexity.x));
+    }
     vec3 albedo = mix(meadow, tundra, smoothstep(0.3, 0.62, altitude - 0.1 * northness)) * (1.0 + 0.45 * grain);
     vec3 bump = 0.04 * n[3].xyz + 0.05 * n[4].xyz + 0.05 * n[5].xyz + 0.05 * n[6].xyz + 0.06 * (n[7].xyz + n[8].xyz) + 0.08 * n[9].xyz + 0.12 * n[10].xyz;
 
-    float wooded = min((0.47 - altitude + 0.1 * northness) * 7.0, 0.1 + 2.2 * (min(slope, 0.45) - 0.16) + 0.5 * northness + 0.5 * region);
+    float wooded = min((environment.lines.x - altitude + 0.1 * northness) * 7.0, 0.1 + 2.2 * (min(slope, 0.45) - 0.16) + 0.5 * northness + 0.5 * region);
     float forest = smoothstep(-0.22, 0.22, wooded + 0.55 * patches + 0.2 * n[6].w);
     vec3 canopy = mix(vec3(0.024, 0.044, 0.022), vec3(0.05, 0.072, 0.026), smoothstep(-0.7, 0.9, patches + region - 2.0 * height + 0.5));
     // From close by, painted crowns would look flat, so they give way to the forest's floor.
     float crowns = smoothstep(50.0, 500.0, length(from_eye_m));
     vec3 undergrowth = mix(vec3(0.042, 0.07, 0.025), vec3(0.064, 0.074, 0.031), smoothstep(-0.6, 0.9, n[6].w + 0.7 * n[7].w + 0.4 * n[8].w));
     canopy = mix(undergrowth * (1.0 + 0.5 * grain), canopy * (1.0 + 0.3 * n[4].w + 0.55 * n[5].w + 0.4 * grain), crowns);
+    if (IS_ARID) {
+        // Bushes stand apart, and from afar only tint the ground.
+        forest = (0.35 + 0.65 * forest) * mix(0.25, smoothstep(0.25, 0.5, n[6].w + 0.35 * n[7].w + 0.25 * n[8].w), octave_weight(6, pixel_m));
+        canopy = vec3(0.06, 0.07, 0.035) * (1.0 + grain);
+    }
     albedo = mix(albedo, canopy, forest);
     bump += forest * crowns * (0.1 * n[4].xyz + 0.25 * n[5].xyz);
 
@@ -65,11 +76,17 @@ Material nature(Ground ground, float pixel_m) {
     float pieces = 0.25 * n[7].w + 0.3 * n[8].w + 0.2 * n[9].w + 0.1 * n[10].w;
     float scree = smoothstep(0.95, 1.15, loose) * smoothstep(0.1, 0.5, alpine);
     scree = clamp((scree - 0.5 + pieces) * piecemeal + 0.5, 0.0, 1.0) * smoothstep(0.0, 0.05, scree);
-    albedo = mix(albedo, vec3(0.21, 0.215, 0.2) * (1.0 + 0.15 * patches + 0.55 * grain), scree);
+    albedo = mix(albedo, (IS_ARID ? vec3(0.26, 0.17, 0.11) : vec3(0.21, 0.215, 0.2)) * (1.0 + 0.15 * patches + 0.55 * grain), scree);
 
-    float bare = slope + 0.48 * alpine + 0.4 * ground.convexity.x + (0.3 + 0.15 * forest) * patches - 0.26 * forest;
+    float bare = (IS_ARID ? 0.25 : 0.0) + slope + 0.48 * alpine + 0.4 * ground.convexity.x + (0.3 + 0.15 * forest) * patches - 0.26 * forest;
     float rock = clamp((bare - 1.03 + 0.2 * pieces) * 8.0 * piecemeal + 0.5, 0.0, 1.0);
     vec3 stone = mix(vec3(0.11, 0.12, 0.125), vec3(0.215, 0.205, 0.175), smoothstep(-0.9, 0.9, region + 0.7 * n[3].w));
+    if (IS_ARID) {
+        float bed_m = height_m + 9.0 * n[2].w + 2.5 * n[4].w;
+        float beds = 0.7 * flat_noise(vec2(bed_m / 60.0, 0.5)).z + 0.6 * flat_noise(vec2(bed_m / 11.0, 7.5)).z * wave_weight(1.0 / 11.0, pixel_m)
+            + 0.4 * flat_noise(vec2(bed_m / 1.7, 3.5)).z * wave_weight(1.0 / 1.7, pixel_m);
+        stone = mix(vec3(0.23, 0.085, 0.045), vec3(0.42, 0.28, 0.16), smoothstep(-0.7, 0.8, beds));
+    }
     // Clefts hold shadow, and edges are worn pale.
     float wear = 0.3 * abs(n[3].w) + 0.35 * abs(n[4].w) + 0.35 * abs(n[5].w) + 0.3 * abs(n[6].w);
     albedo = mix(albedo, stone * (0.9 + 0.2 * alpine - 0.6 * wear + 0.2 * patches + 0.3 * grain), rock);
@@ -80,7 +97,7 @@ Material nature(Ground ground, float pixel_m) {
     albedo = mix(albedo, vec3(0.42, 0.36, 0.24) * (1.0 + 0.15 * grain), sand);
 
     vec3 normal = normalize(ground.normal - bump + ground.normal * dot(bump, ground.normal));
-    float cold = altitude - 0.72 + 0.14 * northness - 0.2 * ground.convexity.x + 0.03 * patches
+    float cold = altitude - environment.lines.y + 0.14 * northness - 0.2 * ground.convexity.x + 0.03 * patches
         - 0.5 * max(0.8 - mix(ground.normal.y, normal.y, 0.7), 0.0);
     float snow = smoothstep(-0.006, 0.006, cold) * (1.0 - smoothstep(1.52, 1.6, bare));
     return Material(mix(albedo, vec3(0.76, 0.79, 0.84), snow), normalize(mix(normal, ground.normal, 0.7 * snow)));

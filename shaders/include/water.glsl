@@ -3,13 +3,19 @@
 // A software rasteriser pays for a branch that no pixel takes.
 layout(constant_id = 14) const bool HAS_WATER = false;
 
-bool water_is_below_eye() { return HAS_WATER && environment.water_level_m < eye_height_m(); }
+layout(constant_id = 28) const bool IS_SUBMERGED = false;
+
+const vec3 WATER_PER_M = vec3(0.3, 0.07, 0.06);
+
+bool water_is_below_eye() { return HAS_WATER && !IS_SUBMERGED; }
 
 // The light along `direction`, which meets the surface and then, `path_m` on, the lit bed.
 vec3 water_light(vec3 direction, vec3 bed_light, float path_m, float sun_share) {
     vec3 surface_m = direction * ((environment.water_level_m - eye_height_m()) / direction.y);
     float pixel_m = length(surface_m) / projection.focal_px * inversesqrt(max(-direction.y, 0.02));
-    vec2 tilt = 0.02 * octave_noise(5, surface_m, pixel_m).xz + 0.03 * octave_noise(7, surface_m, pixel_m).xz;
+    vec4 swell = octave_noise(5, surface_m, pixel_m);
+    vec4 ripples = octave_noise(7, surface_m, pixel_m);
+    vec2 tilt = 0.012 * octave_noise(3, surface_m, pixel_m).xz + 0.025 * swell.xz + 0.03 * ripples.xz;
     float breeze = 0.5 + 0.5 * octave_noise(1, surface_m, pixel_m).w;
     vec3 normal = normalize(vec3(tilt.x, 1.0, tilt.y));
     vec3 mirrored = reflect(direction, normal);
@@ -18,8 +24,39 @@ vec3 water_light(vec3 direction, vec3 bed_light, float path_m, float sun_share) 
     float fresnel = 0.02 + 0.98 * pow(1.0 - clamp(0.06 - dot(direction, normal), 0.0, 1.0), 5.0);
     float tightness = mix(120.0, 1500.0, octave_weight(7, pixel_m));
     float glint = tightness / 2.0 * pow(max(dot(mirrored, environment.to_sun), 0.0), tightness);
+    // A glint that passed white would have no shape left.
+    glint /= 1.0 + 0.8 * glint * fresnel;
     vec3 daylight = environment.skylight + environment.sunlight * sun_share * max(environment.to_sun.y, 0.0);
-    vec3 clear = exp(-vec3(0.3, 0.07, 0.06) * path_m * (0.3 - 1.7 * direction.y));
+    vec3 clear = exp(-WATER_PER_M * path_m * (0.3 - 1.7 * direction.y));
     vec3 body = mix(vec3(0.004, 0.022, 0.04) * daylight, bed_light, clear);
-    return through_air(mix(body, sky_light(mirrored) + environment.sunlight * sun_share * glint, fresnel), surface_m);
+    float foam = smoothstep(0.22, 0.04, path_m * -direction.y + 0.07 * (swell.w + ripples.w)) * smoothstep(-0.5, 0.7, ripples.w + swell.w);
+    body = mix(body, 0.5 * daylight, 0.6 * foam);
+    return through_air(mix(body, sky_light(mirrored) + environment.sunlight * sun_share * glint, fresnel), surface_m, 1.0);
+}
+
+// What an eye under the surface sees along `direction`, of light that comes from `distance_m` away.
+vec3 submerged(vec3 light, vec3 direction, float distance_m) {
+    float depth_m = environment.water_level_m - eye_height_m();
+    float to_surface_m = direction.y > 0.0 ? depth_m / direction.y : 1e9;
+    vec3 daylight = environment.skylight + environment.sunlight * max(environment.to_sun.y, 0.0);
+    vec3 murk = vec3(0.006, 0.05, 0.07) * daylight * exp(-0.3 * WATER_PER_M * depth_m) * (1.0 + 0.7 * direction.y);
+    if (to_surface_m < distance_m) {
+        // The whole sky is squeezed into a cone, and around that the surface is a mirror.
+        float ripples = octave_noise(7, direction * to_surface_m, to_surface_m / projection.focal_px).w;
+        light = mix(1.5 * murk, 0.5 * daylight, smoothstep(0.62, 0.7, direction.y + 0.05 * ripples));
+    } else {
+        light *= exp(-0.3 * WATER_PER_M * (depth_m - direction.y * distance_m));
+    }
+    return mix(murk, light, exp(-WATER_PER_M * min(distance_m, to_surface_m)));
+}
+
+// The light of a point that lies `depth_m` under the surface, or over it, as it reaches the eye.
+vec3 through_water_and_air(vec3 light, vec3 from_eye_m, vec3 direction, float depth_m, float sun_share) {
+    if (IS_SUBMERGED) {
+        return submerged(light, direction, length(from_eye_m));
+    }
+    if (HAS_WATER && depth_m > 0.0 && direction.y < 0.0) {
+        return water_light(direction, light, depth_m / -direction.y, sun_share);
+    }
+    return through_air(light, from_eye_m, sun_share);
 }

@@ -63,8 +63,8 @@ pub const MESH_SEED_COMP: crate::gpu::Shader = crate::gpu::Shader {
 pub const OBJECT_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "object.frag",
     code: include_bytes!("object.frag.spv"),
-    bindings: &[0, 2, 3, 6, 14, 15, 16, 21, 22, 34],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 16, 17, 24],
+    bindings: &[0, 2, 3, 6, 8, 14, 15, 16, 21, 22, 34],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 14, 16, 17, 24, 25, 26, 27, 28, 30],
 };
 pub const OBJECT_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "object.vert",
@@ -124,7 +124,7 @@ pub const SKY_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "sky.frag",
     code: include_bytes!("sky.frag.spv"),
     bindings: &[8, 15, 16],
-    constants: &[6, 14],
+    constants: &[6, 14, 25, 26, 27, 28, 30],
 };
 pub const SKY_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "sky.vert",
@@ -172,31 +172,31 @@ pub const TERRAIN_ANALYSIS_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_analysis.frag",
     code: include_bytes!("terrain_analysis.frag.spv"),
     bindings: &[0, 2, 3, 4, 6, 14, 15, 16, 21, 22],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 22, 24],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 22, 24, 30],
 };
 pub const TERRAIN_DEFERRED_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_deferred.frag",
     code: include_bytes!("terrain_deferred.frag.spv"),
     bindings: &[0, 2, 3, 6, 8, 9, 10, 11, 12, 14, 15, 16, 21, 22, 26],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19, 24],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19, 24, 25, 26, 27, 28, 29, 30],
 };
 pub const TERRAIN_DEPTH_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_depth.frag",
     code: include_bytes!("terrain_depth.frag.spv"),
     bindings: &[0, 4, 14, 15],
-    constants: &[0, 1, 2, 3, 4, 5, 7, 10, 22],
+    constants: &[0, 1, 2, 3, 4, 5, 7, 10, 22, 30],
 };
 pub const TERRAIN_LIT_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_lit.frag",
     code: include_bytes!("terrain_lit.frag.spv"),
     bindings: &[0, 2, 3, 4, 6, 8, 9, 10, 11, 12, 14, 15, 16, 21, 22],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19, 22, 24],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19, 22, 24, 25, 26, 27, 28, 29, 30],
 };
 pub const TERRAIN_PLAIN_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_plain.frag",
     code: include_bytes!("terrain_plain.frag.spv"),
     bindings: &[0, 2, 3, 4, 6, 14, 15, 16],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 10, 22],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 10, 22, 30],
 };
 
 pub mod slot {
@@ -267,6 +267,12 @@ pub mod constant {
     pub const IS_ADAPTIVE: crate::gpu::Constant = crate::gpu::Constant(22);
     pub const HAS_LEAKS: crate::gpu::Constant = crate::gpu::Constant(23);
     pub const HAS_OBJECTS: crate::gpu::Constant = crate::gpu::Constant(24);
+    pub const HAS_CLOUDS: crate::gpu::Constant = crate::gpu::Constant(25);
+    pub const IS_OVER_CLOUDS: crate::gpu::Constant = crate::gpu::Constant(26);
+    pub const HAS_MIST: crate::gpu::Constant = crate::gpu::Constant(27);
+    pub const IS_SUBMERGED: crate::gpu::Constant = crate::gpu::Constant(28);
+    pub const IS_ARID: crate::gpu::Constant = crate::gpu::Constant(29);
+    pub const IS_NIGHT: crate::gpu::Constant = crate::gpu::Constant(30);
 }
 
 #[cfg(test)]
@@ -278,7 +284,7 @@ const STRUCTS: &[(&str, &[(&str, usize)])] = &[
     ("DrawCounters", &[("index_count", 0), ("drawn", 4), ("draw_offsets", 8), ("selected", 20), ("limit_hit", 24), ("eye_exposed", 28), ("vertices", 32)]),
     ("DrawnPatches", &[("drawn", 0)]),
     ("EnvironmentBlock", &[("environment", 0)]),
-    ("EnvironmentParams", &[("to_sun", 0), ("haze", 12), ("sunlight", 16), ("water_level_m", 28), ("skylight", 32), ("contour_interval_m", 44), ("height_range_m", 48), ("band_count", 56), ("band_blend_m", 60), ("noise_origins", 64), ("bands", 240), ("layer_origins", 496), ("horizon_light", 560), ("near_veil", 688), ("slope_gain", 700), ("eye_air", 704), ("unused", 712), ("drape", 720)]),
+    ("EnvironmentParams", &[("to_sun", 0), ("haze", 12), ("sunlight", 16), ("water_level_m", 28), ("skylight", 32), ("contour_interval_m", 44), ("height_range_m", 48), ("band_count", 56), ("band_blend_m", 60), ("noise_origins", 64), ("bands", 240), ("layer_origins", 496), ("horizon_light", 560), ("near_veil", 688), ("slope_gain", 700), ("eye_air", 704), ("lines", 712), ("weather", 720), ("drape", 752)]),
     ("Eye", &[("anchor", 0), ("offset_m", 8), ("height_m", 16), ("unused", 24)]),
     ("Level", &[("depth", 0)]),
     ("LevelWork", &[("groups", 0), ("families", 12), ("patches", 16)]),
@@ -317,5 +323,6 @@ const STRUCTS: &[(&str, &[(&str, usize)])] = &[
     ("Square", &[("corners", 0), ("lags_m", 16), ("centre_and_state", 32)]),
     ("Squares", &[("squares", 0)]),
     ("Strips", &[("strip_rows", 0)]),
+    ("Weather", &[("origin", 0), ("waves_per_m", 8), ("cover", 12), ("cloud_height_m", 16), ("mist_top_m", 20), ("mist_per_m2", 24), ("mist_swell_m", 28)]),
     ("Work", &[("counters", 0), ("horizon", 2000)]),
 ];

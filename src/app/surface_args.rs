@@ -45,6 +45,10 @@ impl SurfaceArgs {
         with_sidecars(self.layer.iter().chain(&self.splat).chain(&self.drape).cloned().collect())
     }
 
+    pub fn is_natural(&self) -> bool {
+        self.bands.is_none() && self.files().is_empty()
+    }
+
     pub fn load(&self, terrain: &Terrain) -> Result<GroundColors> {
         self.check_counts()?;
         let layer = |(index, path): (usize, &PathBuf)| {

@@ -9,7 +9,7 @@ use crate::app::surface_args::SurfaceArgs;
 use crate::app::{console, framing, shell};
 use crate::headless::{HeadlessDevice, Instance, ValidationLog};
 use crate::{
-    Camera, Environment, LodRule, Mesher, Quality, Result, Selection, Shading, Terrain,
+    Camera, Environment, LodRule, Mesher, Palette, Quality, Result, Selection, Shading, Terrain,
     ViewSettings,
 };
 
@@ -39,6 +39,7 @@ pub const SELECTIONS: Names<Selection> =
     &[("gpu", Selection::Gpu), ("cpu", Selection::Cpu), ("cpu-threads", Selection::CpuThreads)];
 pub const QUALITIES: Names<Quality> =
     &[("low", Quality::Low), ("medium", Quality::Medium), ("high", Quality::High)];
+pub const PALETTES: Names<Palette> = &[("temperate", Palette::Temperate), ("arid", Palette::Arid)];
 pub const SHADINGS: Names<Shading> = &[
     ("lit", Shading::Lit),
     ("plain", Shading::Plain),
@@ -123,7 +124,25 @@ pub struct ViewArgs {
     /// Thickness of the air: 0 is none, 1 a clear day
     #[arg(long, value_name = "K", default_value_t = 1.0, value_parser = within(0.0, 1e3), allow_hyphen_values = true, help_heading = PICTURE)]
     pub haze: f64,
-    /// Height of still water, in the source's metres
+    /// Share of the sky that clouds cover, from 0 to 1
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = within(0.0, 1.0), allow_hyphen_values = true, help_heading = PICTURE)]
+    pub clouds: f64,
+    /// How far mist fills the valleys, from 0 to 1
+    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = within(0.0, 1.0), allow_hyphen_values = true, help_heading = PICTURE)]
+    pub mist: f64,
+    /// Height at which snow begins, in the source's metres [default: by the terrain's range]
+    #[arg(long, value_name = "M", value_parser = within(-1e9, 1e9), allow_hyphen_values = true, help_heading = PICTURE)]
+    pub snow_line: Option<f64>,
+    /// Height at which forest ends, in the source's metres [default: by the terrain's range]
+    #[arg(long, value_name = "M", value_parser = within(-1e9, 1e9), allow_hyphen_values = true, help_heading = PICTURE)]
+    pub tree_line: Option<f64>,
+    /// The colours of natural ground
+    #[arg(long, value_name = "NAME", default_value = "temperate", value_parser = one_of(PALETTES), ignore_case = true, help_heading = PICTURE)]
+    pub palette: Palette,
+    /// Draw no sea unless --water-level asks for one
+    #[arg(long, help_heading = PICTURE)]
+    pub no_sea: bool,
+    /// Height of still water, in the source's metres [default: the sea's, if the terrain has one]
     #[arg(long, value_name = "M", value_parser = within(-1e9, 1e9), allow_hyphen_values = true, help_heading = PICTURE)]
     pub water_level: Option<f64>,
     /// Draw a contour line every so many of the source's metres
@@ -153,7 +172,7 @@ impl ViewArgs {
     }
 
     pub fn object_scene(&self, terrain: &Terrain) -> Result<Option<crate::ObjectScene>> {
-        crate::app::objects::load(&self.objects, terrain, self.water_level, self.max_error)
+        crate::app::objects::load(&self.objects, terrain, &self.environment(), self.max_error)
     }
 
     pub fn camera(&self, terrain: &Terrain) -> Result<Camera> {
@@ -244,6 +263,9 @@ impl ViewArgs {
         environment.water_level_m = self.water_level;
         environment.contour_interval_m = self.contours;
         environment.quality = self.quality;
+        (environment.clouds, environment.mist) = (self.clouds, self.mist);
+        (environment.snow_line_m, environment.tree_line_m) = (self.snow_line, self.tree_line);
+        environment.palette = self.palette;
         environment
     }
 

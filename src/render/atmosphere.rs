@@ -11,6 +11,13 @@ use half::f16;
 pub const SKY_SIZE: usize = 48;
 pub const HORIZON_TERMS: usize = 8;
 
+/// Twilight has faded when the sun is this far down, and the moon takes over.
+pub const NIGHT_DEGREES: f64 = -6.0;
+
+/// What eyes that are used to the dark make of the night sky, and of the light that it sheds.
+const NIGHT_SKY: Vec3 = Vec3::new(0.0035, 0.0065, 0.014);
+const NIGHT_SKYLIGHT: Vec3 = Vec3::new(0.06, 0.085, 0.15);
+const MOONLIGHT: Vec3 = Vec3::new(0.09, 0.125, 0.2);
 const EARTH_M: f32 = 6_371e3;
 const TOP_M: f32 = 60e3;
 const OBSERVER_M: f32 = 1_200.0;
@@ -39,8 +46,23 @@ pub struct Daylight {
 
 impl Daylight {
     pub fn new(sun_elevation_radians: f32) -> Self {
-        // Deeper in the night nothing could be seen, so it stays twilight.
-        let (sin, cos) = sun_elevation_radians.max(-0.07).sin_cos();
+        let night = NIGHT_DEGREES.to_radians() as f32;
+        let ramp =
+            |from: f32, to: f32| ((sun_elevation_radians - from) / (to - from)).clamp(0.0, 1.0);
+        let darkness = ramp(0.06, -0.05);
+        // The moon lights the air as a dim sun would, from a height at which it is white.
+        let (elevation, direct, diffuse) = match sun_elevation_radians < night {
+            true => {
+                let moonlight = MOONLIGHT * ramp(night, 1.7 * night);
+                ((-sun_elevation_radians).max(0.3), moonlight, 0.3 * moonlight)
+            }
+            false => (
+                sun_elevation_radians.max(-0.06),
+                Vec3::splat(ramp(-0.01, 0.0)),
+                Vec3::splat(ramp(night, -0.03).powi(2)),
+            ),
+        };
+        let (sin, cos) = elevation.sin_cos();
         let to_sun = Vec3::new(cos, sin, 0.0);
         let (mut skylight, mut total_weight, mut sky) = (Vec3::ZERO, 0.0, Vec::new());
         for texel in 0..SKY_SIZE * SKY_SIZE {
@@ -55,22 +77,30 @@ impl Daylight {
             sky.push(light);
         }
         skylight /= total_weight;
-        let risen = (sun_elevation_radians / 0.01 + 1.0).clamp(0.0, 1.0);
-        let sunlight = sun_transmittance(OBSERVER_M, sin) / PI * risen;
+        let sunlight = sun_transmittance(OBSERVER_M, sin) / PI;
         // Eyes adapt, but not wholly: dusk stays darker than noon.
-        let brightness = LUMINANCE.dot(skylight + sunlight * (0.3 + 0.7 * sin.max(0.0)));
+        let brightness = LUMINANCE.dot(
+            skylight
+                + sunlight * (elevation / 0.01 + 1.0).clamp(0.0, 1.0) * (0.3 + 0.7 * sin.max(0.0)),
+        );
         let exposure = 2.15 / brightness.powf(0.7);
-        let texel = |light: Vec3| {
-            (light * exposure).extend(1.0).to_array().map(|x| f16::from_f32(x).to_bits())
+        let exposed = |light: Vec3, up: f32| {
+            light * exposure * diffuse + NIGHT_SKY * darkness * (1.0 + 3.0 * (1.0 - up).powi(3))
         };
-        let sky = sky.into_iter().map(texel).collect();
+        let texel = |(index, light): (usize, Vec3)| {
+            let up = (index / SKY_SIZE) as f32 / (SKY_SIZE - 1) as f32;
+            exposed(light, up * up).extend(1.0).to_array().map(|x| f16::from_f32(x).to_bits())
+        };
+        let sky = sky.into_iter().enumerate().map(texel).collect();
         let on_horizon = |u: f32| {
             let (sin, cos) = (2.0 * (u * u).asin()).sin_cos();
-            scattered(Vec3::new(cos, 0.0, sin), to_sun) * exposure
+            exposed(scattered(Vec3::new(cos, 0.0, sin), to_sun), 0.0)
         };
         Self {
-            sunlight: sunlight * exposure,
-            skylight: skylight * exposure,
+            sunlight: sunlight * exposure * direct,
+            // Under a low sun most ground is in shadow, and eyes adapt to that.
+            skylight: skylight * exposure * diffuse * (1.0 + 1.1 * ramp(0.25, 0.05))
+                + NIGHT_SKYLIGHT * darkness,
             sky,
             horizon: newton_terms(on_horizon),
             near_veil: on_horizon(0.85),
@@ -168,6 +198,16 @@ mod tests {
                 assert!((ratio - 1.0).abs() < 0.06, "{ratio} in column {column}");
             }
         }
+    }
+
+    #[test]
+    fn night_falls_with_no_step_and_is_never_black() {
+        let light = |step: i32| Daylight::new((step as f32 / 8.0).to_radians()).skylight.y;
+        let steps: Vec<_> = (-100..=16).map(light).collect();
+        assert!(
+            steps.windows(2).all(|it| it[0] > 0.05 && (it[1] / it[0] - 1.0).abs() < 0.15),
+            "{steps:?}"
+        );
     }
 
     #[test]

@@ -12,7 +12,7 @@ use super::selection::MeshSelection;
 use super::shaders::{self, constant, slot};
 use super::shadow_map::ShadowMap;
 use super::uniforms::Projection;
-use super::{Environment, Mesher, Quality, Shading};
+use super::{Environment, Mesher, Palette, Quality, Shading, weather};
 use crate::Result;
 use crate::geom::Camera;
 use crate::gpu::{Bound, Buffer, Commands, Device, Gpu, Inputs, Pipelines, Recorder, Target};
@@ -86,7 +86,12 @@ impl DrawPass {
         selection: &MeshSelection,
         environment: &Environment,
         quality: Quality,
+        terrain: &Terrain,
     ) -> Result<()> {
+        let eye_m = self.camera.eye.y;
+        let is_over_clouds = eye_m > weather::cloud_height_m(terrain);
+        let is_submerged =
+            environment.water_level_m.is_some_and(|it| eye_m <= it * terrain.exaggeration());
         self.inputs.clone_from(&selection.inputs);
         self.object_shadows.offer(&mut self.inputs);
         let (mesher, reversed) = (selection.mesher(), self.camera.reversed_depth());
@@ -109,7 +114,13 @@ impl DrawPass {
             .constant(constant::QUALITY, quality as u32)
             .constant(constant::WIREFRAME, self.wireframe)
             .constant(constant::CONTOURS, environment.contour_interval_m.is_some())
-            .constant(constant::HAS_WATER, environment.water_level_m.is_some());
+            .constant(constant::HAS_WATER, environment.water_level_m.is_some())
+            .constant(constant::IS_SUBMERGED, is_submerged)
+            .constant(constant::HAS_CLOUDS, environment.clouds > 0.0)
+            .constant(constant::IS_OVER_CLOUDS, environment.clouds > 0.0 && is_over_clouds)
+            .constant(constant::HAS_MIST, environment.mist > 0.0)
+            .constant(constant::IS_ARID, environment.palette == Palette::Arid)
+            .constant(constant::IS_NIGHT, environment.is_night());
         let mut state =
             terrain::state(self.target, reversed, mesher, terrain::fragment(self.shading));
         if defers {

@@ -3,7 +3,8 @@
 use bytemuck::Zeroable;
 use glam::{DMat3, DVec3};
 
-use super::atmosphere::{Daylight, HORIZON_TERMS, densities};
+use super::atmosphere::{Daylight, HORIZON_TERMS, NIGHT_DEGREES, densities};
+use super::weather::Weather;
 use crate::terrain::Terrain;
 use crate::{Error, Result};
 
@@ -12,6 +13,9 @@ pub const LONGEST_WAVE_M: f64 = 1458.0;
 const NOISE_PERIOD: f64 = 256.0;
 const NO_WATER_M: f32 = -1e30;
 pub const MAX_BANDS: usize = 16;
+/// As shares of the height range.
+const TREE_LINE: f32 = 0.47;
+const SNOW_LINE: f32 = 0.72;
 
 /// How much work shading does. It changes neither the geometry nor the depth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,13 +29,24 @@ pub enum Quality {
     High,
 }
 
+/// The colours of natural ground.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Palette {
+    /// Meadow, forest and grey rock.
+    #[default]
+    Temperate,
+    /// Sand, scrub and banded red rock. It has snow only over a given snow line.
+    Arid,
+}
+
 /// What surrounds the terrain, for all views of a renderer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Environment {
     /// The sun's bearing, clockwise from north.
     pub sun_azimuth_degrees: f64,
-    /// The sun's height over the horizon.
+    /// The sun's height over the horizon. Under -6, a full moon shines from the opposite point.
     pub sun_elevation_degrees: f64,
     /// The thickness of the air before the ground: 0 is none, and 1 a clear day.
     pub haze: f64,
@@ -41,6 +56,16 @@ pub struct Environment {
     pub contour_interval_m: Option<f64>,
     /// `None` suits the device.
     pub quality: Option<Quality>,
+    /// The share of the sky that clouds cover, from 0 to 1. They lie over the highest summit.
+    pub clouds: f64,
+    /// How far mist fills the valleys, from 0 to 1.
+    pub mist: f64,
+    /// The height at which snow begins, before exaggeration. `None` follows the terrain's range.
+    pub snow_line_m: Option<f64>,
+    /// The same for where forest ends.
+    pub tree_line_m: Option<f64>,
+    /// The colours of natural ground.
+    pub palette: Palette,
 }
 
 impl Default for Environment {
@@ -52,6 +77,11 @@ impl Default for Environment {
             water_level_m: None,
             contour_interval_m: None,
             quality: None,
+            clouds: 0.0,
+            mist: 0.0,
+            snow_line_m: None,
+            tree_line_m: None,
+            palette: Palette::default(),
         }
     }
 }
@@ -61,11 +91,28 @@ impl Environment {
         let sound = self.sun_azimuth_degrees.is_finite()
             && self.sun_elevation_degrees.abs() <= 90.0
             && (0.0..=1e3).contains(&self.haze)
-            && self.water_level_m.is_none_or(f64::is_finite)
+            && [self.clouds, self.mist].iter().all(|share| (0.0..=1.0).contains(share))
+            && [self.water_level_m, self.snow_line_m, self.tree_line_m]
+                .iter()
+                .flatten()
+                .all(|it| it.is_finite())
             && self.contour_interval_m.is_none_or(|interval_m| interval_m > 0.0);
-        let rules = "the sun's elevation must be -90 to 90, haze 0 to 1000, the contour interval \
-                     above 0, and all of the environment finite";
+        let rules = "the sun's elevation must be -90 to 90, haze 0 to 1000, clouds and mist 0 to 1, \
+                     the contour interval above 0, and all of the environment finite";
         sound.then_some(()).ok_or_else(|| Error::setting(rules))
+    }
+
+    pub(super) fn is_night(&self) -> bool {
+        self.sun_elevation_degrees < NIGHT_DEGREES
+    }
+
+    /// The same, with the sun where the light that casts shadows is: at night, at the moon.
+    pub(super) fn lit_by(mut self) -> Self {
+        if self.is_night() {
+            self.sun_azimuth_degrees += 180.0;
+            self.sun_elevation_degrees *= -1.0;
+        }
+        self
     }
 
     pub(super) fn to_sun(self) -> DVec3 {
@@ -119,7 +166,9 @@ shared_struct! {
         slope_gain: f32,
         /// The densities of the air and of its haze at the eye, relative to sea level.
         eye_air: [f32; 2],
-        unused: [f32; 2],
+        /// Where forest and snow begin, as shares of the height range.
+lines: [f32; 2],
+weather: Weather,
         drape: DrapeMap,
     }
 }
@@ -132,12 +181,21 @@ impl EnvironmentParams {
         eye: DVec3,
     ) -> Self {
         let exaggerated = |height_m: f64| (height_m * terrain.exaggeration()) as f32;
+        let range_m @ [low_m, high_m] = material_range_m(terrain, environment);
+        let share = |height_m| (exaggerated(height_m) - low_m) / (high_m - low_m);
+        let usual_snow = if environment.palette == Palette::Arid { 9.0 } else { SNOW_LINE };
+        let light = if daylight.is_some() { environment.lit_by() } else { *environment };
         let mut params = Self {
-            to_sun: environment.to_sun().as_vec3().into(),
+            lines: [
+                environment.tree_line_m.map_or(TREE_LINE, share),
+                environment.snow_line_m.map_or(usual_snow, share),
+            ],
+            weather: Weather::new(terrain, [environment.clouds, environment.mist], range_m, eye),
+            to_sun: light.to_sun().as_vec3().into(),
             haze: environment.haze as f32,
             water_level_m: environment.water_level_m.map_or(NO_WATER_M, exaggerated),
             contour_interval_m: environment.contour_interval_m.map_or(0.0, exaggerated),
-            height_range_m: material_range_m(terrain, environment),
+            height_range_m: range_m,
             slope_gain: (terrain.spacing_m()[1] / 20.0).clamp(1.0, 6.0).powf(0.17) as f32,
             ..Self::zeroed()
         };

@@ -198,7 +198,14 @@ pub fn prepare(
     after: &mut After<'_>,
 ) -> Result<()> {
     let commands = recorder.commands;
-    pass.prepare(recorder, &world.gpu, selection, &world.environment, world.quality())?;
+    pass.prepare(
+        recorder,
+        &world.gpu,
+        selection,
+        &world.environment,
+        world.quality(),
+        &world.terrain,
+    )?;
     let texel_distance_m = pass.texel_distance_m(&world.terrain, world.quality());
     let params =
         world.params(recorder, pass.camera.eye, texel_distance_m, pass.shading == Shading::Lit)?;

@@ -27,6 +27,7 @@ mod stage;
 mod stats;
 mod uniforms;
 mod view;
+mod weather;
 mod work;
 mod world;
 
@@ -35,7 +36,7 @@ pub use atlas::slot_bytes;
 pub use colors::{Band, GroundColors, Layer};
 #[cfg(test)]
 pub use draw_pass::DrawPass;
-pub use environment::{Environment, Quality};
+pub use environment::{Environment, Palette, Quality};
 pub use error_spread::ErrorSpread;
 pub use mesh::Mesh;
 pub use passes::capture::{Capture, MeshCopy};

@@ -125,7 +125,7 @@ impl World {
     }
 
     pub fn aim_light(&mut self) {
-        self.light.aim(&self.terrain, &self.environment, self.quality());
+        self.light.aim(&self.terrain, &self.environment.lit_by(), self.quality());
     }
 
     pub fn stats(&self) -> StreamStats {

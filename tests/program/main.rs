@@ -3,6 +3,7 @@
 mod bench;
 mod devices;
 mod examples;
+mod films;
 mod folder;
 mod golden;
 mod import;
@@ -13,4 +14,5 @@ mod outputs;
 mod render;
 mod support;
 mod wayland;
+mod weather;
 mod window;

@@ -126,7 +126,8 @@ fn keys_and_resizing_change_the_picture_and_escape_ends_it() {
         flags.contains("--size=500x333") && flags.contains("--lod-eye=300.000,900.000,3700.000"),
         "{flags}"
     );
-    session.xdo("key f p");
+    session.xdo("key f p k k");
+    session.hears("keyframe 2 in orogen-keys-001.json", 1);
     session.hears("saved orogen-001.png", 1);
     let saved = picture(&session.folder.path("orogen-001.png"));
     eventually("the screenshot", || {
@@ -137,7 +138,7 @@ fn keys_and_resizing_change_the_picture_and_escape_ends_it() {
     session.exits(0);
     session
         .folder
-        .json("bench dem.tif --size 32x32 --variants gpu --frames 1 --paths orogen-path-001.json");
+        .json("bench dem.tif --size 32x32 --variants gpu --frames 1 --paths orogen-path-001.json,orogen-keys-001.json");
 }
 
 #[test]
@@ -145,11 +146,13 @@ fn the_overlay_takes_clicks_and_hides() {
     let mut session = Session::start(with_dem(), "dem.tif").focused();
     let dark =
         |session: &Session| share(&session.pixels(), |color| color.iter().all(|&it| it < 50));
-    eventually("the panel", || (0.2..0.6).contains(&dark(&session)).then_some(()));
+    eventually("the panel", || (0.1..0.3).contains(&dark(&session)).then_some(()));
+    session.xdo("key i");
+    eventually("the timings", || (0.25..0.6).contains(&dark(&session)).then_some(()));
     let mut count = 0;
     // The "lod" button.
     eventually("the click", || {
-        session.xdo("mousemove 102 278 sleep 0.3 click 1 sleep 0.3");
+        session.xdo("mousemove 100 257 sleep 0.3 click 1 sleep 0.3");
         count += 1;
         session.command(count).contains("--shading=lod").then_some(())
     });
@@ -253,7 +256,8 @@ fn edits_outlive_a_changed_source_and_a_lost_display() {
     session.folder.json("generate -o dem.tif --size 257 --seed 8");
     eventually("a question", || (mean_difference(&session.pixels(), &before) > 9.0).then_some(()));
     session.server.0.kill().unwrap();
-    session.exits(1);
+    // Xlib exits, or winit panics, whichever meets the loss first.
+    assert!(!eventually("the end", || session.viewer.0.try_wait().unwrap()).success());
     session.folder.json("info dem-edited-001.orogen --verify");
     assert!(!session.log().contains("opened"));
 }

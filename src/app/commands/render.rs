@@ -6,18 +6,19 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 
+use crate::app::film::Film;
 use crate::app::input::InputArgs;
 use crate::app::view_args::{MESHERS, ViewArgs, name_of};
-use crate::app::{camera_path, console, frame_files, load};
+use crate::app::{camera_path, console, frame_files, load, setting_out};
 use crate::store::refuse_overwriting;
 use crate::{
     Camera, Error, FrameReport, Headless, HeadlessDevice, HeadlessOptions, Mesher, ObjectScene,
     Picture, Result, Terrain,
 };
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct Args {
-    /// The picture to write. With --path, the frame's number is added to its name
+    /// The picture to write. With --path, the frame's number is added to its name, or an .mp4 file takes all frames
     #[arg(short, long, value_name = "F.png")]
     output: PathBuf,
     /// Also write each pixel's distance along the view axis
@@ -29,7 +30,7 @@ pub struct Args {
     /// Print the frame's counts as one JSON object
     #[arg(long)]
     json: bool,
-    /// Render a camera path that the viewer recorded
+    /// Render a camera path, of frames or of keyframes
     #[arg(long, value_name = "F.json")]
     path: Option<PathBuf>,
     /// The frames of the path from A up to but not including B, or A..=B [default: all]
@@ -42,9 +43,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args) -> Result<()> {
-    if !args.output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png")) {
+    let is_film = args.path.is_some() && has_ending(&args.output, "mp4");
+    if !is_film && !has_ending(&args.output, "png") {
         return Err(Error::setting(format!(
-            "{}: the picture's name must end in .png",
+            "{}: the picture's name must end in .png, or with --path in .mp4",
             args.output.display()
         )));
     }
@@ -63,12 +65,15 @@ pub fn run(args: &Args) -> Result<()> {
         Some(shots) => check_outputs(args, shots.iter().map(|(number, _)| *number))?,
         None => check_outputs(args, [None].into_iter())?,
     }
+    let film = is_film.then(|| Film::start(&args.output, args.view.size)).transpose()?;
     let terrain = load::terrain(&args.input, args.view.patch_size)?;
+    let args = &mut args.clone();
+    setting_out::add_sea(&mut args.view, &args.input, &terrain);
     let shots = match flight {
         Some(shots) => shots,
         None => vec![(None, args.view.camera(&terrain)?)],
     };
-    let report = args.view.with_device(|context| shoot(args, context, &terrain, &shots))?;
+    let report = args.view.with_device(|context| shoot(args, context, &terrain, &shots, film))?;
     let capacity = if report["mesher"] == "grid" { "--max-patches" } else { "--max-triangles" };
     for (limit, remedy) in [("patch", capacity), ("budget", "--memory-budget")] {
         if report[format!("{limit}_limit_hit")] == true {
@@ -96,7 +101,9 @@ fn check_outputs(args: &Args, numbers: impl Iterator<Item = Option<usize>>) -> R
     if (1..real.len()).any(|count| real[..count].contains(&real[count])) {
         return Err(Error::setting("-o, --depth and --mesh must name different files"));
     }
-    let mut files = numbers.flat_map(|number| outputs.clone().map(move |it| numbered(it, number)));
+    let mut files = numbers.flat_map(|number| {
+        outputs.clone().map(move |it| numbered(it, number.filter(|_| !has_ending(it, "mp4"))))
+    });
     files.try_for_each(|file| refuse_overwriting(&file, &inputs))
 }
 
@@ -136,6 +143,7 @@ fn shoot(
     context: &Arc<HeadlessDevice>,
     terrain: &Terrain,
     shots: &[Shot],
+    mut film: Option<Film>,
 ) -> Result<Value> {
     let size_px = args.view.size;
     let mut still = HeadlessOptions::new(args.view.scaled(size_px));
@@ -145,7 +153,10 @@ fn shoot(
         stage(context, terrain, &args.view, HeadlessOptions { samples, size_px, ..still.clone() })
     };
     let (mut report, bar) = (Value::Null, console::progress_bar("rendering", shots.len() as u64));
+    let buried = shots.iter().find_map(|(_, camera)| setting_out::buried(terrain, camera.eye()));
+    buried.inspect(|it| console::warn_once(&format!("{it}.")));
     for &(number, camera) in shots {
+        let camera = setting_out::fitted(camera, terrain);
         // Each frame starts afresh, so that it is the same whichever frames came before it.
         let mut headless = new_stage(args.view.msaa, still.size_px)?;
         headless.set_camera(camera);
@@ -172,7 +183,10 @@ fn shoot(
         }
         let pixels =
             frame_files::resampled(Picture::new(still.size_px, headless.read_color()?)?, size_px);
-        frame_files::write_png(&numbered(&args.output, number), size_px, &pixels)?;
+        match &mut film {
+            Some(film) => film.add(&pixels)?,
+            None => frame_files::write_png(&numbered(&args.output, number), size_px, &pixels)?,
+        }
         if let Some(path) = &args.mesh {
             frame_files::write_ply(&numbered(path, number), &headless.read_mesh()?)?;
         }
@@ -188,7 +202,11 @@ fn shoot(
         }
         bar.inc(1);
     }
-    Ok(report)
+    film.map_or(Ok(()), Film::finish).map(|()| report)
+}
+
+fn has_ending(path: &Path, ending: &str) -> bool {
+    path.extension().is_some_and(|it| it.eq_ignore_ascii_case(ending))
 }
 
 /// The grid mesher takes far less memory for a triangle, so it draws what outgrows the adaptive mesh,

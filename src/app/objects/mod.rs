@@ -86,12 +86,12 @@ impl ObjectArgs {
 pub fn load(
     args: &ObjectArgs,
     terrain: &Terrain,
-    water_level_m: Option<f64>,
+    environment: &crate::Environment,
     max_error_px: f64,
 ) -> Result<Option<ObjectScene>> {
     let objects = match &args.objects {
         Some(path) => Some(Objects::open(path)?),
-        None => nature::grow(&terrain.unedited(), [args.trees, args.rocks], water_level_m)?,
+        None => nature::grow(&terrain.unedited(), [args.trees, args.rocks], environment)?,
     };
     let Some(objects) = objects else { return Ok(None) };
     warn_of_misfit(&objects, terrain);

@@ -54,24 +54,30 @@ const BOULDER: Species = Species {
 pub fn grow(
     terrain: &Terrain,
     per_km2: [f64; 2],
-    water_level_m: Option<f64>,
+    environment: &crate::Environment,
 ) -> Result<Option<Objects>> {
     let [east_m, south_m] = terrain.home_m();
     let counts = per_km2.map(|density| (density * east_m * south_m / 1e6).min(MAX_COUNT));
     let [low_m, high_m] = terrain.description().range_m.map(f64::from);
     let least_relief_m = ALPINE_RELIEF_M.min(east_m.max(south_m) / 8.0) / terrain.exaggeration();
-    let shore_m = water_level_m.map_or(low_m, |level_m| low_m.max(level_m + 0.01 * least_relief_m));
+    let shore_m = environment
+        .water_level_m
+        .map_or(low_m, |level_m| low_m.max(level_m + 0.01 * least_relief_m));
     let relief_m = (high_m - shore_m).max(least_relief_m);
 
     let mut source = Source::default();
     source.material(Material::default());
     for (seed, species) in (0..).zip([CONIFER, CONIFER, BROADLEAF, BOULDER, BOULDER]) {
+        let mut height_m = species.altitude.map(|share| shore_m + share * relief_m);
+        if let Some(line_m) = environment.tree_line_m.filter(|_| species.shares[0] > 0.0) {
+            height_m[1] = shore_m + (line_m - shore_m) * species.altitude[1] / CONIFER.altitude[1];
+        }
         let scatter = Scatter {
             count: (species.shares[0] * counts[0] + species.shares[1] * counts[1]) as u32,
             tries_each: 6,
             seed,
             slope_degrees: species.slope_degrees,
-            height_m: species.altitude.map(|share| shore_m + share * relief_m),
+            height_m,
             scale: species.scale,
             grove_radius_m: species.grove_radius_m,
         };

@@ -15,6 +15,8 @@ use crate::app::view_args::{SELECTIONS, SHADINGS, name_of};
 use crate::app::{camera_path, console, frame_files};
 use crate::{LodRule, Result, Selection, Shading};
 
+const KEYFRAME_SECONDS: f64 = 4.0;
+
 fn switch(label: &str, value: &mut bool) -> String {
     *value = !*value;
     format!("{label} {}", if *value { "on" } else { "off" })
@@ -27,6 +29,8 @@ pub struct Session {
     pub overlay: Overlay,
     pub display: Display,
     pub recorder: Option<Recorder>,
+    /// Those so far, and their file.
+    pub keyframes: Option<(std::path::PathBuf, Vec<crate::Camera>)>,
     pub is_closing: bool,
     /// What is to happen once no edit is unsaved.
     pub leaving: Option<Leaving>,
@@ -49,6 +53,7 @@ impl Session {
             (Action::Quit, _) if self.overlay.shows_help => self.overlay.shows_help = false,
             (Action::Quit, _) => self.leave(Leaving::Quit),
             (Action::Overlay, _) => self.overlay.is_shown ^= true,
+            (Action::Timings, _) => self.overlay.shows_timings ^= true,
             (Action::Help, _) => self.overlay.shows_help ^= true,
             (Action::Vsync, _) => return Ok(switch("vsync", &mut self.display.vsync)),
             (Action::Fullscreen, _) => {
@@ -72,6 +77,13 @@ impl Session {
             (Action::Record, Some(world)) => {
                 self.recorder = Some(Recorder::new(world.pilot.camera()?));
                 return Ok("recording; R stops".into());
+            }
+            (Action::Keyframe, Some(world)) => {
+                let new = || (free_name("orogen-keys".as_ref(), &["json"]), Vec::new());
+                let (path, cameras) = self.keyframes.get_or_insert_with(new);
+                cameras.push(world.pilot.camera()?);
+                camera_path::write(path, cameras, Some(KEYFRAME_SECONDS))?;
+                return Ok(format!("saved keyframe {} in {}", cameras.len(), path.display()));
             }
             (action, Some(world)) => return world.act(action, size_px),
         }
@@ -109,7 +121,7 @@ impl Session {
     fn save_recording(&mut self) -> Result<String> {
         let Some(Recorder { cameras, .. }) = &self.recorder else { return Ok(String::new()) };
         let (path, frames) = (free_name("orogen-path".as_ref(), &["json"]), cameras.len());
-        camera_path::write(&path, cameras)?;
+        camera_path::write(&path, cameras, None)?;
         self.recorder = None;
         Ok(format!("saved {frames} frames in {}", path.display()))
     }

@@ -141,6 +141,7 @@ impl Viewer {
                 overlay: Overlay::new(&display, !args.no_overlay),
                 display,
                 recorder: None,
+                keyframes: None,
                 is_closing: false,
                 leaving: None,
             },

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 
 use super::world::{Controls, World};
-use crate::app::view_args::{MESHERS, QUALITIES, SELECTIONS, SHADINGS, name_of};
+use crate::app::view_args::{MESHERS, PALETTES, QUALITIES, SELECTIONS, SHADINGS, name_of};
 use crate::app::{camera_path, shell};
 use crate::{LodRule, Result};
 
@@ -36,6 +36,12 @@ pub fn render_command(world: &World, [width, height]: [u32; 2]) -> Result<String
         ("wireframe", switch(settings.wireframe)),
         ("sun", Some(format!("{},{}", sun[0], sun[1]))),
         ("haze", number(Some(environment.haze))),
+        ("clouds", number(Some(environment.clouds))),
+        ("mist", number(Some(environment.mist))),
+        ("snow-line", number(environment.snow_line_m)),
+        ("tree-line", number(environment.tree_line_m)),
+        ("palette", Some(name_of(PALETTES, &environment.palette).into())),
+        ("no-sea", switch(environment.water_level_m.is_none())),
         ("water-level", number(environment.water_level_m)),
         ("contours", number(environment.contour_interval_m)),
         ("exaggeration", number(Some(exaggeration))),

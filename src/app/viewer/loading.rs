@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::args::{ReadScene, Scene};
-use crate::app::{cache, load};
+use crate::app::{cache, load, setting_out};
 use crate::{Camera, GroundColors, Result, Terrain};
 
 const POLL: Duration = Duration::from_millis(300);
@@ -130,8 +130,9 @@ fn stamps(scene: &Scene) -> Stamps {
     scene.files().into_iter().map(|path| (path.clone(), cache::stamp(&path))).collect()
 }
 
-fn open(scene: Scene) -> Result<Loaded> {
+fn open(mut scene: Scene) -> Result<Loaded> {
     let terrain = load::terrain(&scene.input, scene.view.patch_size)?;
+    setting_out::add_sea(&mut scene.view, &scene.input, &terrain);
     Ok(Loaded {
         surface: scene.view.surface.load(&terrain)?,
         camera: scene.view.camera(&terrain)?,

@@ -5,7 +5,7 @@ use glam::DVec3;
 use crate::Camera;
 use crate::app::camera_path;
 
-pub const FRAMES_PER_SECOND: f64 = 30.0;
+pub use crate::app::camera_path::FRAMES_PER_SECOND;
 
 pub struct Recorder {
     pub cameras: Vec<Camera>,

@@ -113,7 +113,10 @@ impl World {
         size_px: [u32; 2],
         after: impl Fn(Stage),
     ) -> Result<()> {
-        self.view.set_camera(self.pilot.camera()?, size_px);
+        self.view.set_camera(
+            crate::app::setting_out::fitted(self.pilot.camera()?, self.renderer.terrain()),
+            size_px,
+        );
         self.saving.keeper.follow(*self.view.camera());
         // SAFETY: the contract is the same.
         unsafe {

@@ -123,10 +123,11 @@ impl ObjectView {
         let (camera, ObjectSettings { rule, shadow_range_m }) =
             (&view.selection.camera, self.settings);
         let has_shadows = matches!(view.settings().shading, Shading::Lit | Shading::Shadow)
-            && environment.sun_elevation_degrees > 0.0
+            && environment.lit_by().sun_elevation_degrees > 0.0
             && shadow_range_m > 0.0;
-        let aim = has_shadows
-            .then(|| view.pass.object_shadows.aim(camera, environment.to_sun(), shadow_range_m));
+        let aim = has_shadows.then(|| {
+            view.pass.object_shadows.aim(camera, environment.lit_by().to_sun(), shadow_range_m)
+        });
         let focal_px = camera.focal_px(view.pass.size_px);
         let params = ObjectLodParams::new(
             rule,

@@ -4,36 +4,51 @@ use std::ops::RangeInclusive;
 
 use egui::{CollapsingHeader, Slider, SliderClamping, Ui};
 
-use crate::app::view_args::{MESHERS, Names, QUALITIES, SELECTIONS, SHADINGS};
+use crate::app::view_args::{MESHERS, Names, PALETTES, QUALITIES, SELECTIONS, SHADINGS};
 use crate::app::viewer::pilot::Mode;
 use crate::app::viewer::world::World;
 use crate::{Environment, LodRule, Mesher, Terrain, ViewSettings};
 
+/// This leaves the longest label clear of the scroll bar.
+const SLIDER_WIDTH: f32 = 84.0;
 const MODES: Names<Mode> = &[("fly", Mode::Fly), ("orbit", Mode::Orbit), ("walk", Mode::Walk)];
 
-pub fn show(ui: &mut Ui, world: &mut World, vsync: &mut bool) {
+/// The panel that the viewer opens with.
+pub fn landscape(ui: &mut Ui, world: &mut World) {
     let (terrain, controls, mut mode) =
         (world.renderer.terrain(), &mut world.controls, world.pilot.mode);
-    // This leaves the longest label clear of the scroll bar.
-    ui.spacing_mut().slider_width = 84.0;
-    ui.separator();
-    if choice(ui, MODES, &mut mode) {
-        world.pilot.set_mode(mode, terrain);
-    }
-    ui.checkbox(&mut world.sculpt.is_on, "sculpt");
-    choice(ui, SHADINGS, &mut controls.settings.shading);
-    CollapsingHeader::new("Detail")
-        .default_open(true)
-        .show(ui, |ui| detail(ui, &mut controls.settings, world.view.selection.mesher(), terrain));
-    CollapsingHeader::new("Picture").show(ui, |ui| {
-        let mut quality = world.renderer.quality();
-        if choice(ui, QUALITIES, &mut quality) {
-            controls.environment.quality = Some(quality);
+    let environment = &mut controls.environment;
+    ui.spacing_mut().slider_width = SLIDER_WIDTH;
+    ui.horizontal(|ui| {
+        if choice(ui, MODES, &mut mode) {
+            world.pilot.set_mode(mode, terrain);
         }
-        ui.add(slider(&mut controls.exaggeration, 0.1..=10.0, "exaggeration").logarithmic(true));
-        scenery(ui, &mut controls.environment, terrain);
-        ui.checkbox(vsync, "vsync");
+        ui.checkbox(&mut world.sculpt.is_on, "sculpt");
     });
+    ui.add(slider(&mut environment.sun_elevation_degrees, -30.0..=90.0, "sun height"));
+    ui.add(slider(&mut environment.sun_azimuth_degrees, 0.0..=360.0, "sun bearing"));
+    ui.add(slider(&mut environment.clouds, 0.0..=1.0, "clouds"));
+    ui.add(slider(&mut environment.mist, 0.0..=1.0, "mist"));
+    ui.add(slider(&mut environment.haze, 0.0..=5.0, "haze"));
+    CollapsingHeader::new("Ground").show(ui, |ui| {
+        choice(ui, PALETTES, &mut environment.palette);
+        heights(ui, environment, terrain);
+        ui.add(slider(&mut controls.exaggeration, 0.1..=10.0, "exaggeration").logarithmic(true));
+    });
+}
+
+/// What goes under the timings.
+pub fn technical(ui: &mut Ui, world: &mut World, vsync: &mut bool) {
+    let (terrain, controls) = (world.renderer.terrain(), &mut world.controls);
+    ui.spacing_mut().slider_width = SLIDER_WIDTH;
+    ui.separator();
+    choice(ui, SHADINGS, &mut controls.settings.shading);
+    detail(ui, &mut controls.settings, world.view.selection.mesher(), terrain);
+    let mut quality = world.renderer.quality();
+    if choice(ui, QUALITIES, &mut quality) {
+        controls.environment.quality = Some(quality);
+    }
+    ui.checkbox(vsync, "vsync");
 }
 
 fn detail(ui: &mut Ui, settings: &mut ViewSettings, mut mesher: Mesher, terrain: &Terrain) {
@@ -75,10 +90,7 @@ fn detail(ui: &mut Ui, settings: &mut ViewSettings, mut mesher: Mesher, terrain:
     });
 }
 
-fn scenery(ui: &mut Ui, environment: &mut Environment, terrain: &Terrain) {
-    ui.add(slider(&mut environment.sun_azimuth_degrees, 0.0..=360.0, "sun azimuth"));
-    ui.add(slider(&mut environment.sun_elevation_degrees, -4.0..=90.0, "sun elevation"));
-    ui.add(slider(&mut environment.haze, 0.0..=5.0, "haze"));
+fn heights(ui: &mut Ui, environment: &mut Environment, terrain: &Terrain) {
     let [low_m, high_m] = terrain.description().range_m.map(f64::from);
     let relief_m = (high_m - low_m).max(1.0);
     let round_interval_m = 10_f64.powf((relief_m / 15.0).log10().floor());
@@ -88,6 +100,13 @@ fn scenery(ui: &mut Ui, environment: &mut Environment, terrain: &Terrain) {
             &mut environment.water_level_m,
             low_m + relief_m / 10.0,
             low_m..=low_m + relief_m,
+        ),
+        ("trees", &mut environment.tree_line_m, low_m + 0.4 * relief_m, low_m..=low_m + relief_m),
+        (
+            "snow",
+            &mut environment.snow_line_m,
+            low_m + 0.7 * relief_m,
+            low_m..=low_m + 1.2 * relief_m,
         ),
         (
             "contours",

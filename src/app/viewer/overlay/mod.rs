@@ -26,6 +26,7 @@ pub struct Overlay {
     egui: egui_winit::State,
     pub is_shown: bool,
     pub shows_help: bool,
+    pub shows_timings: bool,
     /// What waits until the user has saved or given up the edits.
     pub leaving: Option<&'static str>,
     /// Whether a panel has been clicked since the last frame, which may give a field the keys.
@@ -52,6 +53,7 @@ impl Overlay {
             egui,
             is_shown,
             shows_help: false,
+            shows_timings: false,
             leaving: None,
             is_clicked: false,
             frames_ms: VecDeque::new(),
@@ -126,7 +128,12 @@ impl Overlay {
                 .collapsible(false)
                 .resizable(false)
                 .anchor(Align2::CENTER_CENTER, [0.0; 2])
-                .show(&egui, help);
+                .order(egui::Order::Foreground)
+                .show(&egui, |ui| {
+                    egui::ScrollArea::vertical()
+                        .max_height(egui.content_rect().height() - 60.0)
+                        .show(ui, help)
+                });
         });
         self.egui.handle_platform_output(&display.window, output.platform_output);
         let painter = &mut display.painter;
@@ -152,9 +159,13 @@ impl Overlay {
             egui::ScrollArea::vertical().max_height(room).min_scrolled_height(room).show(
                 ui,
                 |ui| {
-                    readings::frame(ui, display, world, &self.frames_ms);
-                    controls::show(ui, world, &mut display.vsync);
-                    ui.weak("F1: keys.  H: hide.");
+                    if self.shows_timings {
+                        readings::frame(ui, display, world, &self.frames_ms);
+                        controls::technical(ui, world, &mut display.vsync);
+                    } else {
+                        controls::landscape(ui, world);
+                    }
+                    ui.weak("F1: keys.  I: timings.  H: hide.");
                 },
             );
         });
@@ -169,6 +180,11 @@ impl Overlay {
                     "Relief finer than {:.2} m is invented",
                     world.terrain().spacing_m()[1]
                 ));
+            }
+            if let Some(words) =
+                crate::app::setting_out::buried(world.terrain(), world.pilot.eye.into())
+            {
+                ui.colored_label(Color32::YELLOW, words);
             }
             if let Some(point) = ground {
                 ui.monospace(format!("cursor {}", readings::place(world.terrain(), point)));
@@ -229,7 +245,7 @@ fn help(ui: &mut Ui) {
     let rows: Vec<_> =
         pointer.into_iter().chain(KEYS.iter().map(|&(key, _, text)| (key, text))).collect();
     let (left, right) = rows.split_at(rows.len().div_ceil(2));
-    egui::Grid::new("keys").show(ui, |ui| {
+    egui::Grid::new("keys").spacing([12.0, 0.0]).show(ui, |ui| {
         for (index, row) in left.iter().enumerate() {
             for &(key, meaning) in [row].into_iter().chain(right.get(index)) {
                 ui.strong(key);

@@ -1,0 +1,61 @@
+//! What a picture of a terrain needs that no flag has said: its sea, and a camera that suits its size.
+
+use crate::app::console;
+use crate::app::input::InputArgs;
+use crate::app::view_args::ViewArgs;
+use crate::geom::Address;
+use crate::{Camera, Preset, Terrain};
+
+/// Just over a sea that is stored as 0, so that it is covered.
+const SEA_LEVEL_M: f64 = 0.25;
+
+/// Gives the view a sea if the terrain has one, unless the user has spoken of water.
+pub fn add_sea(view: &mut ViewArgs, input: &InputArgs, terrain: &Terrain) {
+    if view.no_sea
+        || view.water_level.is_some()
+        || !view.surface.is_natural()
+        || terrain.drape().is_some()
+    {
+        return;
+    }
+    let is_generated = input.terrain_paths().is_empty();
+    if is_generated && input.recipe().preset == Preset::Islands {
+        view.water_level = Some(0.0);
+    } else if has_level_sea(terrain.coarse()) {
+        console::note_once(
+            "note: ground at exactly 0 m is drawn as sea; --no-sea turns that off.".into(),
+        );
+        view.water_level = Some(SEA_LEVEL_M);
+    }
+}
+
+/// Whether a map has a fiftieth of its samples or more at 0, as SRTM stores the sea, and next to no
+/// land below that, which would be flooded.
+fn has_level_sea(terrain: &Terrain) -> bool {
+    let (description, layout) = (terrain.description(), terrain.layout());
+    let level = layout.root_level.saturating_sub(layout.tile_nodes_log2());
+    let tile = description
+        .grid
+        .georeference
+        .as_ref()
+        .and_then(|_| terrain.tile(Address::new(level, 0, 0)).ok());
+    tile.is_some_and(|tile| {
+        let heights_m = tile.samples.heights_m.cut(layout.lines(level).moved([1; 2])).values;
+        let count = |test: fn(&&f32) -> bool| heights_m.iter().filter(test).count();
+        let sea = count(|it| **it == 0.0);
+        (heights_m.len() / 50 + 1..heights_m.len()).contains(&sea)
+            && count(|it| **it < -2.0) <= sea / 20
+    })
+}
+
+/// With a near plane that does not cut a very small terrain.
+pub fn fitted(camera: Camera, terrain: &Terrain) -> Camera {
+    let near_m = terrain.home_m().into_iter().fold(0.0, f64::max) / 2000.0;
+    camera.with_reversed_depth(near_m.min(camera.near_m)).unwrap_or(camera)
+}
+
+/// What to say of an eye that is under the ground.
+pub fn buried(terrain: &Terrain, [x, y, z]: [f64; 3]) -> Option<String> {
+    let ground_m = terrain.height_at(x, z).ok()?.filter(|&ground_m| ground_m > y)?;
+    Some(format!("the eye is under the ground, which is at y = {ground_m:.2} there"))
+}
