@@ -172,7 +172,7 @@ fn a_dragged_sun_reaches_every_tile() {
         headless.draw_settled().unwrap();
         for frame in 0..5 {
             assert!(sunlit_share(&mut headless) > 0.0);
-            set_sun_elevation(&mut headless, -5.0 - f64::from(frame));
+            set_sun_elevation(&mut headless, -5.0 - 0.1 * f64::from(frame));
             headless.draw(0.02).unwrap();
         }
         assert_eq!(sunlit_share(&mut headless), 0.0);
