@@ -48,7 +48,12 @@ extern "C" fn do_last_deed() {
 
 fn stop(code: i32) {
     do_last_deed();
-    crate::store::abandon_outputs(|| std::process::exit(code));
+    // An ordinary exit would run the driver's destructors under a thread that is still drawing.
+    #[cfg(unix)]
+    let exit = signal_hook::low_level::exit;
+    #[cfg(not(unix))]
+    let exit = std::process::exit;
+    crate::store::abandon_outputs(|| exit(code));
 }
 
 pub fn listen() {
