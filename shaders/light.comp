@@ -23,6 +23,7 @@ layout(push_constant) uniform LightJob {
     float top_m;
     float sky_radius_m;
     float steps_per_doubling;
+    float reach_m;
 } job;
 
 // Out to this many cells, the tile's own level is read.
@@ -81,7 +82,7 @@ float sun_clearance(vec2 origin, float height_m) {
         float per_metre = job.exaggeration / (cells * step_m);
         // Ground well under the sun shapes no shadow's edge, unless it is close.
         float least_m = height_m + max(horizon, job.sun_slope - spread * (0.07 + 1.3 / cells)) / per_metre;
-        if (!on_terrain(point) || job.top_m < least_m) {
+        if (!on_terrain(point) || job.top_m < least_m || cells * step_m > job.reach_m) {
             break;
         }
         Place place = place_of(point, cells);

@@ -7,7 +7,6 @@
 #include "output.glsl"
 #include "ground.glsl"
 #include "air.glsl"
-#include "noise.glsl"
 #include "water.glsl"
 #include "object_style.glsl"
 #include "object_shadow.glsl"
@@ -35,7 +34,7 @@ vec3 lit(vec3 albedo, vec3 normal) {
     vec3 bounce = (1.0 - sky_share) * daylight * 0.14;
     vec3 light = albedo * (sun + environment.skylight * sky_share + bounce);
     float depth_m = environment.water_level_m - eye_height_m() - from_eye_m.y;
-    return tone_map(through_water_and_air(light, from_eye_m, normalize(from_eye_m), depth_m, 1.0));
+    return tone_map(through_water_and_air(light, from_eye_m, normalize(from_eye_m), depth_m, 1.0, vec4(0.0)));
 }
 
 void main() {

@@ -5,7 +5,6 @@
 #include "environment.glsl"
 #include "output.glsl"
 #include "air.glsl"
-#include "noise.glsl"
 #include "water.glsl"
 
 layout(location = 0) in vec2 screen;
@@ -36,7 +35,7 @@ void main() {
         light = HAS_CLOUDS ? clouded(light, direction, horizon, horizon) : light;
         light = misted(light, direction * 3e4, 1.0);
     } else if (water_is_below_eye()) {
-        light = water_light(direction, vec3(0.0), 1e4, 1.0);
+        light = water_light(direction, vec3(0.0), 1e4, 1.0, vec4(0.0));
     } else {
         vec3 daylight = environment.skylight + environment.sunlight * max(environment.to_sun.y, 0.0);
         vec3 plain_m = direction * (max(eye_height_m() - environment.height_range_m.x, 1.0) / -direction.y);

@@ -23,6 +23,5 @@ void main() {
     }
     gl_FragDepth = depth;
     from_eye_m = ray_through(screen) * (projection.near_m / depth);
-    float distance_m = length(from_eye_m);
-    write_color(lit_color(read_ground(distance_m), distance_m));
+    write_color(lit_color());
 }

@@ -11,9 +11,7 @@
 #include "lit.glsl"
 
 void main() {
-    float distance_m = length(from_eye_m);
-    Ground ground = read_ground(distance_m);
-    float shade = line_shade(terrain_wire(), ground.height_m);
+    float shade = line_shade(terrain_wire(), CONTOURS ? read_ground(length(from_eye_m)).height_m : 0.0);
     discard_holes();
-    write_color(lit_color(ground, distance_m) * shade);
+    write_color(lit_color() * shade);
 }

@@ -120,8 +120,8 @@ Material surface(Ground ground, float distance_m, float pixel_m) {
         over += (1.0 - over.a) * vec4(band_albedo(ground.height_m, pixel_m * length(ground.normal.xz)), 1.0);
     }
     if (over.a >= 0.999) {
-        return Material(over.rgb, ground.normal);
+        return Material(over.rgb, ground.normal, 0.0, Cover(0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0));
     }
     Material under = nature(ground, pixel_m);
-    return Material(over.rgb + (1.0 - over.a) * under.albedo, mix(under.normal, ground.normal, over.a));
+    return Material(over.rgb + (1.0 - over.a) * under.albedo, mix(under.normal, ground.normal, over.a), under.shelter, under.cover);
 }

@@ -25,6 +25,27 @@ struct Weather {
     float mist_swell_m;
 };
 
+// See src/render/nature/layout.rs.
+struct PlantLayer {
+    ivec2 first_cell;
+    vec2 corner_m;
+    float cell_m;
+    float range_m;
+    uint first_plot;
+    uint unused;
+};
+
+struct Plants {
+    PlantLayer layers[3];
+    vec4 models[8];
+    vec4 sun_axes[3];
+    vec4 cascades[3];
+    uint plot_count;
+    uint capacity;
+    float reach_per_m;
+    float mesh_reach_per_m;
+};
+
 struct EnvironmentParams {
     vec3 to_sun;
     float haze;
@@ -45,10 +66,15 @@ struct EnvironmentParams {
     vec2 lines;
     Weather weather;
     DrapeMap drape;
+    Plants plants;
+    vec2 summits_m;
+    float seconds;
+    float unused;
 };
 
 layout(binding = 16, std140) uniform EnvironmentBlock { EnvironmentParams environment; };
 
 layout(constant_id = 30) const bool IS_NIGHT = false;
+layout(constant_id = 31) const bool HAS_NATURE = false;
 
 float eye_height_m() { return projection.eye.height_m.x; }

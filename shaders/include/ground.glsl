@@ -5,13 +5,19 @@
 vec3 from_eye_m;
 const vec4 grid = vec4(0.0);
 #else
-layout(location = 0) in vec3 from_eye_m;
+layout(location = 0) in vec3 pixel_from_eye_m;
+// Water moves it to the ground that it mirrors.
+vec3 from_eye_m = pixel_from_eye_m;
 // The point of a patch's grid, and its continuous level.
 layout(location = 1) in vec4 grid;
 #endif
 
 layout(constant_id = 7) const bool WIREFRAME = false;
 layout(constant_id = 10) const bool CONTOURS = false;
+// Finer levels than this are lit by their own surroundings alone, and take the rest from it.
+layout(constant_id = 32) const int BROAD_LEVEL = 0;
+// So many of the finest levels serve only half as far as the others.
+layout(constant_id = 33) const int SHORT_LEVELS = 0;
 
 // A point in the atlas.
 struct Spot {
@@ -77,10 +83,19 @@ struct Ground {
     float openness;
     // Above 0 on crests and below it in hollows, nearby and over the landscape.
     vec2 convexity;
+    // The normal, and the convexity nearby, of the broad level if the point's own is finer.
+    vec4 broad;
 };
 
-Ground read_ground(float distance_m) {
+float ground_level(float distance_m) {
     float level = shading_level(distance_m, projection.texel_distance_m, ROOT_LEVEL);
+    if (SHORT_LEVELS > 0) {
+        level = max(level, shading_level(2.0 * distance_m, projection.texel_distance_m, SHORT_LEVELS));
+    }
+    return level;
+}
+
+Ground ground_on(float level) {
     vec2 slope = vec2(0.0);
     vec4 light = vec4(0.0);
     float height_m = 0.0;
@@ -99,9 +114,34 @@ Ground read_ground(float distance_m) {
     }
     vec3 point_m = vec3(from_eye_m.x, relative(projection.eye, ivec2(0), height_m).y, from_eye_m.z);
     vec4 centred = 2.0 * light - 1.0;
-    return Ground(height_m * params.exaggeration, point_m, normal_of(slope), 3.0 * centred.x / (1.001 - abs(centred.x)), light.y, centred.zw);
+    vec3 normal = normal_of(slope);
+    return Ground(height_m * params.exaggeration, point_m, normal, 3.0 * centred.x / (1.001 - abs(centred.x)), light.y, centred.zw, vec4(normal, centred.z));
 }
 
+Ground read_ground(float distance_m) {
+    float level = ground_level(distance_m);
+    if (BROAD_LEVEL == 0) {
+        return ground_on(level);
+    }
+    Ground own;
+    for (bool is_own = true; ; is_own = false) {
+        Ground next = ground_on(level);
+        if (is_own) {
+            own = next;
+        }
+        own.sun_clearance = min(own.sun_clearance, next.sun_clearance);
+        own.openness = min(own.openness, next.openness);
+        own.convexity.y = next.convexity.y;
+        own.broad = next.broad;
+        if (level >= float(BROAD_LEVEL)) {
+            break;
+        }
+        level = float(BROAD_LEVEL);
+    }
+    return own;
+}
+
+#ifndef WRITES_PLANTS
 // How much of a pixel lies on a line drawn where `value` is a whole number.
 float line_cover(float value, float width_px) {
     float pitch = max(fwidth(value), 1e-6);
@@ -126,3 +166,4 @@ float line_shade(float wire, float height_m) {
     }
     return 1.0 - 0.85 * cover;
 }
+#endif

@@ -7,6 +7,10 @@ const int LINEAR_LIGHT = 2;
 
 layout(location = 0) out vec4 target;
 
+// Two patterns of values from 0 to 1, in which neighbouring pixels differ.
+float dither() { return fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))); }
+float other_dither() { return fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715)))); }
+
 // Within a ninth of an 8-bit step of sRGB's curve, at a fraction of a power's cost.
 vec3 srgb_from_linear(vec3 color) {
     vec3 root = sqrt(color);
@@ -29,6 +33,6 @@ vec3 tone_map(vec3 light) {
     vec3 raised = light * sqrt(sqrt(light));
     vec3 color = min(1.042 * raised / (raised + 0.384), 1.0);
     // Half a step of noise hides the bands of an 8-bit sky.
-    float noise = fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))) - 0.5;
+    float noise = dither() - 0.5;
     return max(color + sqrt(color) * noise * 0.007, 0.0);
 }

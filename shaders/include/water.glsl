@@ -9,29 +9,59 @@ const vec3 WATER_PER_M = vec3(0.3, 0.07, 0.06);
 
 bool water_is_below_eye() { return HAS_WATER && !IS_SUBMERGED; }
 
-// The light along `direction`, which meets the surface and then, `path_m` on, the lit bed.
-vec3 water_light(vec3 direction, vec3 bed_light, float path_m, float sun_share) {
+// The surface where a ray meets it.
+struct Wave {
+    vec3 from_eye_m;
+    float pixel_m;
+    vec3 normal;
+    // Above 0 on crests.
+    float rise;
+    float breeze;
+};
+
+// Waves are a slice of solid noise, which sinks as time passes.
+vec4 moving_noise(int octave, float cells_per_second, vec3 from_eye_m, float pixel_m) {
+    vec4 origin = environment.noise_origins[octave];
+    origin.y += mod(cells_per_second * environment.seconds, 256.0);
+    return placed_noise(origin, (octave & 1) == 1, from_eye_m, pixel_m);
+}
+
+Wave wave_along(vec3 direction) {
     vec3 surface_m = direction * ((environment.water_level_m - eye_height_m()) / direction.y);
     float pixel_m = length(surface_m) / projection.focal_px * inversesqrt(max(-direction.y, 0.02));
-    vec4 swell = octave_noise(5, surface_m, pixel_m);
-    vec4 ripples = octave_noise(7, surface_m, pixel_m);
+    vec4 swell = moving_noise(5, 0.5, surface_m, pixel_m);
+    vec4 ripples = moving_noise(7, 1.25, surface_m, pixel_m);
     vec2 tilt = 0.012 * octave_noise(3, surface_m, pixel_m).xz + 0.025 * swell.xz + 0.03 * ripples.xz;
     float breeze = 0.5 + 0.5 * octave_noise(1, surface_m, pixel_m).w;
-    vec3 normal = normalize(vec3(tilt.x, 1.0, tilt.y));
+    float rise = swell.w + ripples.w;
+    if (HAS_NATURE) {
+        vec4 wavelets = moving_noise(8, 2.0, surface_m, pixel_m);
+        tilt = (0.3 + 0.4 * breeze) * (tilt + 0.035 * wavelets.xz);
+        rise = 0.6 * rise - 2.0 * abs(wavelets.w) * (1.0 + moving_noise(10, 4.0, surface_m, pixel_m).w);
+    }
+    return Wave(surface_m, pixel_m, normalize(vec3(tilt.x, 1.0, tilt.y)), rise, breeze);
+}
+
+// The light along `direction`, which meets the surface and then, `path_m` on, the lit bed. `shore` is
+// the light of the ground that the surface mirrors, and how much of the sky that hides.
+vec3 water_light(vec3 direction, vec3 bed_light, float path_m, float sun_share, vec4 shore) {
+    Wave wave = wave_along(direction);
+    vec3 normal = wave.normal;
     vec3 mirrored = reflect(direction, normal);
     // Ripples too small to see tilt the mirror toward the higher sky.
-    mirrored = normalize(vec3(mirrored.x, abs(mirrored.y) + 0.05 + 0.05 * breeze, mirrored.z));
+    mirrored = normalize(vec3(mirrored.x, abs(mirrored.y) + 0.05 + 0.05 * wave.breeze, mirrored.z));
     float fresnel = 0.02 + 0.98 * pow(1.0 - clamp(0.06 - dot(direction, normal), 0.0, 1.0), 5.0);
-    float tightness = mix(120.0, 1500.0, octave_weight(7, pixel_m));
+    float tightness = mix(120.0, 1500.0, octave_weight(7, wave.pixel_m));
     float glint = tightness / 2.0 * pow(max(dot(mirrored, environment.to_sun), 0.0), tightness);
     // A glint that passed white would have no shape left.
     glint /= 1.0 + 0.8 * glint * fresnel;
     vec3 daylight = environment.skylight + environment.sunlight * sun_share * max(environment.to_sun.y, 0.0);
     vec3 clear = exp(-WATER_PER_M * path_m * (0.3 - 1.7 * direction.y));
     vec3 body = mix(vec3(0.004, 0.022, 0.04) * daylight, bed_light, clear);
-    float foam = smoothstep(0.22, 0.04, path_m * -direction.y + 0.07 * (swell.w + ripples.w)) * smoothstep(-0.5, 0.7, ripples.w + swell.w);
+    float foam = smoothstep(0.22, 0.04, path_m * -direction.y + 0.07 * (HAS_NATURE ? 1.5 : wave.rise)) * smoothstep(-0.5, 0.7, wave.rise);
     body = mix(body, 0.5 * daylight, 0.6 * foam);
-    return through_air(mix(body, sky_light(mirrored) + environment.sunlight * sun_share * glint, fresnel), surface_m, 1.0);
+    vec3 above = mix(sky_light(mirrored) + environment.sunlight * sun_share * glint, shore.rgb, shore.a);
+    return through_air(mix(body, above, fresnel), wave.from_eye_m, 1.0);
 }
 
 // What an eye under the surface sees along `direction`, of light that comes from `distance_m` away.
@@ -51,12 +81,12 @@ vec3 submerged(vec3 light, vec3 direction, float distance_m) {
 }
 
 // The light of a point that lies `depth_m` under the surface, or over it, as it reaches the eye.
-vec3 through_water_and_air(vec3 light, vec3 from_eye_m, vec3 direction, float depth_m, float sun_share) {
+vec3 through_water_and_air(vec3 light, vec3 from_eye_m, vec3 direction, float depth_m, float sun_share, vec4 shore) {
     if (IS_SUBMERGED) {
         return submerged(light, direction, length(from_eye_m));
     }
     if (HAS_WATER && depth_m > 0.0 && direction.y < 0.0) {
-        return water_light(direction, light, depth_m / -direction.y, sun_share);
+        return water_light(direction, light, depth_m / -direction.y, sun_share, shore);
     }
     return through_air(light, from_eye_m, sun_share);
 }

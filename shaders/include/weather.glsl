@@ -1,5 +1,8 @@
 // One layer of clouds, and mist in the valleys. See src/render/weather.rs.
 
+#include "noise.glsl"
+
+layout(constant_id = 9) const int QUALITY = 1;
 // A software rasteriser pays for a branch that no pixel takes.
 layout(constant_id = 25) const bool HAS_CLOUDS = false;
 layout(constant_id = 26) const bool IS_OVER_CLOUDS = false;
@@ -25,7 +28,8 @@ vec3 cloud_at(vec2 from_eye_m, float blur_m, int octaves) {
     const mat2 NEXT = mat2(2.0, 1.0, -1.0, 2.0);
     vec2 point = environment.weather.origin + from_eye_m * environment.weather.waves_per_m;
     float blur = blur_m * environment.weather.waves_per_m;
-    vec3 sum = vec3(0.0, 0.0, 1.7 * environment.weather.cover - 0.8);
+    // Clouds gather in fields.
+    vec3 sum = vec3(0.0, 0.0, 1.7 * environment.weather.cover - 0.8 + 0.3 * flat_noise(0.125 * point).z);
     mat2 back = mat2(1.0);
     float size = 0.62;
     for (int octave = 0; octave < octaves; octave++) {
@@ -48,24 +52,62 @@ float cloud_sunlight(vec3 from_eye_m) {
     }
     vec2 across_m = environment.to_sun.xz * ((cloud_rise_m() - from_eye_m.y) / max(environment.to_sun.y, 0.02));
     float blur_m = length(from_eye_m) / projection.focal_px;
-    return 1.0 - 0.85 * smoothstep(-0.03, 0.22, cloud_at(from_eye_m.xz + across_m, blur_m, 4).z);
+    return 1.0 - 0.78 * smoothstep(-0.03, 0.22, cloud_at(from_eye_m.xz + across_m, blur_m, 4).z);
 }
 
-// The light of the cloud at a point of its layer, and how much it covers.
-vec4 cloud_light(vec3 direction, float distance_m) {
-    float steepness = max(abs(direction.y), 0.004);
-    vec3 cloud = cloud_at(direction.xz * distance_m, distance_m / projection.focal_px * inversesqrt(steepness) * 2.0, 7);
-    float thickness = max(cloud.z, 0.0);
-    // Seen at a slant, a cloud shows the side that faces the eye, and hides more of the gaps.
-    float side = clamp(0.45 * dot(cloud.xy, direction.xz), 0.0, 1.0);
-    float sunward = clamp(0.7 - 0.3 * dot(cloud.xy, environment.to_sun.xz), 0.0, 1.2);
-    float through = exp(-3.2 * thickness);
-    float lit = IS_OVER_CLOUDS ? sunward * (0.6 + 0.5 * thickness) : mix(0.07 + 0.6 * through, 0.8, side * (0.3 + 0.7 * through)) * (0.35 + 0.75 * sunward);
+// A cloud rises this far from its flat base for each unit of its thickness.
+const float CLOUD_TOWER_M = 1100.0;
+
+// The sunlight that a cloud gives toward the eye, the skylight, and how much it covers.
+vec3 cloud_from_above(vec3 direction, float distance_m) {
+    vec3 cloud = cloud_at(direction.xz * distance_m, 2.0 * distance_m / projection.focal_px * inversesqrt(max(-direction.y, 0.004)), 7);
+    float lit = clamp(0.7 - 0.3 * dot(cloud.xy, environment.to_sun.xz), 0.0, 1.2) * (0.6 + 0.5 * cloud.z);
+    return vec3(0.6 * lit * lit + 0.12 * lit, 0.6, smoothstep(0.0, 1.0, 1.0 - exp(-9.0 * max(cloud.z, 0.0))));
+}
+
+// The ray is followed up through the clouds' smooth form, and billows are laid over where it meets that.
+vec3 cloud_from_below(vec3 direction, float distance_m) {
+    const int SLICES = QUALITY == 0 ? 3 : QUALITY == 1 ? 6 : 16;
+    float steepness = max(direction.y, 0.004);
+    float slice = min(0.6, 3200.0 * steepness / CLOUD_TOWER_M) / float(SLICES);
+    float pixel_m = distance_m / projection.focal_px;
+    // The cloud and the rise where the ray enters, weighted, and how deep inside it ever is.
+    vec4 met = vec4(0.0);
+    float weights = 0.0;
+    float deepest = -1.0;
+    for (int index = 0; index < SLICES; index++) {
+        float rise = float(index) * slice;
+        vec3 cloud = cloud_at(direction.xz * (distance_m + rise * CLOUD_TOWER_M / steepness), pixel_m / steepness, 3);
+        float inside = cloud.z - rise * (0.1 + 1.2 * rise);
+        float weight = max(smoothstep(-0.2, 0.16, inside) - weights, 0.0);
+        met += weight * vec4(cloud, rise);
+        weights += weight;
+        deepest = max(deepest, inside);
+    }
+    met /= max(weights, 1e-5);
+    vec3 met_m = direction * (distance_m + met.w * CLOUD_TOWER_M / steepness);
+    vec3 point = 8.0 * (vec3(environment.weather.origin, 0.0).xzy + vec3(met_m.x, met.w * CLOUD_TOWER_M, met_m.z) * environment.weather.waves_per_m);
+    float width = 8.0 * pixel_m * environment.weather.waves_per_m;
+    vec4 billows = vec4(0.0);
+    for (int octave = 0; octave < 2 + QUALITY && deepest > -0.2; octave++) {
+        billows += lattice_noise(point) * (exp2(-0.65 * float(octave)) * smoothstep(0.5, 0.15, width));
+        point = 3.0 * TURN * point;
+        width *= 3.0;
+    }
+    float thickness = max(deepest + 0.085 * billows.w, 0.0);
+    float through = exp(-5.0 * thickness);
+    float sunward = clamp(0.6 - 0.25 * dot(met.xy, environment.to_sun.xz) - 0.07 * dot(billows.xyz, environment.to_sun), 0.0, 1.1);
+    float lit = mix(0.12 + 0.72 * through - 0.05 * billows.w + 0.14 * (sunward - 0.6), 0.45 + 0.65 * sunward, smoothstep(0.0, 1.5 * slice + 0.04, met.w + 0.015 * billows.w));
     float lining = pow(max(dot(direction, environment.to_sun), 0.0), 12.0) * through * through;
-    vec3 light = environment.sunlight * vec3(0.9, 1.0, 1.15) * (0.6 * lit * lit + 0.12 * lit + lining) + environment.skylight * (0.5 + 0.3 * through);
+    return vec3(0.6 * lit * lit + 0.12 * lit + lining, 0.55 + 0.25 * through, smoothstep(0.0, 1.0, 1.0 - exp(-16.0 * thickness)));
+}
+
+// The light of the clouds along a ray that meets their base at `distance_m`, and how much they cover.
+vec4 cloud_light(vec3 direction, float distance_m) {
+    vec3 shares = IS_OVER_CLOUDS ? cloud_from_above(direction, distance_m) : cloud_from_below(direction, distance_m);
+    vec3 light = environment.sunlight * vec3(0.9, 1.0, 1.15) * shares.x + environment.skylight * shares.y;
     // Each cloud comes in gently as the eye passes through the layer.
-    float cover = smoothstep(0.0, 1.0, 1.0 - exp(-9.0 * thickness)) * smoothstep(0.0, 150.0, abs(cloud_rise_m()));
-    return vec4(light, cover);
+    return vec4(light, shares.z * smoothstep(0.0, 150.0, abs(cloud_rise_m())));
 }
 
 // Mist thickens steadily under its top, so its depth along a ray has a closed form.

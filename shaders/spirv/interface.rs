@@ -6,6 +6,18 @@ pub const CAPTURE_COMP: crate::gpu::Shader = crate::gpu::Shader {
     bindings: &[2, 14, 15, 19, 20],
     constants: &[0, 1, 2, 3, 4, 5],
 };
+pub const EDGE_FRAG: crate::gpu::Shader = crate::gpu::Shader {
+    name: "edge.frag",
+    code: include_bytes!("edge.frag.spv"),
+    bindings: &[0, 2, 4, 8, 14, 15, 16],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 14, 25, 26, 27, 28, 30, 31, 32, 33],
+};
+pub const EDGE_VERT: crate::gpu::Shader = crate::gpu::Shader {
+    name: "edge.vert",
+    code: include_bytes!("edge.vert.spv"),
+    bindings: &[14, 15, 16],
+    constants: &[30, 31],
+};
 pub const GATHER_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "gather.comp",
     code: include_bytes!("gather.comp.spv"),
@@ -64,7 +76,7 @@ pub const OBJECT_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "object.frag",
     code: include_bytes!("object.frag.spv"),
     bindings: &[0, 2, 3, 6, 8, 14, 15, 16, 21, 22, 34],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 14, 16, 17, 24, 25, 26, 27, 28, 30],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 14, 16, 17, 24, 25, 26, 27, 28, 30, 31, 32, 33],
 };
 pub const OBJECT_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "object.vert",
@@ -114,6 +126,72 @@ pub const OVERLAY_VERT: crate::gpu::Shader = crate::gpu::Shader {
     bindings: &[],
     constants: &[],
 };
+pub const PLANT_CARD_FRAG: crate::gpu::Shader = crate::gpu::Shader {
+    name: "plant_card.frag",
+    code: include_bytes!("plant_card.frag.spv"),
+    bindings: &[16, 39, 44],
+    constants: &[6, 9, 25, 26, 27, 30, 31],
+};
+pub const PLANT_COUNT_COMP: crate::gpu::Shader = crate::gpu::Shader {
+    name: "plant_count.comp",
+    code: include_bytes!("plant_count.comp.spv"),
+    bindings: &[16, 40],
+    constants: &[30, 31, 34],
+};
+pub const PLANT_LIST_COMP: crate::gpu::Shader = crate::gpu::Shader {
+    name: "plant_list.comp",
+    code: include_bytes!("plant_list.comp.spv"),
+    bindings: &[16, 40, 41, 42],
+    constants: &[30, 31, 34],
+};
+pub const PLANT_MESH_VERT: crate::gpu::Shader = crate::gpu::Shader {
+    name: "plant_mesh.vert",
+    code: include_bytes!("plant_mesh.vert.spv"),
+    bindings: &[15, 16, 40, 41, 42, 43],
+    constants: &[30, 31],
+};
+pub const PLANT_PLACE_COMP: crate::gpu::Shader = crate::gpu::Shader {
+    name: "plant_place.comp",
+    code: include_bytes!("plant_place.comp.spv"),
+    bindings: &[0, 2, 3, 4, 6, 14, 15, 16, 26, 40, 41],
+    constants: &[0, 1, 2, 3, 4, 5, 7, 9, 10, 25, 26, 27, 29, 30, 31, 32, 33, 34],
+};
+pub const PLANT_PLOTS_COMP: crate::gpu::Shader = crate::gpu::Shader {
+    name: "plant_plots.comp",
+    code: include_bytes!("plant_plots.comp.spv"),
+    bindings: &[0, 2, 14, 15, 16, 26, 40],
+    constants: &[0, 1, 2, 3, 4, 5, 7, 10, 30, 31, 32, 33, 34],
+};
+pub const PLANT_SHADOW_FRAG: crate::gpu::Shader = crate::gpu::Shader {
+    name: "plant_shadow.frag",
+    code: include_bytes!("plant_shadow.frag.spv"),
+    bindings: &[44],
+    constants: &[30, 31],
+};
+pub const PLANT_SHADOW_VERT: crate::gpu::Shader = crate::gpu::Shader {
+    name: "plant_shadow.vert",
+    code: include_bytes!("plant_shadow.vert.spv"),
+    bindings: &[16, 40, 41, 42],
+    constants: &[30, 31],
+};
+pub const PLANT_SPRITE_FRAG: crate::gpu::Shader = crate::gpu::Shader {
+    name: "plant_sprite.frag",
+    code: include_bytes!("plant_sprite.frag.spv"),
+    bindings: &[16, 39, 44],
+    constants: &[6, 9, 25, 26, 27, 30, 31],
+};
+pub const PLANT_SPRITE_VERT: crate::gpu::Shader = crate::gpu::Shader {
+    name: "plant_sprite.vert",
+    code: include_bytes!("plant_sprite.vert.spv"),
+    bindings: &[15, 16, 40, 41, 42],
+    constants: &[30, 31],
+};
+pub const PLANT_TUFT_VERT: crate::gpu::Shader = crate::gpu::Shader {
+    name: "plant_tuft.vert",
+    code: include_bytes!("plant_tuft.vert.spv"),
+    bindings: &[15, 16, 40, 41, 42],
+    constants: &[30, 31],
+};
 pub const REFINE_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "refine.comp",
     code: include_bytes!("refine.comp.spv"),
@@ -124,7 +202,7 @@ pub const SKY_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "sky.frag",
     code: include_bytes!("sky.frag.spv"),
     bindings: &[8, 15, 16],
-    constants: &[6, 14, 25, 26, 27, 28, 30],
+    constants: &[6, 9, 14, 25, 26, 27, 28, 30, 31],
 };
 pub const SKY_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "sky.vert",
@@ -172,31 +250,31 @@ pub const TERRAIN_ANALYSIS_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_analysis.frag",
     code: include_bytes!("terrain_analysis.frag.spv"),
     bindings: &[0, 2, 3, 4, 6, 14, 15, 16, 21, 22],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 22, 24, 30],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 22, 24, 30, 31, 32, 33],
 };
 pub const TERRAIN_DEFERRED_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_deferred.frag",
     code: include_bytes!("terrain_deferred.frag.spv"),
-    bindings: &[0, 2, 3, 6, 8, 9, 10, 11, 12, 14, 15, 16, 21, 22, 26],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19, 24, 25, 26, 27, 28, 29, 30],
+    bindings: &[0, 2, 3, 6, 8, 9, 10, 11, 12, 14, 15, 16, 21, 22, 26, 39],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33],
 };
 pub const TERRAIN_DEPTH_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_depth.frag",
     code: include_bytes!("terrain_depth.frag.spv"),
     bindings: &[0, 4, 14, 15],
-    constants: &[0, 1, 2, 3, 4, 5, 7, 10, 22, 30],
+    constants: &[0, 1, 2, 3, 4, 5, 7, 10, 22, 30, 31, 32, 33],
 };
 pub const TERRAIN_LIT_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_lit.frag",
     code: include_bytes!("terrain_lit.frag.spv"),
-    bindings: &[0, 2, 3, 4, 6, 8, 9, 10, 11, 12, 14, 15, 16, 21, 22],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19, 22, 24, 25, 26, 27, 28, 29, 30],
+    bindings: &[0, 2, 3, 4, 6, 8, 9, 10, 11, 12, 14, 15, 16, 21, 22, 39],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19, 22, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33],
 };
 pub const TERRAIN_PLAIN_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_plain.frag",
     code: include_bytes!("terrain_plain.frag.spv"),
     bindings: &[0, 2, 3, 4, 6, 14, 15, 16],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 10, 22, 30],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 10, 22, 30, 31, 32, 33],
 };
 
 pub mod slot {
@@ -239,6 +317,12 @@ pub mod slot {
     pub const FONT: crate::gpu::SampledSlot = crate::gpu::SampledSlot(36);
     pub const SCALED_PICTURE: crate::gpu::SampledSlot = crate::gpu::SampledSlot(37);
     pub const STRIPS: crate::gpu::StorageSlot = crate::gpu::StorageSlot(38);
+    pub const PLANT_SHADOW_MAP: crate::gpu::SampledSlot = crate::gpu::SampledSlot(39);
+    pub const PLANT_WORK: crate::gpu::StorageSlot = crate::gpu::StorageSlot(40);
+    pub const PLANT_RECORDS: crate::gpu::StorageSlot = crate::gpu::StorageSlot(41);
+    pub const PLANT_LISTS: crate::gpu::StorageSlot = crate::gpu::StorageSlot(42);
+    pub const PLANT_CORNERS: crate::gpu::SampledSlot = crate::gpu::SampledSlot(43);
+    pub const PLANT_CARDS: crate::gpu::SampledSlot = crate::gpu::SampledSlot(44);
 }
 
 pub mod constant {
@@ -273,6 +357,10 @@ pub mod constant {
     pub const IS_SUBMERGED: crate::gpu::Constant = crate::gpu::Constant(28);
     pub const IS_ARID: crate::gpu::Constant = crate::gpu::Constant(29);
     pub const IS_NIGHT: crate::gpu::Constant = crate::gpu::Constant(30);
+    pub const HAS_NATURE: crate::gpu::Constant = crate::gpu::Constant(31);
+    pub const BROAD_LEVEL: crate::gpu::Constant = crate::gpu::Constant(32);
+    pub const SHORT_LEVELS: crate::gpu::Constant = crate::gpu::Constant(33);
+    pub const HAS_TERRAIN_DEPTH: crate::gpu::Constant = crate::gpu::Constant(34);
 }
 
 #[cfg(test)]
@@ -284,12 +372,12 @@ const STRUCTS: &[(&str, &[(&str, usize)])] = &[
     ("DrawCounters", &[("index_count", 0), ("drawn", 4), ("draw_offsets", 8), ("selected", 20), ("limit_hit", 24), ("eye_exposed", 28), ("vertices", 32)]),
     ("DrawnPatches", &[("drawn", 0)]),
     ("EnvironmentBlock", &[("environment", 0)]),
-    ("EnvironmentParams", &[("to_sun", 0), ("haze", 12), ("sunlight", 16), ("water_level_m", 28), ("skylight", 32), ("contour_interval_m", 44), ("height_range_m", 48), ("band_count", 56), ("band_blend_m", 60), ("noise_origins", 64), ("bands", 240), ("layer_origins", 496), ("horizon_light", 560), ("near_veil", 688), ("slope_gain", 700), ("eye_air", 704), ("lines", 712), ("weather", 720), ("drape", 752)]),
+    ("EnvironmentParams", &[("to_sun", 0), ("haze", 12), ("sunlight", 16), ("water_level_m", 28), ("skylight", 32), ("contour_interval_m", 44), ("height_range_m", 48), ("band_count", 56), ("band_blend_m", 60), ("noise_origins", 64), ("bands", 240), ("layer_origins", 496), ("horizon_light", 560), ("near_veil", 688), ("slope_gain", 700), ("eye_air", 704), ("lines", 712), ("weather", 720), ("drape", 752), ("plants", 800), ("summits_m", 1136), ("seconds", 1144), ("unused", 1148)]),
     ("Eye", &[("anchor", 0), ("offset_m", 8), ("height_m", 16), ("unused", 24)]),
     ("Level", &[("depth", 0)]),
     ("LevelWork", &[("groups", 0), ("families", 12), ("patches", 16)]),
     ("Levels", &[("top_level", 0), ("bottom_level", 4)]),
-    ("LightJob", &[("last", 0), ("spacing_m", 8), ("to_sun", 16), ("sun_slope", 24), ("exaggeration", 28), ("tile", 32), ("level", 40), ("slot", 44), ("top_m", 48), ("sky_radius_m", 52), ("steps_per_doubling", 56)]),
+    ("LightJob", &[("last", 0), ("spacing_m", 8), ("to_sun", 16), ("sun_slope", 24), ("exaggeration", 28), ("tile", 32), ("level", 40), ("slot", 44), ("top_m", 48), ("sky_radius_m", 52), ("steps_per_doubling", 56), ("reach_m", 60)]),
     ("List", &[("first_record", 0)]),
     ("LodParams", &[("lod_eye", 0), ("cull_eye", 32), ("normals", 64), ("last", 112), ("spacing_m", 120), ("exaggeration", 128), ("split_per_error", 132), ("leaf_split_m", 136), ("weight_scale", 140), ("radial", 144), ("patch_limit", 148), ("skip_holes", 152), ("capacity", 156), ("top_base_m", 160), ("top_step_m", 164), ("doubt", 168), ("unused", 172)]),
     ("MeshIndices", &[("mesh_indices", 0)]),
@@ -315,6 +403,15 @@ const STRUCTS: &[(&str, &[(&str, usize)])] = &[
     ("Options", &[("use_horizon", 0)]),
     ("PackedPatch", &[("words", 0)]),
     ("PatchLists", &[("lists", 0)]),
+    ("Plant", &[("from_eye_m", 0), ("height_m", 12), ("kind", 16), ("tint", 20), ("ground", 24), ("key", 28), ("air", 32), ("unused", 44)]),
+    ("PlantCounters", &[("draws", 0), ("kept_plots", 128), ("plants", 140), ("plant_groups", 144), ("unused", 156)]),
+    ("PlantDraw", &[("index_count", 0), ("batches", 4), ("first_index", 8), ("vertex_offset", 12), ("first_instance", 16), ("first_entry", 20), ("quads", 24), ("unused", 28)]),
+    ("PlantLayer", &[("first_cell", 0), ("corner_m", 8), ("cell_m", 16), ("range_m", 20), ("first_plot", 24), ("unused", 28)]),
+    ("PlantLists", &[("entries", 0)]),
+    ("PlantRecords", &[("plants", 0)]),
+    ("PlantWork", &[("counters", 0), ("plots", 160)]),
+    ("Plants", &[("layers", 0), ("models", 96), ("sun_axes", 224), ("cascades", 272), ("plot_count", 320), ("capacity", 324), ("reach_per_m", 328), ("mesh_reach_per_m", 332)]),
+    ("Plot", &[("masks", 0), ("first_entries", 24), ("uses", 36), ("kept", 40)]),
     ("Projection", &[("clip_from_world", 0), ("eye", 64), ("pixel_rays", 96), ("focal_px", 144), ("texel_distance_m", 148), ("max_error_px", 152), ("far_depth", 156), ("samples_per_m", 160), ("near_m", 168), ("unused", 172)]),
     ("ProjectionBlock", &[("projection", 0)]),
     ("Screen", &[("size", 0)]),

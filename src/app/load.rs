@@ -23,7 +23,11 @@ const MAX_BAKED_BYTES: usize = 32 << 20;
 /// The terrain with its edits and its detail, exaggerated. What was assumed while reading it is
 /// printed.
 pub fn terrain(input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
-    let terrain = edited(input, patch_size)?.detailed(input.detail.unwrap_or(0))?;
+    refined(&edited(input, patch_size)?, input.detail.unwrap_or(0), input.exaggeration())
+}
+
+pub fn refined(plain: &Terrain, detail: u32, exaggeration: f64) -> Result<Terrain> {
+    let terrain = plain.detailed(detail)?;
     if terrain.description().detail > 0 {
         let [source_m, finest_m] = [terrain.spacing_m()[1], terrain.cell_m().y]
             .map(|it| format!("{it:.*}", (2.0 - it.log10()).max(0.0) as usize));
@@ -31,7 +35,7 @@ pub fn terrain(input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
             "note: relief finer than the samples' {source_m} m is invented, down to {finest_m} m."
         ));
     }
-    terrain.exaggerated(input.exaggeration())
+    terrain.exaggerated(exaggeration)
 }
 
 /// The same with no detail, and not exaggerated.

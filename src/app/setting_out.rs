@@ -1,13 +1,38 @@
-//! What a picture of a terrain needs that no flag has said: its sea, and a camera that suits its size.
+//! What a picture of a terrain needs that no flag has said: its nature, its sea, and a camera that suits its size.
 
-use crate::app::console;
 use crate::app::input::InputArgs;
-use crate::app::view_args::ViewArgs;
+use crate::app::view_args::{Rule, ViewArgs};
+use crate::app::{console, load};
 use crate::geom::Address;
-use crate::{Camera, Preset, Terrain};
+use crate::invent::most_detail;
+use crate::{Camera, Mesher, Preset, Result, Shading, Terrain};
 
 /// Just over a sea that is stored as 0, so that it is covered.
 const SEA_LEVEL_M: f64 = 0.25;
+
+/// Nature invents relief until the cells are no wider than this.
+const NATURE_CELL_M: f64 = 0.5;
+
+/// Loads the terrain, and settles whether the view has nature. Unasked, the viewer and the built-in
+/// scene have it, where it would not stand among the user's own colours or objects.
+pub fn terrain(view: &mut ViewArgs, input: &InputArgs, is_viewer: bool) -> Result<Terrain> {
+    let plain = load::edited(input, view.patch_size)?;
+    let is_bare = view.surface.is_natural()
+        && plain.drape().is_none()
+        && !view.objects.no_objects
+        && !view.objects.asks_for_objects();
+    let is_lit = view.shading.is_none_or(|it| it == Shading::Lit);
+    let is_usual = is_viewer || input.inputs.is_empty() && is_lit;
+    let has_nature = *view.nature.get_or_insert(is_usual && is_bare);
+    let is_adaptive = view.lod == Rule::Error
+        && view.mesher != Some(Mesher::Grid)
+        && view.patch_size.or(view.max_patches).is_none()
+        && plain.description().has_vertex_bounds;
+    let fitting = ((plain.spacing_m()[1] / NATURE_CELL_M).log2().ceil() as u32)
+        .min(most_detail(plain.layout()));
+    let implied = if has_nature && is_lit && is_adaptive { fitting } else { 0 };
+    load::refined(&plain, input.detail.unwrap_or(implied), input.exaggeration())
+}
 
 /// Gives the view a sea if the terrain has one, unless the user has spoken of water.
 pub fn add_sea(view: &mut ViewArgs, input: &InputArgs, terrain: &Terrain) {

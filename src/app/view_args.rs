@@ -40,6 +40,8 @@ pub const SELECTIONS: Names<Selection> =
 pub const QUALITIES: Names<Quality> =
     &[("low", Quality::Low), ("medium", Quality::Medium), ("high", Quality::High)];
 pub const PALETTES: Names<Palette> = &[("temperate", Palette::Temperate), ("arid", Palette::Arid)];
+const SWITCH: Names<bool> = &[("on", true), ("off", false)];
+const EDGES: Names<bool> = &[("block", true), ("open", false)];
 pub const SHADINGS: Names<Shading> = &[
     ("lit", Shading::Lit),
     ("plain", Shading::Plain),
@@ -124,9 +126,15 @@ pub struct ViewArgs {
     /// Thickness of the air: 0 is none, 1 a clear day
     #[arg(long, value_name = "K", default_value_t = 1.0, value_parser = within(0.0, 1e3), allow_hyphen_values = true, help_heading = PICTURE)]
     pub haze: f64,
-    /// Share of the sky that clouds cover, from 0 to 1
-    #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = within(0.0, 1.0), allow_hyphen_values = true, help_heading = PICTURE)]
-    pub clouds: f64,
+    /// Invented detail, forests, rocks, grass and clouds together [default: on in the viewer and the built-in scene, unless the ground has colours or objects of yours]
+    #[arg(long, value_name = "STATE", value_parser = one_of(SWITCH), ignore_case = true, help_heading = PICTURE)]
+    pub nature: Option<bool>,
+    /// Whether the terrain's sides are closed, as those of a block
+    #[arg(long, value_name = "KIND", default_value = "block", value_parser = one_of(EDGES), action = clap::ArgAction::Set, ignore_case = true, help_heading = PICTURE)]
+    pub edge: bool,
+    /// Share of the sky that clouds cover, from 0 to 1 [default: 0.3 with nature, else 0]
+    #[arg(long, value_name = "SHARE", value_parser = within(0.0, 1.0), allow_hyphen_values = true, help_heading = PICTURE)]
+    pub clouds: Option<f64>,
     /// How far mist fills the valleys, from 0 to 1
     #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = within(0.0, 1.0), allow_hyphen_values = true, help_heading = PICTURE)]
     pub mist: f64,
@@ -263,7 +271,9 @@ impl ViewArgs {
         environment.water_level_m = self.water_level;
         environment.contour_interval_m = self.contours;
         environment.quality = self.quality;
-        (environment.clouds, environment.mist) = (self.clouds, self.mist);
+        (environment.nature, environment.block_base) = (self.nature == Some(true), self.edge);
+        environment.clouds = self.clouds.unwrap_or(if environment.nature { 0.3 } else { 0.0 });
+        environment.mist = self.mist;
         (environment.snow_line_m, environment.tree_line_m) = (self.snow_line, self.tree_line);
         environment.palette = self.palette;
         environment

@@ -5,7 +5,7 @@ use ash::vk::{self, DescriptorType};
 use super::{Buffer, Image};
 
 const MAX_BINDINGS: usize = 48;
-pub const MAX_CONSTANTS: usize = 32;
+pub const MAX_CONSTANTS: usize = 48;
 
 pub struct UniformSlot(pub u32);
 pub struct StorageSlot(pub u32);

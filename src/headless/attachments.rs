@@ -70,7 +70,9 @@ impl Attachments {
             let info = vk::RenderingAttachmentInfo::default().image_view(view).image_layout(layout);
             info.load_op(vk::AttachmentLoadOp::CLEAR).clear_value(value)
         };
-        let float32 = if view.is_none_or(|view| view.settings().shading == Shading::Shadow) {
+        let float32 = if view.is_some_and(|view| view.settings().transparent_background) {
+            [0.0; 4]
+        } else if view.is_none_or(|view| view.settings().shading == Shading::Shadow) {
             [0.2, 0.2, 0.2, 1.0]
         } else {
             [0.36, 0.5, 0.7, 1.0]

@@ -6,17 +6,17 @@ use crate::render::Stage;
 
 /// The names of the passes that are timed. Timestamps stand outside rendering scopes, since some
 /// drivers time wrongly inside them.
-pub const PASSES: [&str; 8] =
-    ["upload", "light", "list", "refine", "cull", "depth", "objects", "draw"];
+pub const PASSES: [&str; 9] =
+    ["upload", "light", "list", "refine", "cull", "depth", "plants", "objects", "draw"];
 
 /// What a timestamp ends: a place in [`PASSES`].
 #[derive(Clone, Copy)]
 pub struct Mark(pub(super) u32);
 
 impl Mark {
-    pub const OBJECTS: Self = Self(6);
+    pub const OBJECTS: Self = Self(7);
     /// The rendering scope.
-    pub const DRAW: Self = Self(7);
+    pub const DRAW: Self = Self(8);
 }
 
 impl From<Stage> for Mark {
@@ -52,12 +52,12 @@ impl GpuTimes {
             let before = marks.filter(|&mark| mark < (end, pass + 1)).max();
             (end - before.map_or(0, |(tick, _)| tick)) as f64 * tick_ms
         });
-        let [upload_ms, select_ms @ .., depth_ms, objects_ms, draw_ms] = passes_ms;
+        let [upload_ms, select_ms @ .., depth_ms, plants_ms, objects_ms, draw_ms] = passes_ms;
         Self {
             start_ms: (start & mask) as f64 * tick_ms,
             passes_ms,
             upload_ms,
-            select_ms: select_ms.iter().sum::<f64>() + objects_ms,
+            select_ms: select_ms.iter().sum::<f64>() + plants_ms + objects_ms,
             draw_ms: depth_ms + draw_ms,
         }
     }
@@ -87,9 +87,10 @@ mod tests {
 
     #[test]
     fn a_pass_that_was_left_out_takes_no_time_and_the_clock_may_wrap() {
-        let ticks = [Some(250), Some(254), None, None, Some(6), None, Some(10), Some(12), Some(28)];
+        let ticks =
+            [Some(250), Some(254), None, None, Some(6), None, Some(10), None, Some(12), Some(28)];
         let times = GpuTimes::new(&ticks, 8, 0.5);
-        assert_eq!(times.passes_ms, [2.0, 0.0, 0.0, 4.0, 0.0, 2.0, 1.0, 8.0]);
+        assert_eq!(times.passes_ms, [2.0, 0.0, 0.0, 4.0, 0.0, 2.0, 0.0, 1.0, 8.0]);
         assert_eq!([times.upload_ms, times.select_ms, times.draw_ms], [2.0, 5.0, 10.0]);
     }
 }

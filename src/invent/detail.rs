@@ -26,6 +26,11 @@ const CACHED_BOUNDS: NonZeroUsize = NonZeroUsize::new(64).unwrap();
 
 type Bounds = Arc<Array2<VertexBound>>;
 
+pub fn most_detail(layout: &Layout) -> u32 {
+    let fits = (Layout::MAX_SIDE - 1) / layout.last[0].max(layout.last[1]);
+    fits.ilog2().min(MAX_DETAIL)
+}
+
 pub struct Detailed {
     base: Terrain,
     description: Description,
@@ -38,8 +43,7 @@ pub struct Detailed {
 impl Detailed {
     pub fn new(base: Terrain, levels: u32) -> Result<Self> {
         let (source, layout) = (base.description(), base.layout());
-        let fits = (Layout::MAX_SIDE - 1) / layout.last[0].max(layout.last[1]);
-        let most = fits.ilog2().min(MAX_DETAIL);
+        let most = most_detail(layout);
         if levels > most {
             let cause =
                 format!("{} takes at most {most} levels of detail, not {levels}", base.name());

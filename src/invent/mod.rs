@@ -6,5 +6,5 @@ mod endless;
 mod estimate;
 mod relief;
 
-pub use detail::{Detailed, MAX_DETAIL};
+pub use detail::{Detailed, MAX_DETAIL, most_detail};
 pub use endless::Endless;

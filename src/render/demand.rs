@@ -145,7 +145,8 @@ impl ViewDemand {
         extent: &NodeRecord,
     ) -> (f32, bool) {
         let bounds = bounds(terrain, tile, margin_cells << tile.level, extent);
-        self.sight(&bounds, f64::from(1 << tile.level))
+        let is_short = self.terms.is_lit && tile.level < terrain.description().detail;
+        self.sight(&bounds, f64::from(1 << tile.level) * if is_short { 0.5 } else { 1.0 })
     }
 
     /// How much a tile of colours is wanted whose pixels are `cells` of the terrain wide.

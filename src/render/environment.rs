@@ -4,6 +4,7 @@ use bytemuck::Zeroable;
 use glam::{DMat3, DVec3};
 
 use super::atmosphere::{Daylight, HORIZON_TERMS, NIGHT_DEGREES, densities};
+use super::nature::Plants;
 use super::weather::Weather;
 use crate::terrain::Terrain;
 use crate::{Error, Result};
@@ -11,6 +12,9 @@ use crate::{Error, Result};
 pub const OCTAVES: usize = 11;
 pub const LONGEST_WAVE_M: f64 = 1458.0;
 const NOISE_PERIOD: f64 = 256.0;
+/// Every motion of plants and waves repeats after this.
+const CLOCK_SECONDS: f64 = 1024.0;
+const WIND_M_PER_S: DVec3 = DVec3::new(8.0, 0.0, 4.0);
 const NO_WATER_M: f32 = -1e30;
 pub const MAX_BANDS: usize = 16;
 /// As shares of the height range.
@@ -66,6 +70,14 @@ pub struct Environment {
     pub tree_line_m: Option<f64>,
     /// The colours of natural ground.
     pub palette: Palette,
+    /// Whether lit ground has forests, stones, grass and jointed rock, and water mirrors it.
+    /// [`select`](crate::Renderer::select) then draws their shadows, so the host must set its
+    /// viewport and scissor after it.
+    pub nature: bool,
+    /// The clock by which plants sway, waves run and clouds drift.
+    pub seconds: f64,
+    /// Whether [`draw_sky`](crate::Renderer::draw_sky) closes the terrain's sides, as those of a block.
+    pub block_base: bool,
 }
 
 impl Default for Environment {
@@ -82,6 +94,9 @@ impl Default for Environment {
             snow_line_m: None,
             tree_line_m: None,
             palette: Palette::default(),
+            nature: false,
+            seconds: 0.0,
+            block_base: false,
         }
     }
 }
@@ -89,6 +104,7 @@ impl Default for Environment {
 impl Environment {
     pub(super) fn check(&self) -> Result<()> {
         let sound = self.sun_azimuth_degrees.is_finite()
+            && self.seconds.is_finite()
             && self.sun_elevation_degrees.abs() <= 90.0
             && (0.0..=1e3).contains(&self.haze)
             && [self.clouds, self.mist].iter().all(|share| (0.0..=1.0).contains(share))
@@ -167,9 +183,14 @@ shared_struct! {
         /// The densities of the air and of its haze at the eye, relative to sea level.
         eye_air: [f32; 2],
         /// Where forest and snow begin, as shares of the height range.
-lines: [f32; 2],
-weather: Weather,
+        lines: [f32; 2],
+        weather: Weather,
         drape: DrapeMap,
+        plants: Plants,
+        /// The heights of the block's foot, and of the highest summit.
+        summits_m: [f32; 2],
+        seconds: f32,
+        unused: f32,
     }
 }
 
@@ -185,12 +206,21 @@ impl EnvironmentParams {
         let share = |height_m| (exaggerated(height_m) - low_m) / (high_m - low_m);
         let usual_snow = if environment.palette == Palette::Arid { 9.0 } else { SNOW_LINE };
         let light = if daylight.is_some() { environment.lit_by() } else { *environment };
+        let [[_, foot_m, _], [east_m, top_m, south_m]] = terrain.bounds_m();
         let mut params = Self {
             lines: [
                 environment.tree_line_m.map_or(TREE_LINE, share),
                 environment.snow_line_m.map_or(usual_snow, share),
             ],
-            weather: Weather::new(terrain, [environment.clouds, environment.mist], range_m, eye),
+            weather: Weather::new(
+                terrain,
+                [environment.clouds, environment.mist],
+                range_m,
+                eye - WIND_M_PER_S * environment.seconds,
+            ),
+            summits_m: [foot_m - 0.1 * (top_m - foot_m) - 0.005 * east_m.min(south_m), top_m]
+                .map(|it| it as f32),
+            seconds: environment.seconds.rem_euclid(CLOCK_SECONDS) as f32,
             to_sun: light.to_sun().as_vec3().into(),
             haze: environment.haze as f32,
             water_level_m: environment.water_level_m.map_or(NO_WATER_M, exaggerated),
@@ -227,4 +257,12 @@ pub fn noise_origin(octave: usize, eye: DVec3) -> [f32; 4] {
     let per_metre = 3_f64.powi(octave as i32) / LONGEST_WAVE_M;
     let point = if octave % 2 == 1 { turn * eye } else { eye } * per_metre + 17.31 * octave as f64;
     point.rem_euclid(DVec3::splat(NOISE_PERIOD)).extend(per_metre).as_vec4().into()
+}
+
+/// The level that gives a point its large shadows and its cover, wherever a finer one is shaded.
+pub fn broad_level(terrain: &Terrain, environment: &Environment) -> u32 {
+    const LEAST_CELL_M: f64 = 4.0;
+    let for_cover = (LEAST_CELL_M / terrain.cell_m().y).log2().ceil() as u32;
+    let level = terrain.description().detail.max(if environment.nature { for_cover } else { 0 });
+    level.min(terrain.layout().root_level)
 }

@@ -195,9 +195,21 @@ pub fn prepare(
     world: &mut World,
     selection: &MeshSelection,
     pass: &mut DrawPass,
+    frame: &Frame,
     after: &mut After<'_>,
 ) -> Result<()> {
     let commands = recorder.commands;
+    let plants = pass.lay_out_plants(
+        recorder,
+        &world.gpu,
+        &world.environment,
+        world.quality(),
+        &world.terrain,
+    )?;
+    pass.inputs.clone_from(&selection.inputs);
+    if plants.is_some() {
+        world.flora(recorder)?.offer(&mut pass.inputs);
+    }
     pass.prepare(
         recorder,
         &world.gpu,
@@ -207,8 +219,9 @@ pub fn prepare(
         &world.terrain,
     )?;
     let texel_distance_m = pass.texel_distance_m(&world.terrain, world.quality());
-    let params =
+    let mut params =
         world.params(recorder, pass.camera.eye, texel_distance_m, pass.shading == Shading::Lit)?;
+    params.plants = plants.unwrap_or(params.plants);
     let projection = Projection::new(
         &world.terrain,
         &pass.camera,
@@ -224,6 +237,10 @@ pub fn prepare(
     recorder.finish_uploads();
     if pass.draw_depth(commands, selection) {
         after(Stage::Depth);
+    }
+    if let Some(plants) = plants {
+        pass.place_plants(recorder, plants.plot_count, frame)?;
+        after(Stage::Plants);
     }
     Ok(())
 }

@@ -12,6 +12,7 @@ mod error_spread;
 mod frame;
 mod mesh;
 mod mesh_buffers;
+mod nature;
 pub mod objects;
 mod page_image;
 #[cfg(feature = "cli")]

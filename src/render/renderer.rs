@@ -198,7 +198,14 @@ impl Renderer {
         let commands = unsafe { commands(&self.device, command_buffer) };
         let recorder = &mut Recorder::new(commands, &mut self.staging);
         frame::select(recorder, &mut self.world, &mut view.selection, &frame, &mut after)?;
-        frame::prepare(recorder, &mut self.world, &view.selection, &mut view.pass, &mut after)
+        frame::prepare(
+            recorder,
+            &mut self.world,
+            &view.selection,
+            &mut view.pass,
+            &frame,
+            &mut after,
+        )
     }
 
     /// Records the terrain's draw, as the last [`select`](Self::select) left it. The host sets the

@@ -109,6 +109,8 @@ pub struct ViewSettings {
     /// runs once a pixel, which is much faster. The host must then set its viewport and scissor
     /// after `select`. It has no effect with multisampling, ordinary depth, wireframe or contours.
     pub deferred_shading: bool,
+    /// Whether the sky is left out, so that a picture is clear around the terrain.
+    pub transparent_background: bool,
     /// Choose detail from this point, not from the eye.
     pub lod_eye: Option<[f64; 3]>,
     /// Choose detail and cull with this camera, to look at its selection from elsewhere.
@@ -129,6 +131,7 @@ impl Default for ViewSettings {
             shading: Shading::Lit,
             wireframe: false,
             deferred_shading: false,
+            transparent_background: false,
             lod_eye: None,
             frozen_camera: None,
             reuse_selection: true,

@@ -108,7 +108,7 @@ impl ShadowMap {
         commands.update(&self.uniforms, &[ObjectShadow::zeroed()]);
     }
 
-    pub(super) fn target() -> Target {
+    pub fn target() -> Target {
         Target::new(vk::Format::UNDEFINED.as_raw(), FORMAT.as_raw())
     }
 

@@ -16,4 +16,6 @@ pub enum Stage {
     Cull,
     /// The terrain's depth, for deferred shading.
     Depth,
+    /// The placing of plants and stones, and their shadows.
+    Plants,
 }

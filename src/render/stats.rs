@@ -24,6 +24,10 @@ pub struct ViewStats {
     pub draw_calls: u32,
     /// Whether the mesh's capacity made the terrain coarser than the rule asks.
     pub patch_limit_hit: bool,
+    /// The triangles of plants and stones, and of their shadows.
+    pub plant_triangles: u64,
+    /// The commands that drew those.
+    pub plant_draw_calls: u32,
 }
 
 impl DrawCounters {
@@ -33,8 +37,8 @@ impl DrawCounters {
             mesher: if is_adaptive { Mesher::Adaptive } else { Mesher::Grid },
             patches: if is_adaptive { self.selected } else { self.drawn },
             triangles: u64::from(self.drawn) * u64::from(self.index_count / 3),
-            draw_calls: 0,
             patch_limit_hit: self.limit_hit != 0,
+            ..ViewStats::default()
         }
     }
 }

@@ -49,6 +49,7 @@ impl View {
         self.pass.shading = settings.shading;
         self.pass.wireframe = settings.wireframe;
         self.pass.may_defer = settings.deferred_shading;
+        self.pass.has_sky = !settings.transparent_background;
         Ok(())
     }
 
@@ -60,7 +61,20 @@ impl View {
     /// The counts of the newest selection in a frame numbered below `first_unfinished`; for CPU
     /// selection, of the newest of all.
     pub fn stats(&self, first_unfinished: u64) -> ViewStats {
-        let draw_calls = self.pass.draw_calls.load(Ordering::Relaxed);
-        ViewStats { draw_calls, ..self.selection.stats(first_unfinished) }
+        ViewStats {
+            draw_calls: self.pass.draw_calls.load(Ordering::Relaxed),
+            plant_draw_calls: self
+                .pass
+                .plant_draw_calls
+                .iter()
+                .map(|it| it.load(Ordering::Relaxed))
+                .sum(),
+            plant_triangles: self
+                .pass
+                .plants
+                .as_ref()
+                .map_or(0, |it| it.triangles(first_unfinished)),
+            ..self.selection.stats(first_unfinished)
+        }
     }
 }

@@ -6,7 +6,7 @@ use crate::terrain::Terrain;
 
 /// The longest wave of the clouds' noise, and the number of them after which it repeats.
 const CLOUD_WAVE_M: f64 = 3600.0;
-const PERIOD: f64 = 256.0;
+const PERIOD: f64 = 2048.0;
 
 shared_struct! {
     pub struct Weather {

@@ -11,6 +11,7 @@ use super::colors::ColorTextures;
 use super::demand::ViewDemand;
 use super::drape::{self, DrapeStream};
 use super::environment::EnvironmentParams;
+use super::nature::FloraImages;
 use super::passes::light::LightPass;
 use super::passes::sky::SkyTable;
 use super::payload::{Payload, TerrainLoader};
@@ -40,6 +41,8 @@ pub struct World {
     atlas: Atlas,
     textures: ColorTextures,
     sky: SkyTable,
+    /// Made when a view first has plants.
+    flora: Option<FloraImages>,
     samplers: Samplers,
     _samplers: [Owned<vk::Sampler>; 2],
     pub gpu: Arc<Gpu>,
@@ -92,11 +95,13 @@ impl World {
         let mut inputs = Inputs::default();
         atlas.offer(&mut inputs, description, table, &samplers);
         textures.offer(&mut inputs, &colors);
-        // Without a drape, any images of the right kinds stand in for its own.
+        // Without a drape, plants or deferred shading, any images of the right kinds stand in for theirs.
         inputs
             .sampled(slot::SKY_TABLE, &sky.image, samplers.linear)
             .sampled(slot::DRAPE_PAGES, &atlas.pages, samplers.nearest)
             .sampled(slot::DRAPE_ATLAS, &sky.image, samplers.linear)
+            .sampled(slot::PLANT_SHADOW_MAP, &sky.image, samplers.nearest)
+            .sampled(slot::TERRAIN_DEPTH, &sky.image, samplers.nearest)
             .constant(constant::DRAPE_PAGE_SPAN, 0_u32);
         drape.iter().for_each(|drape| drape.offer(&mut inputs, &samplers));
         Ok(Self {
@@ -116,6 +121,7 @@ impl World {
             atlas,
             textures,
             sky,
+            flora: None,
         })
     }
 
@@ -258,6 +264,11 @@ impl World {
             resident.set_host_tile(resident.page(tile).slot(), lines, loaded);
         }
         Ok(())
+    }
+
+    pub fn flora(&mut self, recorder: &mut Recorder<'_>) -> Result<&FloraImages> {
+        let flora = self.flora.take().map_or_else(|| FloraImages::new(&self.gpu, recorder), Ok)?;
+        Ok(self.flora.insert(flora))
     }
 
     /// What shading needs to know from `eye`. Only a lit pass needs the sky.

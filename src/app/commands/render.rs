@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use crate::app::film::Film;
 use crate::app::input::InputArgs;
 use crate::app::view_args::{MESHERS, ViewArgs, name_of};
-use crate::app::{camera_path, console, frame_files, load, setting_out};
+use crate::app::{camera_path, console, frame_files, setting_out};
 use crate::store::refuse_overwriting;
 use crate::{
     Camera, Error, FrameReport, Headless, HeadlessDevice, HeadlessOptions, Mesher, ObjectScene,
@@ -66,8 +66,8 @@ pub fn run(args: &Args) -> Result<()> {
         None => check_outputs(args, [None].into_iter())?,
     }
     let film = is_film.then(|| Film::start(&args.output, args.view.size)).transpose()?;
-    let terrain = load::terrain(&args.input, args.view.patch_size)?;
     let args = &mut args.clone();
+    let terrain = setting_out::terrain(&mut args.view, &args.input, false)?;
     setting_out::add_sea(&mut args.view, &args.input, &terrain);
     let shots = match flight {
         Some(shots) => shots,
@@ -170,6 +170,7 @@ fn shoot(
             "budget_limit_hit": streaming.budget_limit_hit, "patch_size": layout.patch_cells(),
             "nodes": layout.node_count(), "levels": layout.root_level + 1,
             "eye": camera.eye(), "look_at": camera_path::look_at(&camera), "frames": shots.len(),
+            "plant_triangles": stats.plant_triangles, "plant_draw_calls": stats.plant_draw_calls,
         });
         still
             .objects

@@ -36,7 +36,7 @@ pub struct ObjectArgs {
     pub rocks: f64,
     /// Draw no objects, whatever the scene asks for
     #[arg(long, conflicts_with_all = ["objects", "trees", "rocks"], help_heading = OBJECTS)]
-    no_objects: bool,
+    pub no_objects: bool,
     /// Draw every original that is in the frustum, and no proxy
     #[arg(long, help_heading = OBJECTS)]
     pub no_hlod: bool,

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::args::{ReadScene, Scene};
-use crate::app::{cache, load, setting_out};
+use crate::app::{cache, setting_out};
 use crate::{Camera, GroundColors, Result, Terrain};
 
 const POLL: Duration = Duration::from_millis(300);
@@ -131,7 +131,7 @@ fn stamps(scene: &Scene) -> Stamps {
 }
 
 fn open(mut scene: Scene) -> Result<Loaded> {
-    let terrain = load::terrain(&scene.input, scene.view.patch_size)?;
+    let terrain = setting_out::terrain(&mut scene.view, &scene.input, true)?;
     setting_out::add_sea(&mut scene.view, &scene.input, &terrain);
     Ok(Loaded {
         surface: scene.view.surface.load(&terrain)?,

@@ -11,6 +11,7 @@ use self::queue::{Due, LightQueue, MAX_TILES_PER_FRAME};
 use crate::Result;
 use crate::geom::{Address, Rect};
 use crate::gpu::{Inputs, Pipelines, Recorder};
+use crate::render::environment::broad_level;
 use crate::render::{Environment, Quality, shaders};
 use crate::terrain::Terrain;
 use crate::terrain::resident::Resident;
@@ -33,11 +34,13 @@ shared_struct! {
         top_m: f32,
         sky_radius_m: f32,
         steps_per_doubling: f32,
+        reach_m: f32,
     }
 }
 
 pub struct LightPass {
     job: LightJob,
+    broad_level: u32,
     pub queue: LightQueue,
     /// The tiles that this frame lights.
     due: Vec<Due>,
@@ -52,6 +55,7 @@ impl LightPass {
     pub fn new(slots: u32, stale_per_frame: u32) -> Self {
         Self {
             job: LightJob::zeroed(),
+            broad_level: 0,
             queue: LightQueue::new(slots, stale_per_frame),
             due: Vec::with_capacity(MAX_TILES_PER_FRAME as usize),
             revision: 0,
@@ -114,7 +118,8 @@ impl LightPass {
         if is_near && job.exaggeration == self.job.exaggeration {
             job.sky_radius_m = self.job.sky_radius_m;
         }
-        if (LightJob { top_m: self.job.top_m, ..job }) != self.job {
+        let before = std::mem::replace(&mut self.broad_level, broad_level(terrain, environment));
+        if (LightJob { top_m: self.job.top_m, ..job }) != self.job || before != self.broad_level {
             self.queue.outdate_all();
         }
         self.job = job;
@@ -131,7 +136,7 @@ impl LightPass {
         let pipeline = pipelines.compute(recorder, shaders::LIGHT_COMP, inputs)?;
         for Due { tile, slot, .. } in self.due.drain(..) {
             let job = LightJob { tile: [tile.x, tile.y], level: tile.level, slot, ..self.job };
-            recorder.commands.push(&pipeline, &job);
+            recorder.commands.push(&pipeline, &job.under(self.broad_level));
             recorder.commands.dispatch([side.div_ceil(GROUP_SIDE); 2]);
         }
         Ok(())
@@ -157,7 +162,22 @@ impl LightJob {
                 Quality::Medium => 24.0,
                 Quality::High => 48.0,
             },
+            reach_m: f32::MAX,
             ..Self::zeroed()
+        }
+    }
+
+    /// A tile that is finer than the broad level looks only at what that is too coarse for.
+    fn under(self, broad_level: u32) -> Self {
+        let cells_m = |cells: u32, level| (cells << level) as f32 * self.spacing_m[1];
+        if self.level >= broad_level {
+            return self;
+        }
+        Self {
+            reach_m: cells_m(3, broad_level),
+            sky_radius_m: cells_m(10, self.level),
+            steps_per_doubling: self.steps_per_doubling / 4.0,
+            ..self
         }
     }
 

@@ -17,6 +17,12 @@ pub fn state(target: Target, reversed: bool) -> Graphics {
     )
 }
 
+/// The sides of the block are drawn over the sky, and like it write no depth.
+pub fn edge_state(target: Target, reversed: bool) -> Graphics {
+    let (vertex, fragment) = (shaders::EDGE_VERT, shaders::EDGE_FRAG);
+    Graphics { vertex, fragment, cull_back_faces: true, ..state(target, reversed) }
+}
+
 /// The table of the sky's light, for one elevation of the sun.
 pub struct SkyTable {
     pub image: Image,

@@ -13,7 +13,7 @@ use super::{interrupt, objects, streaming, sweep, variant};
 use crate::app::timings::earlier::Earlier;
 use crate::app::timings::results::Results;
 use crate::app::timings::{self, trace};
-use crate::app::{console, load};
+use crate::app::{console, setting_out};
 use crate::headless::HeadlessDevice;
 use crate::store::{cannot_write, refuse_overwriting};
 use crate::{Error, Result, Shading, Terrain};
@@ -42,7 +42,7 @@ pub fn run(
     }
     let earlier = args.compare.as_deref().map(Earlier::read).transpose()?;
     check_outputs(&args)?;
-    let terrain = load::terrain(&args.input, args.view.patch_size)?;
+    let terrain = setting_out::terrain(&mut args.view, &args.input, false)?;
     interrupt::listen();
     let (mut results, outcome) = args.view.with_device(|context| {
         let mut results = Results::new(context, &terrain, &args.input, &args.view, flags)?;
