@@ -4,7 +4,7 @@
 #include "plant_pixel.glsl"
 
 void main() {
-    vec4 card = texture(plant_cards, on_card.xyz, -0.4);
+    vec4 card = QUALITY < 2 ? textureLod(plant_cards, on_card.xyz, round(textureQueryLod(plant_cards, on_card.xy).y - 0.4)) : texture(plant_cards, on_card.xyz, -0.4);
     if (card.a < 0.5 || dither() >= kept.a) {
         discard;
     }

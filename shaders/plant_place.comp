@@ -107,10 +107,10 @@ void main() {
     Growth growth = kind == TREES ? tree(material.cover, luck, looks) : kind == STONES ? stone(material.cover, luck, looks) : tuft(material, luck, looks);
 
     // Each shrinks away at a distance of its own. Few tufts are left at theirs.
-    float reach_m = min(layer.range_m, growth.height_m * environment.plants.reach_per_m) * (0.75 + 0.25 * place.z);
+    float reach_m = min(layer.range_m, growth.height_m * environment.plants.reach_per_m) * (0.5 + 0.5 * place.z * place.z);
     reach_m = kind == GRASS ? layer.range_m * min(0.22 * inversesqrt(place.z + 0.002), 1.0) : reach_m;
     float height_m = growth.height_m * smoothstep(1.0, 0.6, distance_m / reach_m);
-    float mesh_reach_m = min(growth.height_m * environment.plants.mesh_reach_per_m * (growth.model >= STONE ? 14.0 : growth.model == BUSH ? 5.0 : 1.0), 160.0);
+    float mesh_reach_m = min(growth.height_m * environment.plants.mesh_reach_per_m * (growth.model >= STONE ? 14.0 : growth.model == BUSH ? 5.0 : 1.0), 160.0) * 0.75;
     float mesh_share = kind == GRASS ? 1.0 : clamp(4.0 * (1.0 - distance_m / mesh_reach_m), 0.0, 1.0);
 
     uint uses = plots[plot].uses;

@@ -11,7 +11,7 @@
 layout(binding = 44) uniform sampler2DArray plant_cards;
 
 void main() {
-    vec4 card = texture(plant_cards, on_card.xyz);
+    vec4 card = textureLod(plant_cards, on_card.xyz, round(on_card.w));
     if (card.a < 0.5 || abs(facing.x) > 1.0) {
         discard;
     }

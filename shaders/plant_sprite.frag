@@ -1,13 +1,14 @@
 #version 450
 // A sprite, lit as the crown that its depths describe.
 
+#define IS_SPRITE
 #include "plant_pixel.glsl"
 
 layout(location = 7) flat in vec4 depth_m;
 
 void main() {
     float layer = floor(on_card.z + 0.3 + 0.4 * other_dither());
-    vec4 card = textureLod(plant_cards, vec3(on_card.xy, layer), depth_m.w);
+    vec4 card = textureLod(plant_cards, vec3(on_card.xy, layer), QUALITY < 2 ? round(depth_m.w) : depth_m.w);
     if (card.a < 0.5 || dither() < kept.a) {
         discard;
     }

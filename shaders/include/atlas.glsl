@@ -57,6 +57,10 @@ ivec2 slot_place(int slot, int columns_log2) {
 // The atlas texel of a tile's first sample.
 ivec2 slot_origin(int slot) { return slot_place(slot, ATLAS_COLUMNS_LOG2) * (TILE_CELLS + 1); }
 
+// A point of a tile, for a sampler that counts in texels. The sum is exact, so what is read does not
+// depend on the tile's slot.
+vec2 atlas_texel(vec2 origin, vec2 within) { return origin + roundEven(within * 256.0) / 256.0; }
+
 // A node's column and row among those of its tile.
 ivec2 node_in_tile(ivec2 node) { return node & ((1 << TILE_NODES_LOG2) - 1); }
 

@@ -84,9 +84,9 @@ vec4 drape_texel(vec2 from_anchor_px, inout int level, out float fade) {
         uint page = page_in(drape_pages, DRAPE_PAGE_SPAN, level, tile);
         if (page_fade(page) > 0 || level >= environment.drape.root_level) {
             vec2 within = clamp(vec2(whole - tile * SIDE) + rest, 0.0, float(SIDE));
-            vec2 texel = vec2(slot_place(page_slot(page), environment.drape.columns_log2) * (SIDE + 2) + 1) + within;
+            vec2 texel = atlas_texel(vec2(slot_place(page_slot(page), environment.drape.columns_log2) * (SIDE + 2) + 1), within);
             fade = float(page_fade(page)) / float(FULL);
-            return textureLod(drape_atlas, texel / vec2(textureSize(drape_atlas, 0)), 0.0);
+            return textureLod(drape_atlas, texel, 0.0);
         }
     }
 }

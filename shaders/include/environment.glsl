@@ -40,6 +40,7 @@ struct Plants {
     vec4 models[8];
     vec4 sun_axes[3];
     vec4 cascades[3];
+    vec4 shadow_size;
     uint plot_count;
     uint capacity;
     float reach_per_m;

@@ -22,8 +22,9 @@ layout(constant_id = 33) const int SHORT_LEVELS = 0;
 // A point in the atlas.
 struct Spot {
     vec2 texel;
-    // The first sample of the cell that it lies in.
-    vec2 cell;
+    // The first sample of the cell that it lies in, and the way from there.
+    ivec2 cell;
+    vec2 within;
     int level;
     float fade;
 };
@@ -49,16 +50,14 @@ Spot spot_at(int level, uint shunned) {
         uint page = page_of(level, tile);
         if ((page_fade(page) > 0 && (page & shunned) == 0) || level >= ROOT_LEVEL) {
             vec2 within = clamp(vec2(whole - (tile << TILE_LOG2)) + rest, 0.0, float(TILE_CELLS));
-            vec2 origin = vec2(slot_origin(page_slot(page)));
-            vec2 cell = origin + min(floor(within), float(TILE_CELLS - 1));
-            return Spot(origin + within, cell, level, float(page_fade(page)) / float(FULL));
+            ivec2 origin = slot_origin(page_slot(page));
+            vec2 cell = min(floor(within), float(TILE_CELLS - 1));
+            return Spot(atlas_texel(vec2(origin) + 0.5, within), origin + ivec2(cell), within - cell, level, float(page_fade(page)) / float(FULL));
         }
     }
 }
 
-vec4 read_spot(sampler2D atlas, Spot spot) {
-    return textureLod(atlas, (spot.texel + 0.5) / vec2(textureSize(atlas, 0)), 0.0);
-}
+vec4 read_spot(sampler2D atlas, Spot spot) { return textureLod(atlas, spot.texel, 0.0); }
 
 // Level `l` serves out to `reach * 2^l`. The fraction says how far the next one has taken over.
 float shading_level(float distance_m, float texel_distance_m, int top) {
@@ -70,7 +69,7 @@ vec3 normal_of(vec2 slope) {
     return normalize(vec3(-slope.x * params.exaggeration, 1.0, -slope.y * params.exaggeration));
 }
 
-float height_at(Spot spot) { return cell_height_m(cell_corners_m(ivec2(spot.cell)), spot.texel - spot.cell); }
+float height_at(Spot spot) { return cell_height_m(cell_corners_m(spot.cell), spot.within); }
 
 struct Ground {
     // The source under the pixel, wherever the mesh runs: its height, and the point less the eye.

@@ -30,7 +30,7 @@ vec3 foliage(float conifers) {
 
 // 1 where the ground under trees is the forest's floor, and 0 where it is painted as their crowns.
 float tree_presence(float distance_m) {
-    return smoothstep(0.65, 0.25, distance_m / environment.plants.layers[0].range_m);
+    return smoothstep(0.52, 0.18, distance_m / environment.plants.layers[0].range_m);
 }
 
 // Folding noise at its zero turns it into crests, which are rounded just enough not to show as lines.

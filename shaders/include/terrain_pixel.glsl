@@ -7,9 +7,9 @@
 
 layout(constant_id = 22) const bool IS_ADAPTIVE = false;
 
-// For plain shading, the first and last sample of its tile in the slope atlas.
+// For plain shading, the first sample of its tile in the slope atlas, and the tile's cells.
 layout(location = 2) flat in vec4 slope_bounds;
-// For plain shading, the eye's place in that atlas and its texels to a sample. Then the square's tag.
+// For plain shading, the eye's place in that tile and its texels to a sample. Then the square's tag.
 layout(location = 3) flat in vec4 square;
 
 uint square_tag() { return uint(square.w) << TAG_LEVEL_SHIFT; }

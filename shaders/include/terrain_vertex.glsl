@@ -28,6 +28,6 @@ void map_slopes(int level, ivec2 inside, int slot) {
     vec2 origin = vec2(slot_origin(slot)) + 0.5;
     vec2 cells = min(vec2(params.last - corner) * scale, float(TILE_CELLS));
     vec2 eye = vec2(projection.eye.anchor - corner) + projection.eye.offset_m / params.spacing_m;
-    slope_bounds = vec4(origin, origin + cells);
-    square.xyz = vec3(origin + eye * scale, scale);
+    slope_bounds = vec4(origin, cells);
+    square.xyz = vec3(eye * scale, scale);
 }

@@ -3,38 +3,53 @@
 use std::io::{self, Write};
 use std::path::Path;
 
+use glam::Vec4;
 use image::imageops::FilterType;
 
 use crate::store::{cannot_write, write_bytes, write_whole};
 use crate::terrain::color::Encoding;
 use crate::{Error, Mesh, Picture, Result};
 
-/// An opaque sRGB image. `image` cannot write the chunk that says so.
-pub fn png_bytes([width, height]: [u32; 2], pixels: &[[u8; 4]]) -> Result<Vec<u8>> {
+/// An sRGB image. `image` cannot write the chunk that says so.
+pub fn png_bytes(
+    [width, height]: [u32; 2],
+    pixels: &[[u8; 4]],
+    has_alpha: bool,
+) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     let mut encoder = png::Encoder::new(&mut bytes, width, height);
-    encoder.set_color(png::ColorType::Rgb);
+    encoder.set_color(if has_alpha { png::ColorType::Rgba } else { png::ColorType::Rgb });
     encoder.set_compression(png::Compression::Fast);
     encoder.set_source_srgb(png::SrgbRenderingIntent::Perceptual);
-    let rgb: Vec<[u8; 3]> =
-        pixels.iter().map(|&[red, green, blue, _]| [red, green, blue]).collect();
-    let written =
-        encoder.write_header().and_then(|mut writer| writer.write_image_data(rgb.as_flattened()));
+    let values: Vec<u8> =
+        pixels.iter().flat_map(|it| &it[..3 + usize::from(has_alpha)]).copied().collect();
+    let written = encoder.write_header().and_then(|mut writer| writer.write_image_data(&values));
     written.map_err(|cause| Error::data(format!("cannot encode a PNG: {cause}")))?;
     Ok(bytes)
 }
 
-pub fn resampled(picture: Picture, size_px: [u32; 2]) -> Vec<[u8; 4]> {
-    if picture.size == size_px {
-        picture
-    } else {
-        picture.filtered(size_px, Encoding::Srgb, FilterType::Triangle)
+/// An edge is mixed with the black of a clear background, in sRGB by multisampling and in light by
+/// the filter. That is taken out again.
+pub fn resampled(mut picture: Picture, size_px: [u32; 2]) -> Vec<[u8; 4]> {
+    let is_filtered = picture.size != size_px;
+    if is_filtered {
+        picture = picture.filtered(size_px, Encoding::Srgb, FilterType::Triangle);
     }
-    .pixels
+    let mixed_in = if is_filtered { Encoding::Srgb } else { Encoding::Linear };
+    for pixel in picture.pixels.iter_mut().filter(|it| (1..255).contains(&it[3])) {
+        let color = mixed_in.decode(*pixel);
+        *pixel = mixed_in.encode((color / color.w).min(Vec4::ONE).with_w(color.w));
+    }
+    picture.pixels
 }
 
-pub fn write_png(path: &Path, size_px: [u32; 2], pixels: &[[u8; 4]]) -> Result<()> {
-    write_bytes(path, &png_bytes(size_px, pixels)?)
+pub fn write_png(
+    path: &Path,
+    size_px: [u32; 2],
+    pixels: &[[u8; 4]],
+    has_alpha: bool,
+) -> Result<()> {
+    write_bytes(path, &png_bytes(size_px, pixels, has_alpha)?)
 }
 
 /// PFM stores the bottom row first, and a negative scale means little-endian.

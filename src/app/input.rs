@@ -204,6 +204,17 @@ impl InputArgs {
         )
     }
 
+    /// What tells one generated terrain from another, in short.
+    pub fn generated_name(&self) -> String {
+        let preset = PRESETS.iter().find(|it| it.1 == self.recipe().preset).map_or("", |it| it.0);
+        match self.terrain_size.unwrap_or(TerrainSize::Samples([2049; 2])) {
+            TerrainSize::Samples([width, height]) => {
+                format!("{preset} {} {width}x{height}", self.seed())
+            }
+            TerrainSize::Endless => format!("{preset} {} endless", self.seed()),
+        }
+    }
+
     pub fn is_endless(&self) -> bool {
         self.terrain_size == Some(TerrainSize::Endless) && self.terrain_paths().is_empty()
     }

@@ -5,6 +5,7 @@ mod camera_path;
 mod cli;
 mod commands;
 mod console;
+mod coordinate;
 mod device;
 mod film;
 mod flags;

@@ -12,6 +12,8 @@ const SEA_LEVEL_M: f64 = 0.25;
 
 /// Nature invents relief until the cells are no wider than this.
 const NATURE_CELL_M: f64 = 0.5;
+/// A terrain that is narrower than this, or whose cells are wider, has no nature unless it is asked for.
+const NATURE_SCALE_M: f64 = 200.0;
 
 /// Loads the terrain, and settles whether the view has nature. Unasked, the viewer and the built-in
 /// scene have it, where it would not stand among the user's own colours or objects.
@@ -22,7 +24,8 @@ pub fn terrain(view: &mut ViewArgs, input: &InputArgs, is_viewer: bool) -> Resul
         && !view.objects.no_objects
         && !view.objects.asks_for_objects();
     let is_lit = view.shading.is_none_or(|it| it == Shading::Lit);
-    let is_usual = is_viewer || input.inputs.is_empty() && is_lit;
+    let is_to_scale = plain.spacing_m()[1] <= NATURE_SCALE_M && plain.home_m()[0] >= NATURE_SCALE_M;
+    let is_usual = is_to_scale && (is_viewer || input.inputs.is_empty() && is_lit);
     let has_nature = *view.nature.get_or_insert(is_usual && is_bare);
     let is_adaptive = view.lod == Rule::Error
         && view.mesher != Some(Mesher::Grid)

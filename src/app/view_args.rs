@@ -135,6 +135,9 @@ pub struct ViewArgs {
     /// Share of the sky that clouds cover, from 0 to 1 [default: 0.3 with nature, else 0]
     #[arg(long, value_name = "SHARE", value_parser = within(0.0, 1.0), allow_hyphen_values = true, help_heading = PICTURE)]
     pub clouds: Option<f64>,
+    /// The seconds for which wind has moved clouds, waves and plants. It runs on through a path
+    #[arg(long, value_name = "S", default_value_t = 0.0, value_parser = within(0.0, 1e9), allow_hyphen_values = true, help_heading = PICTURE)]
+    pub clock: f64,
     /// How far mist fills the valleys, from 0 to 1
     #[arg(long, value_name = "SHARE", default_value_t = 0.0, value_parser = within(0.0, 1.0), allow_hyphen_values = true, help_heading = PICTURE)]
     pub mist: f64,
@@ -273,7 +276,7 @@ impl ViewArgs {
         environment.quality = self.quality;
         (environment.nature, environment.block_base) = (self.nature == Some(true), self.edge);
         environment.clouds = self.clouds.unwrap_or(if environment.nature { 0.3 } else { 0.0 });
-        environment.mist = self.mist;
+        (environment.mist, environment.seconds) = (self.mist, self.clock);
         (environment.snow_line_m, environment.tree_line_m) = (self.snow_line, self.tree_line);
         environment.palette = self.palette;
         environment

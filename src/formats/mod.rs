@@ -14,7 +14,7 @@ mod fault;
 mod folder;
 mod foreign;
 mod gdal_xml;
-mod geo;
+pub mod geo;
 mod hgt;
 mod layers;
 mod mosaic;

@@ -198,3 +198,15 @@ pub fn sampler(
     // SAFETY: the description is complete and needs no feature.
     Owned::new(gpu, unsafe { gpu.device.create_sampler(&info, None) })
 }
+
+/// A sampler that filters, and takes places in texels.
+pub fn texel_sampler(gpu: &Arc<Gpu>) -> Result<Owned<vk::Sampler>> {
+    let info = vk::SamplerCreateInfo::default()
+        .mag_filter(vk::Filter::LINEAR)
+        .min_filter(vk::Filter::LINEAR)
+        .address_mode_u(vk::SamplerAddressMode::CLAMP_TO_EDGE)
+        .address_mode_v(vk::SamplerAddressMode::CLAMP_TO_EDGE)
+        .unnormalized_coordinates(true);
+    // SAFETY: the description is complete and needs no feature.
+    Owned::new(gpu, unsafe { gpu.device.create_sampler(&info, None) })
+}

@@ -22,7 +22,7 @@ pub use buffer::{Buffer, BufferPlace};
 pub use commands::{Commands, ImageState, Region, Usage};
 pub use device::{GetInstanceProcAddr, Gpu, HostDevice, VkResultExt};
 pub use gpu_allocator::MemoryLocation;
-pub use image::{Image, RawImage, image_view, sampler};
+pub use image::{Image, RawImage, image_view, sampler, texel_sampler};
 pub use inputs::{Constant, Inputs, SampledSlot, StorageSlot, UniformSlot, WrittenSlot};
 pub use lent::Device;
 pub use owned::Owned;

@@ -220,6 +220,17 @@ impl Headless {
         }
     }
 
+    /// Has the next settled picture be that of a new renderer, without loading or lighting tiles again.
+    /// It holds unless a budget is hit. Objects have a memory of their own, so they start anew.
+    #[cfg(feature = "cli")]
+    pub(crate) fn restart(&mut self, objects: Option<&ObjectScene>) -> Result<()> {
+        self.frames.finish()?;
+        self.renderer.world.restart();
+        self.objects = None;
+        self.objects = objects.map(|it| it.stage(&self.context.device, &self.view)).transpose()?;
+        Ok(())
+    }
+
     /// A failed load of the terrain or of the objects.
     pub(crate) fn take_load_error(&mut self) -> Option<Error> {
         self.renderer.take_load_error().or_else(|| self.objects.as_mut()?.0.take_load_error())

@@ -20,7 +20,8 @@ const MAX_SLOTS: u64 = 1 << 15;
 
 pub struct Samplers {
     pub nearest: vk::Sampler,
-    pub linear: vk::Sampler,
+    /// It filters, and takes places in texels.
+    pub by_texel: vk::Sampler,
 }
 
 /// As many slots of `side` texels as the budget holds, and no more than there are tiles.
@@ -106,9 +107,9 @@ impl Atlas {
             .storage(slot::NODES, &self.nodes)
             .sampled(slot::HEIGHT_ATLAS, &self.heights.image, samplers.nearest)
             .sampled(slot::BOUNDS_ATLAS, &self.bounds.image, samplers.nearest)
-            .sampled(slot::SLOPE_ATLAS, &self.slopes.image, samplers.linear)
+            .sampled(slot::SLOPE_ATLAS, &self.slopes.image, samplers.by_texel)
             .sampled(slot::BLOCK_ATLAS, &self.blocks.image, samplers.nearest)
-            .sampled(slot::LIGHT_ATLAS, &self.light.image, samplers.linear)
+            .sampled(slot::LIGHT_ATLAS, &self.light.image, samplers.by_texel)
             .written(slot::LIGHT_IMAGE, &self.light.image)
             .constant(constant::PATCH_LOG2, terrain.layout.patch_log2)
             .constant(constant::TILE_LOG2, terrain.layout.tile_log2)
@@ -169,7 +170,7 @@ impl Atlas {
     pub fn offer_mask(&self, inputs: &mut Inputs, samplers: &Samplers) {
         let image = &self.mask.as_ref().unwrap_or(&self.slopes).image;
         inputs
-            .sampled(slot::MASK_ATLAS, image, samplers.linear)
+            .sampled(slot::MASK_ATLAS, image, samplers.by_texel)
             .constant(constant::HAS_HOLES, self.mask.is_some());
     }
 }

@@ -86,7 +86,7 @@ impl DrapeStream {
     pub fn offer(&self, inputs: &mut Inputs, samplers: &Samplers) {
         inputs
             .sampled(slot::DRAPE_PAGES, &self.pages, samplers.nearest)
-            .sampled(slot::DRAPE_ATLAS, &self.pixels.image, samplers.linear)
+            .sampled(slot::DRAPE_ATLAS, &self.pixels.image, samplers.by_texel)
             .constant(constant::DRAPE_PAGE_SPAN, self.streamer.resident().table.span);
     }
 

@@ -20,7 +20,7 @@ use super::{
     Environment, GroundColors, Quality, RendererOptions, Shading, StreamStats, View, page_image,
 };
 use crate::Result;
-use crate::gpu::{Device, Gpu, Inputs, Owned, Pipelines, Recorder, sampler};
+use crate::gpu::{Device, Gpu, Inputs, Owned, Pipelines, Recorder, sampler, texel_sampler};
 use crate::stream::{StreamOptions, Streamer, Want};
 use crate::terrain::Terrain;
 use crate::terrain::resident::{MeshTile, Resident};
@@ -44,7 +44,7 @@ pub struct World {
     /// Made when a view first has plants.
     flora: Option<FloraImages>,
     samplers: Samplers,
-    _samplers: [Owned<vk::Sampler>; 2],
+    _samplers: [Owned<vk::Sampler>; 3],
     pub gpu: Arc<Gpu>,
 }
 
@@ -90,16 +90,17 @@ impl World {
         let sky = SkyTable::new(gpu)?;
 
         let clamped = |filter| sampler(gpu, filter, vk::SamplerAddressMode::CLAMP_TO_EDGE, 0.0);
-        let owned = [clamped(vk::Filter::NEAREST)?, clamped(vk::Filter::LINEAR)?];
-        let samplers = Samplers { nearest: *owned[0], linear: *owned[1] };
+        let owned =
+            [clamped(vk::Filter::NEAREST)?, texel_sampler(gpu)?, clamped(vk::Filter::LINEAR)?];
+        let samplers = Samplers { nearest: *owned[0], by_texel: *owned[1] };
         let mut inputs = Inputs::default();
         atlas.offer(&mut inputs, description, table, &samplers);
         textures.offer(&mut inputs, &colors);
         // Without a drape, plants or deferred shading, any images of the right kinds stand in for theirs.
         inputs
-            .sampled(slot::SKY_TABLE, &sky.image, samplers.linear)
+            .sampled(slot::SKY_TABLE, &sky.image, *owned[2])
             .sampled(slot::DRAPE_PAGES, &atlas.pages, samplers.nearest)
-            .sampled(slot::DRAPE_ATLAS, &sky.image, samplers.linear)
+            .sampled(slot::DRAPE_ATLAS, &sky.image, *owned[2])
             .sampled(slot::PLANT_SHADOW_MAP, &sky.image, samplers.nearest)
             .sampled(slot::TERRAIN_DEPTH, &sky.image, samplers.nearest)
             .constant(constant::DRAPE_PAGE_SPAN, 0_u32);
@@ -151,6 +152,16 @@ impl World {
         recorder.open(&self.sky.image);
         self.drape.iter().for_each(|drape| recorder.clear(&drape.pages));
         self.textures.upload(recorder, &self.colors)
+    }
+
+    /// Forgets all that earlier frames wanted, so that the next settled picture is a new renderer's,
+    /// if both stay within their budget. Tiles and their light are kept, to be shown again.
+    pub fn restart(&mut self) {
+        self.demands.clear();
+        self.drape.iter_mut().for_each(|it| it.streamer.hide_all());
+        self.streamer.hide_all();
+        let (resident, changed) = self.streamer.changes();
+        self.light.follow(resident, changed);
     }
 
     /// Returns whether any view has outgrown its demand.

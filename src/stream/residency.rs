@@ -115,6 +115,16 @@ impl Residency {
         unmet
     }
 
+    pub fn hide_all(&mut self) {
+        self.changed.clear();
+        for slot in 0..self.slots.len() {
+            let tile = self.slots[slot].tile;
+            if tile != self.resident.layout.root() {
+                self.set_fade(tile, 0);
+            }
+        }
+    }
+
     fn fade_out(&mut self, plan: &Plan, step: u32) {
         let mut leaving = std::mem::take(&mut self.leaving);
         let tiles = self.slots.iter().map(|slot| slot.tile);

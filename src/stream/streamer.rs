@@ -178,6 +178,13 @@ impl<L: TileLoader> Streamer<L> {
         Ok(has_grown)
     }
 
+    /// Hides every tile but the root. Each keeps its slot until that is needed.
+    pub fn hide_all(&mut self) {
+        self.state.residency.hide_all();
+        self.unmet = Some(Need::Geometry);
+        self.version += 1;
+    }
+
     /// Whether [`Self::revise`] has anything to do.
     pub fn is_outdated(&self) -> bool {
         self.state.revision != self.state.loader.revision()

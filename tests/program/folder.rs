@@ -59,6 +59,7 @@ impl Folder {
         let mut command = Command::new(program());
         command.current_dir(self.0.path()).args(line.split_whitespace());
         command.env("OROGEN_DEVICE", std::env::var("OROGEN_DEVICE").unwrap_or("llvmpipe".into()));
+        command.env("XDG_DATA_HOME", self.path("data"));
         command.env("XDG_CACHE_HOME", self.path("cache"));
         command
     }

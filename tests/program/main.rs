@@ -1,6 +1,7 @@
 //! The program and the examples, run as a user runs them.
 
 mod bench;
+mod descent;
 mod devices;
 mod examples;
 mod films;
@@ -9,6 +10,7 @@ mod golden;
 mod import;
 mod living;
 mod maps;
+mod nature;
 #[cfg(unix)]
 mod outputs;
 mod render;

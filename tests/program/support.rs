@@ -66,3 +66,10 @@ pub fn eventually<T>(what: &str, mut ask: impl FnMut() -> Option<T>) -> T {
         std::thread::sleep(Duration::from_millis(40));
     }
 }
+
+/// Those of a PFM file, from the top row down.
+pub fn depths(path: &Path, [width, height]: [u32; 2]) -> Vec<f32> {
+    let bytes = std::fs::read(path).unwrap();
+    let rows = bytes.as_rchunks().1.rchunks(width as usize).take(height as usize);
+    rows.flatten().map(|it| f32::from_le_bytes(*it)).collect()
+}

@@ -72,7 +72,6 @@ fn an_eye_under_the_ground_is_told_so_and_a_tiny_terrain_is_not_cut() {
     assert!(String::from_utf8_lossy(&output.stderr).contains("under the ground"));
     let small = "--spacing 0.0016 --exaggeration 0.0001 --eye 0.2,0.08,0.2 --look-at 0.2,0,0.2";
     folder.json(&format!("{line} {small} --depth a.pfm"));
-    let bytes = folder.bytes("a.pfm");
-    let depths = bytes.as_rchunks().1.iter().rev().take(32 * 18).map(|it| f32::from_le_bytes(*it));
+    let depths = depths(&folder.path("a.pfm"), [32, 18]).into_iter();
     assert!(depths.clone().all(f32::is_finite) && depths.fold(1.0, f32::min) < 0.05);
 }

@@ -261,3 +261,36 @@ fn edits_outlive_a_changed_source_and_a_lost_display() {
     session.folder.json("info dem-edited-001.orogen --verify");
     assert!(!session.log().contains("opened"));
 }
+
+#[test]
+fn bookmarks_outlive_the_viewer_and_a_saved_scene_gives_the_view_again() {
+    let (folder, file) = (Folder::new(), "data/orogen/viewer.json");
+    folder.write(file, include_bytes!("../fixtures/viewer-v1.json"));
+    let mut session = Session::start(folder, "--terrain-size 129 --no-overlay").focused();
+    session.shows(&format!("--terrain-size 129 {START}"));
+    session.xdo("key m n");
+    session.hears("went to north face", 1);
+    let flags = session.command(1);
+    assert!(flags.contains("--eye=700.000,2500.000,100.000") && flags.contains("--fov=40"));
+    session.xdo("key x u");
+    session.hears("saved orogen-scene-001.toml", 1);
+    session.shows("orogen-scene-001.toml");
+    session.xdo("key Escape");
+    session.exits(0);
+    let kept = String::from_utf8(session.folder.bytes(file)).unwrap();
+    assert!(["north face", "view 1", "gone.tif"].iter().all(|it| kept.contains(it)), "{kept}");
+}
+
+#[test]
+fn an_opened_file_is_recent_and_damaged_bookmarks_are_left_alone() {
+    let (folder, file) = (with_dem(), "data/orogen/viewer.json");
+    let mut session = Session::start(folder, "dem.tif --no-overlay").focused();
+    session.shows(&format!("dem.tif {START}"));
+    assert!(String::from_utf8(session.folder.bytes(file)).unwrap().contains("dem.tif"));
+    session.folder.write(file, "{\"bookmarks\": ");
+    session.xdo("key m");
+    session.hears("viewer.json", 1);
+    session.xdo("key Escape");
+    session.exits(0);
+    assert_eq!(session.folder.bytes(file), b"{\"bookmarks\": ");
+}

@@ -119,10 +119,15 @@ fn read_scene(arguments: &[OsString], dropped: &[PathBuf]) -> Result<viewer::Sce
             .chain(dropped.iter().map(Into::into))
             .collect(),
     };
-    let typed =
-        typed(&arguments, "render").into_iter().filter(|(name, _)| name != "path").collect();
+    let shared = |words: &[OsString]| {
+        typed(words, "render").into_iter().filter(|it| it.0 != "path").collect()
+    };
+    let (typed, given) =
+        (shared(&arguments), shared(&scene::with_scene(Cli::command(), arguments.clone())?));
     match scene::try_parse::<Cli>(arguments)?.command {
-        Command::View(viewer::Args { input, view, .. }) => Ok(viewer::Scene { input, view, typed }),
+        Command::View(viewer::Args { input, view, .. }) => {
+            Ok(viewer::Scene { input, view, typed, given })
+        }
         _ => Err(crate::Error::setting("only `view` can be loaded in the window")),
     }
 }

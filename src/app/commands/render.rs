@@ -8,12 +8,13 @@ use serde_json::{Value, json};
 
 use crate::app::film::Film;
 use crate::app::input::InputArgs;
+use crate::app::input::value::one_of;
 use crate::app::view_args::{MESHERS, ViewArgs, name_of};
 use crate::app::{camera_path, console, frame_files, setting_out};
 use crate::store::refuse_overwriting;
 use crate::{
-    Camera, Error, FrameReport, Headless, HeadlessDevice, HeadlessOptions, Mesher, ObjectScene,
-    Picture, Result, Terrain,
+    Camera, Environment, Error, FrameReport, Headless, HeadlessDevice, HeadlessOptions, Mesher,
+    ObjectScene, Picture, Result, Terrain, ViewSettings,
 };
 
 #[derive(clap::Args, Clone)]
@@ -21,6 +22,9 @@ pub struct Args {
     /// The picture to write. With --path, the frame's number is added to its name, or an .mp4 file takes all frames
     #[arg(short, long, value_name = "F.png")]
     output: PathBuf,
+    /// What lies around the terrain in a PNG
+    #[arg(long = "background", value_name = "KIND", default_value = "sky", value_parser = one_of(&[("sky", false), ("transparent", true)]), action = clap::ArgAction::Set, ignore_case = true)]
+    is_transparent: bool,
     /// Also write each pixel's distance along the view axis
     #[arg(long, value_name = "F.pfm")]
     depth: Option<PathBuf>,
@@ -49,6 +53,11 @@ pub fn run(args: &Args) -> Result<()> {
             "{}: the picture's name must end in .png, or with --path in .mp4",
             args.output.display()
         )));
+    }
+    if is_film && args.is_transparent {
+        return Err(Error::setting(
+            "an .mp4 file has no transparent background; write .png frames",
+        ));
     }
     for (path, format) in [(&args.depth, "pfm"), (&args.mesh, "ply")] {
         let ending = path.as_deref().and_then(Path::extension);
@@ -155,27 +164,32 @@ fn shoot(
     let (mut report, bar) = (Value::Null, console::progress_bar("rendering", shots.len() as u64));
     let buried = shots.iter().find_map(|(_, camera)| setting_out::buried(terrain, camera.eye()));
     buried.inspect(|it| console::warn_once(&format!("{it}.")));
+    let mut kept = None;
     for &(number, camera) in shots {
         let camera = setting_out::fitted(camera, terrain);
-        // Each frame starts afresh, so that it is the same whichever frames came before it.
-        let mut headless = new_stage(args.view.msaa, still.size_px)?;
-        headless.set_camera(camera);
-        let frame @ FrameReport { stats, .. } = draw(&mut headless)?;
-        let (streaming, layout) = (headless.renderer().stats(), terrain.layout());
-        let before = report;
-        report = json!({
-            "mesher": name_of(MESHERS, &stats.mesher),
-            "patches": stats.patches, "triangles": stats.triangles, "draw_calls": stats.draw_calls,
-            "patch_limit_hit": stats.patch_limit_hit, "resident_mib": streaming.resident_mib,
-            "budget_limit_hit": streaming.budget_limit_hit, "patch_size": layout.patch_cells(),
-            "nodes": layout.node_count(), "levels": layout.root_level + 1,
-            "eye": camera.eye(), "look_at": camera_path::look_at(&camera), "frames": shots.len(),
-            "plant_triangles": stats.plant_triangles, "plant_draw_calls": stats.plant_draw_calls,
-        });
-        still
-            .objects
-            .iter()
-            .for_each(|scene| crate::app::objects::report(scene, &frame, &mut report));
+        let mut environment = args.view.environment();
+        environment.seconds += number.unwrap_or(0) as f64 / camera_path::FRAMES_PER_SECOND;
+        let take = |mut headless: Headless| {
+            headless.set_settings(ViewSettings {
+                transparent_background: args.is_transparent,
+                ..args.view.settings(terrain)
+            })?;
+            headless.set_environment(environment)?;
+            headless.set_camera(camera);
+            draw(&mut headless).map(|frame| (headless, frame))
+        };
+        // Which tiles a full budget leaves out depends on those that came before.
+        let again = |mut it: Headless| it.restart(still.objects.as_ref()).and_then(|()| take(it));
+        let taken = kept.take().map(again).transpose()?;
+        let (mut headless, frame) =
+            match taken.filter(|it| !it.0.renderer().stats().budget_limit_hit) {
+                Some(taken) => taken,
+                None => take(new_stage(args.view.msaa, still.size_px)?)?,
+            };
+        let before = std::mem::replace(&mut report, counts(&headless, &frame, shots.len()));
+        if still.objects.is_some() || args.input.inputs.is_empty() {
+            crate::app::objects::report(still.objects.as_ref(), &frame, &mut report);
+        }
         if before["mesher"] == "grid" {
             report["mesher"] = "grid".into();
         }
@@ -186,24 +200,43 @@ fn shoot(
             frame_files::resampled(Picture::new(still.size_px, headless.read_color()?)?, size_px);
         match &mut film {
             Some(film) => film.add(&pixels)?,
-            None => frame_files::write_png(&numbered(&args.output, number), size_px, &pixels)?,
+            None => frame_files::write_png(
+                &numbered(&args.output, number),
+                size_px,
+                &pixels,
+                args.is_transparent,
+            )?,
         }
         if let Some(path) = &args.mesh {
             frame_files::write_ply(&numbered(path, number), &headless.read_mesh()?)?;
         }
+        kept = Some(headless);
         if let Some(path) = &args.depth {
-            let depths_m = if args.view.msaa > 1 || still.size_px != size_px {
-                // Each stage takes a whole memory budget.
-                drop(headless);
-                plain_depth(new_stage(1, size_px)?, camera)
-            } else {
-                headless.read_depth_m()
+            // Each stage takes a whole memory budget.
+            kept.take_if(|_| args.view.msaa > 1 || still.size_px != size_px);
+            let depths_m = match &mut kept {
+                Some(headless) => headless.read_depth_m(),
+                None => depth_alone(new_stage(1, size_px)?, camera, environment),
             };
             frame_files::write_pfm(&numbered(path, number), size_px, &depths_m?)?;
         }
         bar.inc(1);
     }
     film.map_or(Ok(()), Film::finish).map(|()| report)
+}
+
+fn counts(headless: &Headless, FrameReport { stats, .. }: &FrameReport, frames: usize) -> Value {
+    let (streaming, layout) = (headless.renderer().stats(), headless.renderer().terrain().layout());
+    let camera = headless.view().camera();
+    json!({
+        "mesher": name_of(MESHERS, &stats.mesher),
+        "patches": stats.patches, "triangles": stats.triangles, "draw_calls": stats.draw_calls,
+        "patch_limit_hit": stats.patch_limit_hit, "resident_mib": streaming.resident_mib,
+        "budget_limit_hit": streaming.budget_limit_hit, "patch_size": layout.patch_cells(),
+        "nodes": layout.node_count(), "levels": layout.root_level + 1,
+        "eye": camera.eye(), "look_at": camera_path::look_at(camera), "frames": frames,
+        "plant_triangles": stats.plant_triangles, "plant_draw_calls": stats.plant_draw_calls,
+    })
 }
 
 fn has_ending(path: &Path, ending: &str) -> bool {
@@ -227,10 +260,16 @@ fn draw(headless: &mut Headless) -> Result<FrameReport> {
     headless.draw_settled()
 }
 
-fn plain_depth(mut headless: Headless, camera: Camera) -> Result<Vec<f32>> {
+/// Only lit ground has plants.
+fn depth_alone(
+    mut headless: Headless,
+    camera: Camera,
+    environment: Environment,
+) -> Result<Vec<f32>> {
     let mut settings = *headless.view().settings();
-    settings.shading = crate::Shading::Plain;
+    settings.shading = if environment.nature { settings.shading } else { crate::Shading::Plain };
     headless.set_settings(settings)?;
+    headless.set_environment(environment)?;
     headless.set_camera(camera);
     draw(&mut headless)?;
     headless.read_depth_m()

@@ -68,6 +68,12 @@ impl ObjectArgs {
         Vec::from_iter(self.objects.clone())
     }
 
+    /// Those that the benchmark times on the built-in terrain.
+    pub fn scatter_samples(&mut self) {
+        (self.trees, self.rocks) = (120.0, 20.0);
+        self.object_error.get_or_insert(2.0);
+    }
+
     pub fn asks_for_objects(&self) -> bool {
         self.objects.is_some() || self.trees > 0.0 || self.rocks > 0.0
     }
@@ -116,7 +122,7 @@ fn warn_of_misfit(objects: &Objects, terrain: &Terrain) {
 }
 
 /// Adds the objects' counts to those of a frame, and warns of any limit that they hit.
-pub fn report(scene: &ObjectScene, frame: &FrameReport, counts: &mut Value) {
+pub fn report(scene: Option<&ObjectScene>, frame: &FrameReport, counts: &mut Value) {
     let FrameReport { objects: stats, object_streaming: streaming, .. } = frame;
     counts["object_triangles"] = stats.triangles.into();
     counts["object_shadow_triangles"] = stats.shadow_triangles.into();
@@ -132,7 +138,7 @@ pub fn report(scene: &ObjectScene, frame: &FrameReport, counts: &mut Value) {
             "warning: objects are coarser than asked for, or missing; raise --object-budget",
         );
     }
-    if stats.limit_hit {
+    if let Some(scene) = scene.filter(|_| stats.limit_hit) {
         let remedy = match scene.settings.rule {
             ObjectRule::Originals => "leave out --no-hlod, or look at fewer objects",
             ObjectRule::ScreenHeight { .. } => "raise --refine-above",

@@ -346,6 +346,9 @@ impl Thumbnail {
         let step = size[0].max(size[1]).div_ceil(Self::WIDTH_PX);
         let small = crate::Picture { size, pixels }
             .resized(size.map(|px| px.div_ceil(step)), crate::terrain::color::Encoding::Srgb);
-        Ok(Self { path: path.to_owned(), png: frame_files::png_bytes(small.size, &small.pixels)? })
+        Ok(Self {
+            path: path.to_owned(),
+            png: frame_files::png_bytes(small.size, &small.pixels, false)?,
+        })
     }
 }

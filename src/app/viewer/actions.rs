@@ -2,7 +2,7 @@
 
 use winit::window::Fullscreen;
 
-use super::command_line::render_command;
+use super::command_line::{render_command, scene_text};
 use super::display::Display;
 use super::keys::Action;
 use super::loading::Loaded;
@@ -13,6 +13,7 @@ use super::sculpt::TOOLS;
 use super::world::World;
 use crate::app::view_args::{SELECTIONS, SHADINGS, name_of};
 use crate::app::{camera_path, console, frame_files};
+use crate::store::write_bytes;
 use crate::{LodRule, Result, Selection, Shading};
 
 const KEYFRAME_SECONDS: f64 = 4.0;
@@ -50,6 +51,7 @@ impl Session {
                 world.saving.question = None
             }
             (Action::Quit, _) if self.overlay.leaving.is_some() => self.overlay.leaving = None,
+            (Action::Open, _) => self.overlay.places.ask_for_files(),
             (Action::Quit, _) if self.overlay.shows_help => self.overlay.shows_help = false,
             (Action::Quit, _) => self.leave(Leaving::Quit),
             (Action::Overlay, _) => self.overlay.is_shown ^= true,
@@ -66,9 +68,21 @@ impl Session {
                 world.apply_controls()?;
                 let (path, (size_px, pixels)) =
                     (free_name("orogen".as_ref(), &["png"]), self.display.screenshot(world)?);
-                frame_files::write_png(&path, size_px, &pixels)?;
+                frame_files::write_png(&path, size_px, &pixels, false)?;
                 return Ok(format!("saved {}", path.display()));
             }
+            (Action::SaveScene, Some(world)) => {
+                let path = free_name("orogen-scene".as_ref(), &["toml"]);
+                write_bytes(&path, scene_text(world, size_px)?.as_bytes())?;
+                let lack = if world.saving.keeper.has_new_edits() {
+                    ", without the new edits"
+                } else {
+                    ""
+                };
+                return Ok(format!("saved {}{lack}", path.display()));
+            }
+            (Action::Bookmark, Some(world)) => return self.overlay.places.add_bookmark(world),
+            (Action::NextBookmark, Some(world)) => return self.overlay.places.next_bookmark(world),
             (Action::PrintCommand, Some(world)) => {
                 console::print(render_command(world, size_px)?);
                 return Ok("printed the render command".into());

@@ -14,6 +14,7 @@ use super::args::Args;
 use super::display::Display;
 use super::faults::{self, Fault, Planned};
 use super::input::Input;
+use super::keys::Action;
 use super::loading::{Loaded, Loading};
 use super::overlay::Overlay;
 use super::playback::Playback;
@@ -168,10 +169,7 @@ impl Viewer {
         let taken = self.session.overlay.hear(&self.session.display.window, &event);
         self.input.is_sculpting = self.session.world.as_ref().is_some_and(|it| it.sculpt.is_on);
         if let Some(action) = self.input.hear(&event, taken) {
-            match self.session.act(action) {
-                Err(error) if error.kind() == ErrorKind::Device => return Err(error),
-                outcome => self.session.overlay.tell(outcome),
-            }
+            self.act(action)?;
         }
         match event {
             WindowEvent::CloseRequested => self.session.leave(Leaving::Quit),
@@ -181,6 +179,14 @@ impl Viewer {
             _ => {}
         }
         self.frames_owed = LINGER_FRAMES;
+        Ok(())
+    }
+
+    fn act(&mut self, action: Action) -> Result<()> {
+        match self.session.act(action) {
+            Err(error) if error.kind() == ErrorKind::Device => return Err(error),
+            outcome => self.session.overlay.tell(outcome),
+        }
         Ok(())
     }
 
@@ -210,14 +216,18 @@ impl Viewer {
         self.has_load_error = false;
         world.saving.guard();
         watched.into_iter().for_each(|it| self.loading.watch(it));
+        let remembered = self.session.overlay.places.show(&world);
         if self.session.world.replace(world).is_some() {
             self.session.overlay.tell(Ok(format!("opened {name}")));
         }
+        self.session.overlay.tell(remembered.map(|()| String::new()));
         Ok(())
     }
 
     /// Takes in what has been loaded, and decides when the next frame is due.
     fn plan(&mut self) -> Result<ControlFlow> {
+        self.dropped.append(&mut self.session.overlay.places.to_open);
+        self.session.overlay.places.action.take().map_or(Ok(()), |action| self.act(action))?;
         if !self.dropped.is_empty() {
             self.loading.open(std::mem::take(&mut self.dropped));
         }
@@ -254,6 +264,7 @@ impl Viewer {
         }
         let is_due = self.frames_owed > 0
             || self.input.is_moving()
+            || self.session.world.as_ref().is_some_and(World::is_windy)
             || self.wake_at.is_some_and(|at| at <= now);
         if is_counting || is_visible && is_due {
             self.request_frame()?;
@@ -289,6 +300,9 @@ impl Viewer {
             match &mut self.playback {
                 Some(playback) => playback.before_frame(&mut self.session.display.frames, world)?,
                 None => world.pilot.steer(steering, seconds, world.renderer.terrain()),
+            }
+            if world.is_windy() {
+                world.controls.environment.seconds += seconds;
             }
             if let Some(recorder) = &mut self.session.recorder {
                 recorder.follow(world.pilot.camera()?, seconds);

@@ -48,6 +48,8 @@ pub struct Scene {
     pub view: ViewArgs,
     /// What the user typed that `render` takes too, each with its flag's name.
     pub typed: Vec<(String, OsString)>,
+    /// The same, with what the scene adds.
+    pub given: Vec<(String, OsString)>,
 }
 
 impl Scene {

@@ -1,13 +1,19 @@
-//! The `render` command that gives the picture in the window.
+//! The `render` command and the scene that give the picture in the window.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
+use std::path::Path;
 
+use super::args::Scene;
 use super::world::{Controls, World};
 use crate::app::view_args::{MESHERS, PALETTES, QUALITIES, SELECTIONS, SHADINGS, name_of};
 use crate::app::{camera_path, shell};
-use crate::{LodRule, Result};
+use crate::{Error, LodRule, Result};
 
-pub fn render_command(world: &World, [width, height]: [u32; 2]) -> Result<String> {
+/// A flag and its value, which is empty for a switch that is on. `None` leaves the flag out.
+type Live = (&'static str, Option<String>);
+
+fn live_flags(world: &World, [width, height]: [u32; 2]) -> Result<Vec<Live>> {
     let Controls { settings, environment, exaggeration } = world.controls;
     let (camera, lod_eye) = (world.pilot.camera()?, settings.frozen_camera.map(|it| it.eye()));
     let point = |[x, y, z]: [f64; 3]| format!("{x:.3},{y:.3},{z:.3}");
@@ -20,7 +26,8 @@ pub fn render_command(world: &World, [width, height]: [u32; 2]) -> Result<String
     let number = |value: Option<f64>| value.map(|value| value.to_string());
     let switch = |on: bool| on.then(String::new);
     let sun = [environment.sun_azimuth_degrees, environment.sun_elevation_degrees];
-    let live = [
+    Ok(vec![
+        ("fov", number(Some(camera.fov_degrees()))),
         ("eye", Some(point(camera.eye()))),
         ("look-at", Some(point(camera_path::look_at(&camera)))),
         ("size", Some(format!("{width}x{height}"))),
@@ -45,7 +52,56 @@ pub fn render_command(world: &World, [width, height]: [u32; 2]) -> Result<String
         ("water-level", number(environment.water_level_m)),
         ("contours", number(environment.contour_interval_m)),
         ("exaggeration", number(Some(exaggeration))),
-    ];
+        ("nature", Some(if environment.nature { "on" } else { "off" }.into())),
+        ("detail", Some(world.terrain().description().detail.to_string())),
+        ("clock", number(Some(environment.seconds))),
+    ])
+}
+
+/// A scene in the current folder, whose paths are relative if they lie in that.
+pub fn scene_text(world: &World, size_px: [u32; 2]) -> Result<String> {
+    let (live, Scene { input, view, given, .. }) = (live_flags(world, size_px)?, &world.scene);
+    let (here, files) = (
+        std::env::current_dir().unwrap_or_default(),
+        [view.files(), Vec::from_iter(input.edits.clone())].concat(),
+    );
+    let path_text = |path: &Path| {
+        let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let text = path
+            .strip_prefix(&here)
+            .unwrap_or(&path)
+            .to_str()
+            .map(|it| if it.is_empty() { "." } else { it }.to_owned());
+        text.ok_or_else(|| Error::file(&path, "has a name that a scene cannot hold"))
+    };
+    let mut keys: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for path in input.terrain_paths() {
+        keys.entry("inputs").or_default().push(path_text(&path)?);
+    }
+    let is_kept = |flag: &str| {
+        !["inputs", "scene-input"].contains(&flag) && live.iter().all(|it| it.0 != flag)
+    };
+    for (flag, word) in given.iter().filter(|it| is_kept(&it.0)) {
+        let word = word.to_string_lossy();
+        let value = word.split_once('=').map_or("", |it| it.1);
+        let is_path = files.iter().any(|it| it.as_os_str() == value);
+        keys.entry(flag).or_default().push(if is_path {
+            path_text(value.as_ref())?
+        } else {
+            value.into()
+        });
+    }
+    keys.extend(live.iter().filter_map(|(flag, value)| Some((*flag, vec![value.clone()?]))));
+    let line = |(key, values): (&&str, &Vec<String>)| match &values[..] {
+        [only] if only.is_empty() => format!("{key} = true\n"),
+        [only] => format!("{key} = {}\n", serde_json::json!(only)),
+        _ => format!("{key} = {}\n", serde_json::json!(values)),
+    };
+    Ok(keys.iter().map(line).collect())
+}
+
+pub fn render_command(world: &World, size_px: [u32; 2]) -> Result<String> {
+    let live = live_flags(world, size_px)?;
     let mut words: Vec<OsString> = vec!["render".into()];
     let kept =
         world.scene.typed.iter().filter(|(flag, _)| live.iter().all(|(name, _)| name != flag));

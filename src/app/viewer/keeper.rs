@@ -26,6 +26,7 @@ pub struct Keeper {
     densities: [f64; 2],
     /// Every file that was read.
     sources: Vec<PathBuf>,
+    first_revision: u64,
     state: Arc<Mutex<State>>,
 }
 
@@ -43,13 +44,25 @@ impl Keeper {
         let state = State { revision: terrain.revision(), written: Vec::new(), share: 0.0, camera };
         let densities = [scene.view.objects.trees, scene.view.objects.rocks];
         let (input, sources) = (scene.input.clone(), scene.files());
-        Self { terrain: terrain.clone(), input, densities, sources, state: Arc::new(state.into()) }
+        Self {
+            terrain: terrain.clone(),
+            input,
+            densities,
+            sources,
+            first_revision: terrain.revision(),
+            state: Arc::new(state.into()),
+        }
     }
 
     pub fn is_unsaved(&self) -> bool {
         let state = self.state.lock();
         let is_as_opened = || Edited::of(&self.terrain).is_ok_and(|it| it.leaves().is_empty());
         state.revision != self.terrain.revision() && !(state.written.is_empty() && is_as_opened())
+    }
+
+    /// Whether it has been edited since it was opened.
+    pub fn has_new_edits(&self) -> bool {
+        self.first_revision != self.terrain.revision()
     }
 
     pub fn has_written(&self, files: &[Stamp]) -> bool {

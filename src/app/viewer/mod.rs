@@ -10,6 +10,7 @@ mod input;
 mod keeper;
 mod keys;
 mod loading;
+mod memory;
 mod names;
 mod overlay;
 mod pilot;

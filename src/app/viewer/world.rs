@@ -32,6 +32,8 @@ pub struct World {
     pub scene: Scene,
     pub sculpt: Sculpt,
     pub saving: Saving,
+    /// Whether the clock runs, which takes a frame for each moment.
+    pub has_wind: bool,
 }
 
 impl World {
@@ -59,7 +61,21 @@ impl World {
         let mut sculpt = Sculpt::new(&terrain);
         sculpt.is_on = before.is_some_and(|it| it.sculpt.is_on);
         let saving = Saving::new(Keeper::new(&terrain, &scene, camera));
-        Ok(Self { objects, view, renderer, pilot, controls, initial, home, scene, sculpt, saving })
+        let has_wind =
+            before.map_or(environment.nature && !device.gpu().software, |it| it.has_wind);
+        Ok(Self {
+            objects,
+            view,
+            renderer,
+            pilot,
+            controls,
+            initial,
+            home,
+            scene,
+            sculpt,
+            saving,
+            has_wind,
+        })
     }
 
     pub fn terrain(&self) -> &Terrain {
@@ -75,6 +91,10 @@ impl World {
         !self.renderer.stats().idle
             || self.saving.is_busy()
             || self.objects().is_some_and(|(it, _)| !it.stats().idle)
+    }
+
+    pub fn is_windy(&self) -> bool {
+        self.has_wind && self.controls.settings.shading == crate::Shading::Lit
     }
 
     pub fn is_settled(&self) -> bool {

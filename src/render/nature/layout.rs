@@ -45,6 +45,8 @@ shared_struct! {
         sun_axes: [[f32; 4]; 3],
         /// Each ball's centre from the eye in those axes, and one over its radius.
         cascades: [[f32; 4]; 3],
+        /// The width and the height of the three maps together.
+        shadow_size: [f32; 4],
         plot_count: u32,
         capacity: u32,
         /// How far a metre of a plant's height takes it, and its mesh.
@@ -106,6 +108,7 @@ impl Plants {
             sun_axes: axes
                 .map(|axis| axis.extend(axis.dot(camera.eye).rem_euclid(256.0)).as_vec4().into()),
             cascades: CASCADES.map(cascade),
+            shadow_size: [3, 1, 0, 0].map(|maps| (maps * shadow_side(quality)) as f32),
             plot_count,
             capacity: (seen as u32).next_power_of_two().min(MAX_PLANTS),
             reach_per_m: (focal_px / LEAST_PX) as f32,

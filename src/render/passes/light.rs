@@ -104,6 +104,7 @@ impl LightPass {
         for due in self.due.iter().filter(|due| due.was_unlit) {
             resident.table.set(due.tile, resident.page(due.tile).unlit(false));
         }
+        self.due.retain(|due| self.queue.claim(due, resident));
     }
 
     pub fn has_chosen(&self) -> bool {

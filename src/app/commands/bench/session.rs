@@ -25,6 +25,11 @@ pub fn run(
     show: impl FnOnce(&Results) -> Result<()>,
 ) -> Result<()> {
     let shading = *args.view.shading.get_or_insert(Shading::Plain);
+    let objects = &args.view.objects;
+    let is_bare = args.view.nature.is_none() && !objects.no_objects && !objects.asks_for_objects();
+    if args.input.inputs.is_empty() && is_bare && (shading != Shading::Lit || !args.has_flights()) {
+        args.view.objects.scatter_samples();
+    }
     if !args.has_flights() {
         if !args.sweep && !args.view.objects.asks_for_objects() {
             return Err(Error::setting(

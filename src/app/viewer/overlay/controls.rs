@@ -30,6 +30,10 @@ pub fn landscape(ui: &mut Ui, world: &mut World) {
     ui.add(slider(&mut environment.clouds, 0.0..=1.0, "clouds"));
     ui.add(slider(&mut environment.mist, 0.0..=1.0, "mist"));
     ui.add(slider(&mut environment.haze, 0.0..=5.0, "haze"));
+    ui.horizontal(|ui| {
+        ui.checkbox(&mut environment.nature, "nature");
+        ui.checkbox(&mut world.has_wind, "wind");
+    });
     CollapsingHeader::new("Ground").show(ui, |ui| {
         choice(ui, PALETTES, &mut environment.palette);
         heights(ui, environment, terrain);

@@ -2,6 +2,7 @@
 
 mod controls;
 mod painter;
+mod places;
 mod readings;
 mod sculpt;
 
@@ -13,6 +14,7 @@ use winit::event::WindowEvent;
 use winit::window::Window;
 
 pub use self::painter::Painter;
+use self::places::Places;
 use super::display::Display;
 use super::keys::KEYS;
 use super::world::World;
@@ -27,6 +29,7 @@ pub struct Overlay {
     pub is_shown: bool,
     pub shows_help: bool,
     pub shows_timings: bool,
+    pub places: Places,
     /// What waits until the user has saved or given up the edits.
     pub leaving: Option<&'static str>,
     /// Whether a panel has been clicked since the last frame, which may give a field the keys.
@@ -54,6 +57,7 @@ impl Overlay {
             is_shown,
             shows_help: false,
             shows_timings: false,
+            places: Places::new(),
             leaving: None,
             is_clicked: false,
             frames_ms: VecDeque::new(),
@@ -67,7 +71,9 @@ impl Overlay {
         match event {
             // A button that was clicked keeps the focus, but only typing needs the keys.
             WindowEvent::KeyboardInput { .. } => {
-                self.is_clicked || self.egui.egui_ctx().text_edit_focused()
+                self.is_clicked
+                    || self.places.is_asking()
+                    || self.egui.egui_ctx().text_edit_focused()
             }
             WindowEvent::MouseInput { .. } => {
                 self.is_clicked |= taken;
@@ -122,6 +128,7 @@ impl Overlay {
             if is_loading {
                 plaque(&egui, "loading", Align2::CENTER_CENTER, |ui| _ = ui.heading("Loading…"));
             }
+            self.places.run_dialog(&egui);
             self.show_notice(&egui);
             egui::Window::new("Keys")
                 .open(&mut self.shows_help)
@@ -147,7 +154,7 @@ impl Overlay {
     }
 
     fn panels(
-        &self,
+        &mut self,
         egui: &Context,
         display: &mut Display,
         world: &mut World,
@@ -163,7 +170,10 @@ impl Overlay {
                         readings::frame(ui, display, world, &self.frames_ms);
                         controls::technical(ui, world, &mut display.vsync);
                     } else {
+                        self.places.files(ui);
                         controls::landscape(ui, world);
+                        let outcome = self.places.places(ui, world);
+                        self.tell(outcome);
                     }
                     ui.weak("F1: keys.  I: timings.  H: hide.");
                 },

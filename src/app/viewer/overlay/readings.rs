@@ -26,6 +26,7 @@ pub fn frame(ui: &mut Ui, display: &Display, world: &World, frames_ms: &VecDeque
             format!("{} in {} draw", stats.patches, stats.draw_calls),
         ),
         ("Triangles", stats.triangles.to_string()),
+        ("Plants", format!("{} triangles", stats.plant_triangles)),
         ("Memory", format!("{:.0} MiB of tiles", stream.resident_mib)),
         ("Loading", format!("{} tiles", stream.pending_tiles)),
     ];

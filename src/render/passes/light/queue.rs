@@ -27,6 +27,8 @@ struct Slot {
     state: State,
     /// How many lightings there had been, up to this tile's last.
     turn: u64,
+    /// The neighbours that showed when it was lit, unless anything else has changed since.
+    lit_among: Option<u16>,
 }
 
 /// A tile to light now.
@@ -79,7 +81,7 @@ impl LightQueue {
     pub fn revise(&mut self, slot: u32, extent: NodeRecord) {
         let slot = &mut self.slots[slot as usize];
         slot.extent = extent;
-        slot.outdate();
+        slot.void();
         self.is_outdated = true;
     }
 
@@ -103,16 +105,18 @@ impl LightQueue {
 
     /// Outdates the neighbours of the tiles that the last changes showed.
     pub fn outdate_neighbours(&mut self, resident: &Resident) {
-        for Address { level, x, y } in self.newly_shown.drain(..) {
-            let around = (0..9).map(|i| {
-                Address::new(level, (x + i % 3).wrapping_sub(1), (y + i / 3).wrapping_sub(1))
-            });
-            around
-                .filter(|&tile| resident.layout.has_tile(tile))
-                .map(|tile| resident.page(tile))
+        for tile in self.newly_shown.drain(..) {
+            pages_around(resident, tile)
                 .filter(|page| page.is_resident())
                 .for_each(|page| self.slots[page.slot() as usize].outdate());
         }
+    }
+
+    /// Whether a tile that is due lacks the light that it would get, which it then counts as having.
+    pub fn claim(&mut self, due: &Due, resident: &Resident) -> bool {
+        let showing = pages_around(resident, due.tile)
+            .fold(0, |bits, page| bits << 1 | u16::from(page.fade() > 0));
+        self.slots[due.slot as usize].lit_among.replace(showing) != Some(showing)
     }
 
     pub fn outdate_all(&mut self) {
@@ -120,7 +124,7 @@ impl LightQueue {
     }
 
     pub fn outdate(&mut self, is_affected: impl Fn(Address, &NodeRecord) -> bool) {
-        self.slots.iter_mut().filter(|it| is_affected(it.tile, &it.extent)).for_each(Slot::outdate);
+        self.slots.iter_mut().filter(|it| is_affected(it.tile, &it.extent)).for_each(Slot::void);
         self.is_outdated = true;
     }
 
@@ -163,9 +167,27 @@ impl LightQueue {
     }
 }
 
+/// Its own among them.
+fn pages_around(
+    resident: &Resident,
+    Address { level, x, y }: Address,
+) -> impl Iterator<Item = Page> {
+    let around =
+        move |i: u32| Address::new(level, (x + i % 3).wrapping_sub(1), (y + i / 3).wrapping_sub(1));
+    (0..9)
+        .map(around)
+        .filter(|&tile| resident.layout.has_tile(tile))
+        .map(|tile| resident.page(tile))
+}
+
 impl Slot {
     fn hidden(tile: Address, extent: NodeRecord) -> Self {
-        Self { tile, extent, state: State::Hidden, turn: 0 }
+        Self { tile, extent, state: State::Hidden, turn: 0, lit_among: None }
+    }
+
+    fn void(&mut self) {
+        self.lit_among = None;
+        self.outdate();
     }
 
     fn outdate(&mut self) {
