@@ -3,6 +3,7 @@
 use bytemuck::Zeroable;
 use glam::{DMat3, DVec3};
 
+use super::Quality;
 use super::atmosphere::{Daylight, HORIZON_TERMS, NIGHT_DEGREES, densities};
 use super::nature::Plants;
 use super::weather::Weather;
@@ -20,18 +21,6 @@ pub const MAX_BANDS: usize = 16;
 /// As shares of the height range.
 const TREE_LINE: f32 = 0.47;
 const SNOW_LINE: f32 = 0.72;
-
-/// How much work shading does. It changes neither the geometry nor the depth.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Quality {
-    /// Coarser shadows and half the close-up detail.
-    Low,
-    /// The default on a software rasteriser.
-    Medium,
-    /// Sharper distant slopes and shadows. The default on a GPU.
-    High,
-}
 
 /// The colours of natural ground.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

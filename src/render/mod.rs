@@ -37,12 +37,12 @@ pub use atlas::slot_bytes;
 pub use colors::{Band, GroundColors, Layer};
 #[cfg(test)]
 pub use draw_pass::DrawPass;
-pub use environment::{Environment, Palette, Quality};
+pub use environment::{Environment, Palette};
 pub use error_spread::ErrorSpread;
 pub use mesh::Mesh;
 pub use passes::capture::{Capture, MeshCopy};
 pub use renderer::Renderer;
-pub use settings::{Mesher, RendererOptions, Selection, Shading, ViewSettings};
+pub use settings::{Mesher, Quality, RendererOptions, Selection, Shading, ViewSettings};
 pub use stage::Stage;
 pub use stats::{StreamStats, ViewStats};
 pub use view::View;

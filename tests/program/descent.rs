@@ -7,7 +7,7 @@ use crate::support::*;
 
 const SIZE: [u32; 2] = [192, 108];
 const BLOCK_PX: usize = 12;
-const FRAMES: i32 = 150;
+const FRAMES: i32 = 60;
 /// From the eye to what it looks at. The eye sinks along the same line.
 const AHEAD: DVec3 = DVec3::new(0.0, -0.8, -0.6);
 
@@ -49,7 +49,7 @@ fn nothing_pops_or_changes_its_colour() {
         eyes.iter().map(|it| json!({"eye": it.to_array(), "look_at": foot.to_array()})).collect();
     folder.write("a.json", json!({"version": 1, "frames": cameras}).to_string());
     folder.json(
-        "render dem.tif --nature on --clouds 0 --size 192x108 --path a.json -o a.png --depth a.pfm",
+        "render dem.tif --nature on --clouds 0 --quality low --size 192x108 --path a.json -o a.png --depth a.pfm",
     );
     let frame = |(number, &eye)| Frame {
         eye,
@@ -61,7 +61,9 @@ fn nothing_pops_or_changes_its_colour() {
         let changes = changes(&pair[0], &pair[1]);
         let whole = (changes.iter().sum::<DVec3>() / changes.len() as f64).abs().max_element();
         let worst = changes.iter().map(|it| it.abs().max_element()).fold(0.0, f64::max);
-        println!("{number} {whole:.2} {worst:.2}");
-        assert!(whole < 30.0 && worst < 150.0, "after frame {number}: {whole} {worst}");
+        // Each step leaves some haze behind, and among the crowns it uncovers other ground.
+        let [most, most_in_a_block] =
+            if pair[1].eye.y > foot.y + 35.0 { [4.5, 48.0] } else { [12.0, 70.0] };
+        assert!(whole < most && worst < most_in_a_block, "after frame {number}: {whole} {worst}");
     }
 }

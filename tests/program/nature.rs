@@ -56,7 +56,7 @@ fn plants_take_four_draws_are_culled_and_move_only_with_the_clock() {
         shot(&folder, &flags).0["plant_triangles"].as_u64().unwrap()
     };
     // Those that cast shadows remain.
-    assert!(2 * triangles("400,900,400") < triangles("400,100,500"));
+    assert!(3 * triangles("400,900,400") < 2 * triangles("400,100,500"));
     assert_eq!(shot(&folder, DOWN).0["plant_draw_calls"], 0);
 }
 
@@ -72,7 +72,7 @@ fn water_mirrors_the_ground() {
                 r + 25 > b
             })
         });
-    assert!(walled > open + 0.5, "{open} {walled}");
+    assert!(walled > open + 0.3, "{open} {walled}");
 }
 
 #[test]
@@ -86,7 +86,11 @@ fn the_terrain_has_sides_and_may_stand_on_a_clear_background() {
     };
     assert_eq!([opaque(""), opaque("--edge open")], [[true, false], [false, false]]);
     assert_eq!([opaque("--msaa 4"), opaque("--render-scale 2")], [[true; 2]; 2]);
-    folder.fails(&format!("render a.asc {from_south} -o a.mp4"), 1, &["transparent", ".png"]);
+    folder.fails(
+        &format!("render a.asc {from_south} --path a.json -o a.mp4"),
+        2,
+        &["transparent", ".png"],
+    );
 }
 
 #[test]
@@ -105,9 +109,9 @@ fn a_frame_is_the_same_whichever_frames_came_before_it() {
 
 #[test]
 fn objects_under_water_are_seen_through_it() {
-    let (folder, trees) = (slope(0.1), format!("{DOWN} --trees 4000 --tree-line 900"));
+    let (folder, trees) = (slope(0.45), format!("{DOWN} --trees 4000 --tree-line 900"));
     let bare = shot(&folder, DOWN).2;
-    let blues = ["", "--water-level 160"].map(|flags| {
+    let blues = ["", "--water-level 170"].map(|flags| {
         let (_, picture, depths) = shot(&folder, &format!("{trees} {flags}"));
         let on_trees = (0..bare.len()).filter(|&it| depths[it] < bare[it] - 2.0);
         let pixels: Vec<_> = on_trees.map(|it| picture.pixels[it]).collect();

@@ -125,8 +125,8 @@ fn read_scene(arguments: &[OsString], dropped: &[PathBuf]) -> Result<viewer::Sce
     let (typed, given) =
         (shared(&arguments), shared(&scene::with_scene(Cli::command(), arguments.clone())?));
     match scene::try_parse::<Cli>(arguments)?.command {
-        Command::View(viewer::Args { input, view, .. }) => {
-            Ok(viewer::Scene { input, view, typed, given })
+        Command::View(viewer::Args { input, view, timings, .. }) => {
+            Ok(viewer::Scene { input, view, typed, given, is_timed: timings.is_some() })
         }
         _ => Err(crate::Error::setting("only `view` can be loaded in the window")),
     }

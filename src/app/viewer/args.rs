@@ -50,6 +50,8 @@ pub struct Scene {
     pub typed: Vec<(String, OsString)>,
     /// The same, with what the scene adds.
     pub given: Vec<(String, OsString)>,
+    /// Timings are of what `bench` would draw.
+    pub is_timed: bool,
 }
 
 impl Scene {

@@ -131,7 +131,7 @@ fn stamps(scene: &Scene) -> Stamps {
 }
 
 fn open(mut scene: Scene) -> Result<Loaded> {
-    let terrain = setting_out::terrain(&mut scene.view, &scene.input, true)?;
+    let terrain = setting_out::terrain(&mut scene.view, &scene.input, !scene.is_timed)?;
     setting_out::add_sea(&mut scene.view, &scene.input, &terrain);
     Ok(Loaded {
         surface: scene.view.surface.load(&terrain)?,

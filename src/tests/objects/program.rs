@@ -80,12 +80,14 @@ fn failures_name_their_cause_and_leave_no_file() {
 }
 
 #[test]
-fn the_built_in_scene_has_objects_unless_they_are_turned_off() {
+fn the_built_in_scene_counts_objects_even_when_it_has_none() {
     let render = |flags| {
         Folder::new().json(&format!(
             "render --terrain-size 257 --size 64x48 --shading plain --no-cull -o a.png {flags}"
         ))
     };
-    assert!(render("")["object_triangles"].as_u64().unwrap() > 0);
-    assert!(render("--no-objects")["object_triangles"].is_null());
+    assert!(render("--trees 120")["object_triangles"].as_u64().unwrap() > 0);
+    for flags in ["", "--trees 120 --no-objects"] {
+        assert_eq!(render(flags)["object_triangles"], 0);
+    }
 }
