@@ -1,6 +1,6 @@
 //! Smooth motion through a few cameras.
 
-use glam::{DVec3, DVec4};
+use glam::{DVec2, DVec3, DVec4};
 
 use crate::{Camera, Result};
 
@@ -42,7 +42,8 @@ const STEEPEST: f64 = std::f64::consts::FRAC_PI_2 - 1e-4;
 fn angles(keys: &[(f64, Camera)], start: usize, index: usize) -> DVec4 {
     let plan = |index: usize| {
         let [east, _, south] = keys[index].1.forward();
-        glam::DVec2::new(0.0 - south, east)
+        // A camera that looks straight down has north at its top.
+        DVec2::new(-south, east).try_normalize().unwrap_or(DVec2::X)
     };
     let turn = |index: usize| {
         let (from, to) = (plan(index), plan(index + 1));
@@ -56,6 +57,13 @@ fn angles(keys: &[(f64, Camera)], start: usize, index: usize) -> DVec4 {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_key_that_looks_straight_down_leaves_the_next_its_heading() {
+        let towards = |target| Camera::look_at([0.0, 9.0, 0.0], target, 60.0).unwrap();
+        let keys = [(0.0, towards([0.0; 3])), (1.0, towards([9.0, 9.0, 0.0]))];
+        assert!(camera_at(&keys, 1.0).unwrap().forward.abs_diff_eq(DVec3::X, 1e-6));
+    }
 
     #[test]
     fn the_camera_meets_each_key_never_jerks_and_holds_still_between_equal_keys() {

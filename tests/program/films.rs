@@ -44,6 +44,6 @@ fn a_film_is_what_ffmpeg_makes_of_all_frames_and_a_failure_keeps_the_old_one() {
     };
     assert!(film(None).1.contains("install it"));
     assert!(film(Some("exec /bin/cat")).0);
-    assert!(!film(Some("/bin/cat; exit 1")).0);
+    assert!(!film(Some("/bin/cat >/dev/null; echo x; exit 1")).0);
     assert_eq!(folder.bytes("a.mp4").len(), 4 * 33 * 18 * 4);
 }

@@ -15,6 +15,9 @@ use crate::{Camera, Result, Terrain};
 
 /// Flags that say where results go or what they are called, and not what is drawn.
 const NOT_WORKLOAD: [&str; 7] = ["out", "json", "label", "trace", "compare", "timings", "device"];
+/// Defaults that are left out, so that a record compares with one from before the flag.
+const UNSAID: [(&str, &str); 4] =
+    [("edge", "block"), ("clock", "0"), ("mist", "0"), ("palette", "temperate")];
 
 #[derive(Serialize)]
 pub struct Results {
@@ -234,6 +237,13 @@ impl Results {
     ) -> Result<Self> {
         let label = flags.get("label").and_then(Value::as_str).map(Into::into);
         flags.retain(|name, _| !NOT_WORKLOAD.contains(&name.as_str()));
+        flags.retain(|name, value| !UNSAID.iter().any(|it| it.0 == name && value == it.1));
+        // What was drawn counts, whether or not a flag asked for it.
+        flags.remove("nature");
+        flags.extend((view.nature == Some(true)).then(|| ("nature".into(), "on".into())));
+        for (name, count) in [("trees", view.objects.trees), ("rocks", view.objects.rocks)] {
+            flags.extend((count > 0.0).then(|| (name.into(), count.to_string().into())));
+        }
         flags.insert("terrain-digest".into(), terrain_digest(terrain)?.into());
         Ok(Self {
             version: env!("CARGO_PKG_VERSION"),

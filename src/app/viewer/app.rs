@@ -193,9 +193,9 @@ impl Viewer {
     /// Only the first input must load: after that, a failure leaves the old terrain on show.
     fn receive(&mut self, loaded: Result<Loaded>) -> Result<()> {
         self.frames_owed = LINGER_FRAMES;
-        let mut watched = None;
+        let (mut watched, mut is_reload) = (None, false);
         let world = match loaded.and_then(|mut it| {
-            watched = it.watched.take();
+            (watched, is_reload) = (it.watched.take(), it.is_reload);
             World::new(
                 &self.session.display.context.device,
                 self.session.display.target,
@@ -214,6 +214,7 @@ impl Viewer {
         self.session.display.window.set_title(&format!("Orogen: {name}"));
         self.session.display.context.wait_idle();
         self.has_load_error = false;
+        self.session.keyframes.take_if(|_| !is_reload);
         world.saving.guard();
         watched.into_iter().for_each(|it| self.loading.watch(it));
         let remembered = self.session.overlay.places.show(&world);

@@ -58,12 +58,12 @@ impl Memory {
                 format_args!("{cause}; mend or remove it to keep bookmarks and recent files"),
             )
         };
-        match serde_json::from_str::<Self>(&read_text(&path, LIMIT)?).map_err(damaged)? {
-            it if it.version > VERSION => {
-                Err(Error::file(&path, "is from a newer release; upgrade Orogen"))
-            }
-            it => Ok(it),
+        let json: serde_json::Value =
+            serde_json::from_str(&read_text(&path, LIMIT)?).map_err(damaged)?;
+        if json["version"].as_u64() > Some(VERSION.into()) {
+            return Err(Error::file(&path, "is from a newer release; upgrade Orogen"));
         }
+        serde_json::from_value(json).map_err(damaged)
     }
 
     /// Starts from the file, which another viewer may have changed. One that cannot be read is left alone.

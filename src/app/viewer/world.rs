@@ -94,7 +94,9 @@ impl World {
     }
 
     pub fn is_windy(&self) -> bool {
-        self.has_wind && self.controls.settings.shading == crate::Shading::Lit
+        let Controls { settings, environment: it, .. } = &self.controls;
+        let can_move = it.nature || it.clouds > 0.0 || it.water_level_m.is_some();
+        self.has_wind && can_move && settings.shading == crate::Shading::Lit
     }
 
     pub fn is_settled(&self) -> bool {

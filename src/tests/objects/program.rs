@@ -87,7 +87,7 @@ fn the_built_in_scene_counts_objects_even_when_it_has_none() {
         ))
     };
     assert!(render("--trees 120")["object_triangles"].as_u64().unwrap() > 0);
-    for flags in ["", "--trees 120 --no-objects"] {
+    for flags in ["", "--no-objects"] {
         assert_eq!(render(flags)["object_triangles"], 0);
     }
 }

@@ -41,13 +41,14 @@ pub fn run(
                 "--sweep selects everywhere; leave out --selection, or name a path",
             ));
         }
-    } else {
-        let is_invented = args.input.is_endless() || args.input.detail.is_some_and(|it| it > 0);
-        args.variants = variant::chosen(&args.variants, args.view.selection, shading, is_invented)?;
     }
     let earlier = args.compare.as_deref().map(Earlier::read).transpose()?;
     check_outputs(&args)?;
     let terrain = setting_out::terrain(&mut args.view, &args.input, false)?;
+    if args.has_flights() {
+        let is_invented = terrain.description().is_invented();
+        args.variants = variant::chosen(&args.variants, args.view.selection, shading, is_invented)?;
+    }
     interrupt::listen();
     let (mut results, outcome) = args.view.with_device(|context| {
         let mut results = Results::new(context, &terrain, &args.input, &args.view, flags)?;

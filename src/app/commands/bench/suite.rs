@@ -87,6 +87,7 @@ pub fn run(args: &Args, typed: &[String]) -> Result<()> {
         let mut own = Args::from_arg_matches(&matches).map_err(Error::setting)?;
         own.out = args.out.join(case.folder);
         own.view.device.clone_from(&args.view.device);
+        own.view.objects.no_objects = true;
         own.view.validate = args.view.validate;
         let mut values = flags::values(&Args::command(), &matches);
         values.extend(args.label.clone().map(|label| ("label".into(), label.into())));
