@@ -109,12 +109,26 @@ fn a_frame_is_the_same_whichever_frames_came_before_it() {
 
 #[test]
 fn objects_under_water_are_seen_through_it() {
-    let (folder, trees) = (slope(0.45), format!("{DOWN} --trees 4000 --tree-line 900"));
+    let (folder, roof) = (slope(0.45), format!("{DOWN} --objects a.hlod"));
+    let corners = [-30_f32, 0.0, -30.0, 0.0, 0.0, 30.0, 30.0, 0.0, -30.0];
+    folder.write("a.bin", corners.map(f32::to_le_bytes).concat());
+    let model = json!({
+        "asset": {"version": "2.0"},
+        "scenes": [{"nodes": [0]}],
+        "nodes": [{"mesh": 0, "translation": [400, 130, 400]}],
+        "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "material": 0}]}],
+        "materials": [{"pbrMetallicRoughness": {"baseColorFactor": [0.8, 0.1, 0.1, 1]}}],
+        "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}],
+        "bufferViews": [{"buffer": 0, "byteLength": 36}],
+        "buffers": [{"uri": "a.bin", "byteLength": 36}],
+    });
+    folder.write("a.gltf", model.to_string());
+    folder.json("bake a.gltf -o a.hlod");
     let bare = shot(&folder, DOWN).2;
     let blues = ["", "--water-level 170"].map(|flags| {
-        let (_, picture, depths) = shot(&folder, &format!("{trees} {flags}"));
-        let on_trees = (0..bare.len()).filter(|&it| depths[it] < bare[it] - 2.0);
-        let pixels: Vec<_> = on_trees.map(|it| picture.pixels[it]).collect();
+        let (_, picture, depths) = shot(&folder, &format!("{roof} {flags}"));
+        let on_roof = (0..bare.len()).filter(|&it| depths[it] < bare[it] - 2.0);
+        let pixels: Vec<_> = on_roof.map(|it| picture.pixels[it]).collect();
         assert!(pixels.len() > 50);
         share(&Picture { pixels, ..picture }, |[r, _, b]| b > r + 10)
     });

@@ -294,3 +294,25 @@ fn an_opened_file_is_recent_and_damaged_bookmarks_are_left_alone() {
     session.exits(0);
     assert_eq!(session.folder.bytes(file), b"{\"bookmarks\": ");
 }
+
+#[test]
+fn a_key_straight_after_a_click_counts_and_escape_closes_a_menu_first() {
+    let mut session = Session::start(with_dem(), "dem.tif").focused();
+    eventually("a terrain", || {
+        session.folder.path("data/orogen/viewer.json").exists().then_some(())
+    });
+    session.command(1);
+    eventually("the Save scene button", || {
+        session.xdo("mousemove 160 55 click 1");
+        session.folder.path("orogen-scene-001.toml").exists().then_some(())
+    });
+    session.xdo("mousemove 95 55 click 1 key Escape");
+    eventually("the keys again", || {
+        session.xdo("key c");
+        (session.log().matches("orogen render").count() > 1).then_some(())
+    });
+    session.xdo("mousemove 160 55 click 1 key m");
+    session.hears("bookmarked", 1);
+    session.xdo("key Escape");
+    session.exits(0);
+}

@@ -149,7 +149,10 @@ impl World {
                 self.pilot.set_mode(mode, terrain);
                 return Ok(format!("{mode:?} camera").to_lowercase());
             }
-            Action::Home => self.pilot = self.home,
+            Action::Home => {
+                self.pilot = self.home;
+                self.pilot.eye.y *= terrain.exaggeration() / self.initial.exaggeration;
+            }
             Action::GoTo(point_px) => {
                 if let Some(point) = self.ground_at(size_px, point_px) {
                     self.pilot.go_to(point.into(), self.renderer.terrain());

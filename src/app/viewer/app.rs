@@ -166,7 +166,11 @@ impl Viewer {
         if event == WindowEvent::RedrawRequested {
             return self.frame();
         }
+        // The panels answer each press and release at once, so that a slow frame loses no click or key.
+        let is_button = matches!(event, WindowEvent::MouseInput { .. });
+        is_button.then(|| self.lay_out(None));
         let taken = self.session.overlay.hear(&self.session.display.window, &event);
+        is_button.then(|| self.lay_out(None));
         self.input.is_sculpting = self.session.world.as_ref().is_some_and(|it| it.sculpt.is_on);
         if let Some(action) = self.input.hear(&event, taken) {
             self.act(action)?;
@@ -309,17 +313,8 @@ impl Viewer {
                 recorder.follow(world.pilot.camera()?, seconds);
             }
         }
-        let pointer_px = self.input.pointer_px.map(Into::into);
-        self.sculpt(pointer_px, seconds);
-        let is_loading = self.loading.pending > 0;
-        let again_in = self.session.overlay.run(
-            &mut self.session.display,
-            self.session.world.as_mut(),
-            interval,
-            pointer_px,
-            is_loading,
-        );
-        self.wake_at = now.checked_add(again_in);
+        self.sculpt(self.input.pointer_px.map(Into::into), seconds);
+        self.wake_at = now.checked_add(self.lay_out(interval));
         if let Some(Err(refusal)) = self.session.world.as_mut().map(World::apply_controls) {
             self.session.overlay.tell(Err(refusal));
         }
@@ -350,6 +345,13 @@ impl Viewer {
             _ => {}
         }
         Ok(())
+    }
+
+    /// Returns how soon the panels change unasked.
+    fn lay_out(&mut self, frame_seconds: Option<f64>) -> Duration {
+        let Session { world, overlay, display, .. } = &mut self.session;
+        let pointer_px = self.input.pointer_px.map(Into::into);
+        overlay.run(display, world.as_mut(), frame_seconds, pointer_px, self.loading.pending > 0)
     }
 
     fn sculpt(&mut self, pointer_px: Option<[f64; 2]>, seconds: f64) {

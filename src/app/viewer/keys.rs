@@ -72,5 +72,5 @@ pub const KEYS: &[(&str, Action, &str)] = &[
     ("F11", Action::Fullscreen, "Full screen"),
     ("H", Action::Overlay, "Hide or show the overlay"),
     ("F1", Action::Help, "This help"),
-    ("Escape", Action::Quit, "Quit"),
+    ("Escape", Action::Quit, "Close this help, or quit"),
 ];

@@ -85,11 +85,12 @@ impl Pilot {
         self.keep_above_ground(terrain);
     }
 
-    /// Moves to a point that may be far away, and looks at it from the present height over the ground.
+    /// Moves to a point that may be far away, and looks at it from the present height over the ground,
+    /// but from 1 to 4 km away.
     pub fn travel_to(&mut self, point: DVec3, terrain: &Terrain) {
         self.pitch = self.pitch.min(if self.mode == Mode::Walk { 0.0 } else { -0.4 });
-        self.radius_m =
-            (self.clearance_m(terrain) / -self.pitch.sin()).clamp(10.0 * EYE_HEIGHT_M, 4e3);
+        let least_m = (terrain.home_m()[0] / 4.0).min(1e3);
+        self.radius_m = (self.clearance_m(terrain) / -self.pitch.sin()).clamp(least_m, 4e3);
         self.eye =
             point - self.forward() * if self.mode == Mode::Walk { 0.0 } else { self.radius_m };
         self.keep_above_ground(terrain);

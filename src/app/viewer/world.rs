@@ -27,7 +27,7 @@ pub struct World {
     pub pilot: Pilot,
     pub controls: Controls,
     /// As the flags and the scene set them.
-    initial: Controls,
+    pub initial: Controls,
     pub home: Pilot,
     pub scene: Scene,
     pub sculpt: Sculpt,

@@ -37,7 +37,9 @@ pub fn landscape(ui: &mut Ui, world: &mut World) {
     CollapsingHeader::new("Ground").show(ui, |ui| {
         choice(ui, PALETTES, &mut environment.palette);
         heights(ui, environment, terrain);
+        let before = controls.exaggeration;
         ui.add(slider(&mut controls.exaggeration, 0.1..=10.0, "exaggeration").logarithmic(true));
+        world.pilot.eye.y *= controls.exaggeration / before;
     });
 }
 
@@ -105,9 +107,14 @@ fn heights(ui: &mut Ui, environment: &mut Environment, terrain: &Terrain) {
             low_m + relief_m / 10.0,
             low_m..=low_m + relief_m,
         ),
-        ("trees", &mut environment.tree_line_m, low_m + 0.4 * relief_m, low_m..=low_m + relief_m),
         (
-            "snow",
+            "tree line",
+            &mut environment.tree_line_m,
+            low_m + 0.4 * relief_m,
+            low_m..=low_m + relief_m,
+        ),
+        (
+            "snow line",
             &mut environment.snow_line_m,
             low_m + 0.7 * relief_m,
             low_m..=low_m + 1.2 * relief_m,
@@ -132,7 +139,11 @@ fn heights(ui: &mut Ui, environment: &mut Environment, terrain: &Terrain) {
 
 /// A value that a flag put outside the range stays there until it is edited.
 pub fn slider<'a>(value: &'a mut f64, range: RangeInclusive<f64>, label: &str) -> Slider<'a> {
-    Slider::new(value, range).text(label).clamping(SliderClamping::Edits)
+    let number = |text: &str| text.trim().replace(',', ".").replace('−', "-").parse().ok();
+    // 1,500 could be either of two numbers.
+    let is_clear = |text: &&str| text.trim().split_once(',').is_none_or(|it| it.1.len() != 3);
+    let slider = Slider::new(value, range).text(label).clamping(SliderClamping::Edits);
+    slider.custom_parser(move |text| Some(text).filter(is_clear).and_then(number))
 }
 
 /// Returns whether the user chose.

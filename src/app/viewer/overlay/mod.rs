@@ -32,8 +32,6 @@ pub struct Overlay {
     pub places: Places,
     /// What waits until the user has saved or given up the edits.
     pub leaving: Option<&'static str>,
-    /// Whether a panel has been clicked since the last frame, which may give a field the keys.
-    is_clicked: bool,
     frames_ms: VecDeque<f32>,
     /// A message and when it goes. A problem stays until it is clicked or replaced.
     notice: Option<(String, Option<Instant>)>,
@@ -48,6 +46,7 @@ impl Overlay {
             style.visuals.window_shadow = egui::Shadow::NONE;
             style.visuals.widgets.noninteractive.fg_stroke.color = Color32::from_gray(205);
             style.interaction.selectable_labels = false;
+            style.spacing.scroll = egui::style::ScrollStyle::thin();
         });
         let scale = Some(window.scale_factor() as f32);
         let most_px = Some(context.gpu().limits.max_image_dimension2_d.min(4096) as usize);
@@ -59,7 +58,6 @@ impl Overlay {
             shows_timings: false,
             places: Places::new(),
             leaving: None,
-            is_clicked: false,
             frames_ms: VecDeque::new(),
             notice: None,
         }
@@ -71,13 +69,10 @@ impl Overlay {
         match event {
             // A button that was clicked keeps the focus, but only typing needs the keys.
             WindowEvent::KeyboardInput { .. } => {
-                self.is_clicked
-                    || self.places.is_asking()
-                    || self.egui.egui_ctx().text_edit_focused()
-            }
-            WindowEvent::MouseInput { .. } => {
-                self.is_clicked |= taken;
-                taken
+                let egui = self.egui.egui_ctx();
+                self.places.is_asking()
+                    || egui.text_edit_focused()
+                    || egui::Popup::is_any_open(egui)
             }
             _ => taken,
         }
@@ -113,7 +108,6 @@ impl Overlay {
         pointer_px: Option<[f64; 2]>,
         is_loading: bool,
     ) -> Duration {
-        self.is_clicked = false;
         self.frames_ms.extend(frame_seconds.map(|seconds| seconds as f32 * 1e3));
         self.frames_ms.drain(..self.frames_ms.len().saturating_sub(readings::GRAPH_FRAMES));
         let (egui, input) =
@@ -137,9 +131,9 @@ impl Overlay {
                 .anchor(Align2::CENTER_CENTER, [0.0; 2])
                 .order(egui::Order::Foreground)
                 .show(&egui, |ui| {
-                    egui::ScrollArea::vertical()
-                        .max_height(egui.content_rect().height() - 60.0)
-                        .show(ui, help)
+                    let room = egui.content_rect().height() - 60.0;
+                    let area = egui::ScrollArea::vertical().max_height(room);
+                    area.min_scrolled_height(room).show(ui, help)
                 });
         });
         self.egui.handle_platform_output(&display.window, output.platform_output);
@@ -237,7 +231,8 @@ impl Overlay {
 /// A small box in a corner or at an edge.
 fn plaque(egui: &Context, name: &str, place: Align2, contents: impl FnOnce(&mut Ui)) {
     let area = egui::Area::new(egui::Id::new(name)).anchor(place, -place.to_sign() * MARGIN);
-    area.show(egui, |ui| {
+    let order = if name == "notice" { egui::Order::Foreground } else { egui::Order::Middle };
+    area.order(order).show(egui, |ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         egui::Frame::window(ui.style()).show(ui, contents)
     });

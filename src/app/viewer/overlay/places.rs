@@ -138,7 +138,7 @@ impl Places {
         let terrain = world.renderer.terrain();
         let [x, z] = coordinate::locate(&self.coordinate, self.axes, terrain)?.into();
         world.pilot.travel_to(DVec3::new(x, terrain.nearest_height_m(x, z)?, z), terrain);
-        Ok(format!("went to x {x:.1}, z {z:.1}"))
+        Ok(format!("went to {}: x {x:.1}, z {z:.1}", self.coordinate.trim()))
     }
 
     pub fn add_bookmark(&mut self, world: &World) -> Result<String> {
