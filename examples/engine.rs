@@ -1,153 +1,163 @@
-//! An engine with its own device and geometry: two views side by side, multisampled, with a red
-//! tower that the terrain's depth hides in part.
+//! A deferred engine: the terrain fills its three shadow cascades, and its G-buffer through a material
+//! of its own. The engine then lights that.
 //!
-//! `cargo run --release --example engine -- OUT.png [ordinary]`
+//! `cargo run --release --example engine -- OUT.png [SUN-DEGREES [shadows]]`
 
 mod vulkan;
 
-use ash::vk::{
-    Handle, {self},
-};
+use ash::vk::{self, Format, Handle, ImageLayout, PipelineBindPoint};
+use glam::DVec3;
 use orogen::{Camera, Frame, Renderer, RendererOptions, Target, Terrain};
-use vulkan::{COLOR, DEPTH, Host, Result};
+use vulkan::{COLOR, DEPTH, Host, Result, pipeline::Pass};
 
-const VIEW_PX: [u32; 2] = [400, 300];
-const SAMPLES: u32 = 4;
-/// It stands behind a hill for the first view.
-const TOWER_CENTRE_M: [f64; 3] = [2000.0, 200.0, 1500.0];
-const TOWER_HALF_SIZE_M: [f32; 4] = [40.0, 450.0, 40.0, 0.0];
+const SIZE_PX: [u32; 2] = [800, 450];
+const CASCADE_PX: [u32; 2] = [1024; 2];
+/// Each cascade covers a ball of this radius, which lies ahead of the eye.
+const RADII_M: [f64; 3] = [150.0, 700.0, 3200.0];
+/// Ground this far toward the sun still casts its shadow.
+const CASTER_RANGE_M: f64 = 4000.0;
+const G_BUFFER: [Format; 3] = [COLOR, Format::R16G16B16A16_SFLOAT, Format::R16G16_SFLOAT];
+/// The material's linear colours for level and for steep ground.
+const MATERIAL: [[f32; 4]; 2] = [[0.16, 0.24, 0.07, 0.0], [0.42, 0.27, 0.17, 0.0]];
 
 fn main() -> Result<()> {
-    let output = std::env::args().nth(1).ok_or("give a PNG to write")?;
-    let reversed = std::env::args().nth(2).is_none_or(|depth| depth != "ordinary");
-    let hill_m = |at: u32| {
-        let [x, z] = [at % 401, at / 401].map(|line| line as f32 - 200.0);
-        400.0 * (-(x * x + z * z) / 1500.0).exp() + 25.0 * (x / 9.0).sin() * (z / 13.0).cos()
-    };
-    let terrain = Terrain::from_heights([401; 2], [10.0; 2], (0..401 * 401).map(hill_m).collect())?;
+    let arguments: Vec<_> = std::env::args().collect();
+    let output = arguments.get(1).ok_or("give a PNG to write")?;
+    let elevation = arguments.get(2).map_or(Ok(16.0), |it| it.parse::<f64>())?.to_radians();
+    let to_sun = DVec3::new(-0.96 * elevation.cos(), elevation.sin(), -0.28 * elevation.cos());
+    let terrain = hills()?;
+    let eye = [2300.0, terrain.height_at(2300.0, 3300.0)?.unwrap_or(0.0) + 60.0, 3300.0];
+    let camera = Camera::look_at(eye, [2000.0, 60.0, 2000.0], 50.0)?.with_reversed_depth(1.0)?;
+    let lights = RADII_M
+        .iter()
+        .map(|&it| cascade_camera(&camera, to_sun, it))
+        .collect::<Result<Vec<_>>>()?;
 
     // SAFETY: the host outlives all else, and each frame is finished before the next begins.
     unsafe {
-        let mut host = Host::new([2 * VIEW_PX[0], VIEW_PX[1]], SAMPLES)?;
-        let mut renderer = Renderer::new(&host.lend()?, &terrain, &RendererOptions::default())?;
-        let mut target = Target::new(COLOR.as_raw(), DEPTH.as_raw());
-        target.samples = SAMPLES;
-        let mut views = Vec::new();
-        for eye in [[2000.0, 300.0, 3100.0], [3200.0, 500.0, 700.0]] {
-            let camera = Camera::look_at(eye, TOWER_CENTRE_M, 50.0)?;
-            let camera = if reversed { camera } else { camera.with_ordinary_depth(1.0, 1e4)? };
-            views.push_mut(renderer.create_view(target, None)?).set_camera(camera, VIEW_PX);
-        }
-        let (pipeline, layout) = tower_pipeline(&host.device, reversed)?;
+        let mut host = Host::new()?;
+        let shadows = host.image(DEPTH, [3 * CASCADE_PX[0], CASCADE_PX[1]], 1)?;
+        let surface =
+            G_BUFFER.iter().map(|&it| host.image(it, SIZE_PX, 1)).collect::<Result<Vec<_>>>()?;
+        let (depth, picture) = (host.image(DEPTH, SIZE_PX, 1)?, host.image(COLOR, SIZE_PX, 1)?);
+        let read = [surface[0], surface[1], depth, shadows];
+        let light_set =
+            host.set(&light_uniforms(&camera, &lights, to_sun, arguments.len() > 3), &read)?;
+        let material_set = host.set(&MATERIAL, &[])?;
+        let lighting = host.pipeline(&Pass {
+            spirv: [
+                include_bytes!("../shaders/spirv/example_light.vert.spv"),
+                include_bytes!("../shaders/spirv/example_light.frag.spv"),
+            ],
+            set_layouts: &[light_set.1],
+            nearer: None,
+            samples: 1,
+        })?;
 
-        let mut number = 0;
+        let mut renderer = Renderer::new(&host.lend()?, &terrain, &RendererOptions::default())?;
+        let mut main = renderer
+            .create_view(Target::g_buffer(G_BUFFER.map(Format::as_raw), DEPTH.as_raw()), None)?;
+        let spirv = include_bytes!("../shaders/spirv/example_material.frag.spv");
+        main.set_fragment_shader(
+            &ash::util::read_spv(&mut std::io::Cursor::new(spirv))?,
+            &[material_set.1.as_raw()],
+        )?;
+        main.set_camera(camera, SIZE_PX);
+        renderer.prepare(&mut main)?;
+        let mut cascades = Vec::new();
+        for light in lights {
+            let cascade =
+                cascades.push_mut(renderer.create_view(Target::new(0, DEPTH.as_raw()), None)?);
+            // An engine does this in each frame in which its camera moves.
+            cascade.follow(&main, light, CASCADE_PX)?;
+            renderer.prepare(cascade)?;
+        }
+
+        let (device, mut number) = (&host.device, 0);
         while !renderer.stats().idle {
             host.submit(|commands| {
                 let raw = commands.as_raw();
-                renderer.update(raw, Frame::new(number, number, 1.0), &[&views[0], &views[1]])?;
-                views.iter_mut().try_for_each(|view| renderer.select(raw, view))?;
-                host.begin_rendering(commands, if reversed { 0.0 } else { 1.0 });
-                for (index, view) in (0..).zip(&views) {
-                    host.set_viewport(commands, index * VIEW_PX[0], VIEW_PX[0]);
-                    renderer.draw(raw, view);
-                    draw_tower(&host.device, commands, (pipeline, layout), view.camera());
-                    renderer.draw_sky(raw, view);
+                let bind = |layout, first, set| {
+                    device.cmd_bind_descriptor_sets(
+                        commands,
+                        PipelineBindPoint::GRAPHICS,
+                        layout,
+                        first,
+                        &[set],
+                        &[],
+                    )
+                };
+                renderer.update(raw, Frame::new(number, number, 1.0), &[&main])?;
+                cascades
+                    .iter_mut()
+                    .chain([&mut main])
+                    .try_for_each(|it| renderer.select(raw, it))?;
+
+                host.begin_rendering(commands, &[], Some((shadows, 1.0)), None);
+                for (index, cascade) in (0..).zip(&cascades) {
+                    host.set_viewport(commands, index, CASCADE_PX);
+                    renderer.try_draw(raw, cascade)?;
                 }
-                host.device.cmd_end_rendering(commands);
+                device.cmd_end_rendering(commands);
+
+                host.begin_rendering(commands, &surface, Some((depth, 0.0)), None);
+                host.set_viewport(commands, 0, SIZE_PX);
+                bind(vk::PipelineLayout::from_raw(main.pipeline_layout()?), 1, material_set.0);
+                renderer.try_draw(raw, &main)?;
+                device.cmd_end_rendering(commands);
+
+                read.iter().for_each(|it| host.transition(commands, it, ImageLayout::GENERAL));
+                host.begin_rendering(commands, &[picture], None, None);
+                device.cmd_bind_pipeline(commands, PipelineBindPoint::GRAPHICS, lighting.0);
+                bind(lighting.1, 0, light_set.0);
+                device.cmd_draw(commands, 3, 1, 0, 0);
+                device.cmd_end_rendering(commands);
                 Ok(())
             })?;
             number += 1;
         }
-        host.device.destroy_pipeline(pipeline, None);
-        host.device.destroy_pipeline_layout(layout, None);
-        host.save_png(&output)
+        host.save_png(&picture, output)
     }
 }
 
-/// Positions are made relative to the eye while they are still `f64`.
-unsafe fn draw_tower(
-    device: &ash::Device,
-    commands: vk::CommandBuffer,
-    (pipeline, layout): (vk::Pipeline, vk::PipelineLayout),
-    camera: &Camera,
-) {
-    let [x, y, z] = [0, 1, 2].map(|axis| (TOWER_CENTRE_M[axis] - camera.eye()[axis]) as f32);
-    let values = [&camera.clip_matrix(VIEW_PX)[..], &[[x, y, z, 0.0], TOWER_HALF_SIZE_M]].concat();
-    // SAFETY: the caller has a rendering scope open that suits the pipeline.
-    unsafe {
-        device.cmd_bind_pipeline(commands, vk::PipelineBindPoint::GRAPHICS, pipeline);
-        device.cmd_push_constants(
-            commands,
-            layout,
-            vk::ShaderStageFlags::VERTEX,
-            0,
-            bytemuck::cast_slice(&values),
-        );
-        device.cmd_draw(commands, 36, 1, 0, 0);
-    }
-}
-
-#[allow(unsafe_op_in_unsafe_fn, reason = "Vulkan calls run all through it")]
-unsafe fn tower_pipeline(
-    device: &ash::Device,
-    reversed: bool,
-) -> Result<(vk::Pipeline, vk::PipelineLayout)> {
-    let stage = |stage, spirv: &[u8]| -> Result<_> {
-        let code = ash::util::read_spv(&mut std::io::Cursor::new(spirv))?;
-        let module = device
-            .create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&code), None)?;
-        Ok(vk::PipelineShaderStageCreateInfo::default().stage(stage).module(module).name(c"main"))
+fn hills() -> orogen::Result<Terrain> {
+    let height_m = |at: u32| {
+        let [x, z] = [at % 801, at / 801].map(|line| line as f32 / 2.0 - 200.0);
+        let waves =
+            |length: f32| (x / length + (z / length).cos()).sin() * (0.7 * z / length).cos();
+        400.0 * (-(x * x + z * z) / 2500.0).exp()
+            + 45.0 * waves(17.0)
+            + 7.0 * waves(4.3)
+            + 1.2 * waves(1.1)
     };
-    let stages = [
-        stage(
-            vk::ShaderStageFlags::VERTEX,
-            include_bytes!("../shaders/spirv/example_box.vert.spv"),
-        )?,
-        stage(
-            vk::ShaderStageFlags::FRAGMENT,
-            include_bytes!("../shaders/spirv/example_box.frag.spv"),
-        )?,
-    ];
-    let push =
-        [vk::PushConstantRange { stage_flags: vk::ShaderStageFlags::VERTEX, offset: 0, size: 96 }];
-    let layout = device.create_pipeline_layout(
-        &vk::PipelineLayoutCreateInfo::default().push_constant_ranges(&push),
-        None,
-    )?;
-    let input = vk::PipelineVertexInputStateCreateInfo::default();
-    let assembly = vk::PipelineInputAssemblyStateCreateInfo::default()
-        .topology(vk::PrimitiveTopology::TRIANGLE_LIST);
-    let viewport =
-        vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
-    let raster = vk::PipelineRasterizationStateCreateInfo::default().line_width(1.0);
-    let samples = vk::PipelineMultisampleStateCreateInfo::default()
-        .rasterization_samples(vk::SampleCountFlags::from_raw(SAMPLES));
-    let nearer = if reversed { vk::CompareOp::GREATER } else { vk::CompareOp::LESS };
-    let depth = vk::PipelineDepthStencilStateCreateInfo::default()
-        .depth_test_enable(true)
-        .depth_write_enable(true)
-        .depth_compare_op(nearer);
-    let opaque = [vk::PipelineColorBlendAttachmentState::default()
-        .color_write_mask(vk::ColorComponentFlags::RGBA)];
-    let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&opaque);
-    let dynamic = vk::PipelineDynamicStateCreateInfo::default()
-        .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
-    let mut formats = vk::PipelineRenderingCreateInfo::default()
-        .color_attachment_formats(&[COLOR])
-        .depth_attachment_format(DEPTH);
-    let info = vk::GraphicsPipelineCreateInfo::default()
-        .stages(&stages)
-        .vertex_input_state(&input)
-        .input_assembly_state(&assembly)
-        .viewport_state(&viewport)
-        .rasterization_state(&raster)
-        .multisample_state(&samples)
-        .depth_stencil_state(&depth)
-        .color_blend_state(&blend)
-        .dynamic_state(&dynamic)
-        .layout(layout)
-        .push_next(&mut formats);
-    let pipelines = device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None);
-    stages.iter().for_each(|stage| device.destroy_shader_module(stage.module, None));
-    Ok((pipelines.map_err(|(_, error)| error)?[0], layout))
+    Terrain::from_heights([801; 2], [5.0; 2], (0..801 * 801).map(height_m).collect())
+}
+
+/// It shares the main camera's eye, so that the same positions serve both matrices.
+fn cascade_camera(main: &Camera, to_sun: DVec3, radius_m: f64) -> Result<Camera> {
+    let (eye, centre_m) = (DVec3::from(main.eye()), DVec3::from(main.forward()) * 0.7 * radius_m);
+    let right = DVec3::Y.cross(to_sun).normalize();
+    let [x, y, z] = [right, to_sun.cross(right), -to_sun].map(|axis| axis.dot(centre_m));
+    let window_m = [x - radius_m, x + radius_m, y - radius_m, y + radius_m];
+    let light = Camera::look_at(eye.into(), (eye - to_sun).into(), 60.0)?;
+    Ok(light.with_orthographic(window_m, z - radius_m - CASTER_RANGE_M, z + radius_m)?)
+}
+
+/// As in shaders/example_light.frag.
+fn light_uniforms(
+    camera: &Camera,
+    lights: &[Camera],
+    to_sun: DVec3,
+    shows_shadows: bool,
+) -> Vec<[f32; 4]> {
+    let vector = |it: DVec3, w: f32| it.as_vec3().extend(w).to_array();
+    let [corner, across, down] =
+        [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0]].map(|px| DVec3::from(camera.ray(SIZE_PX, px)));
+    let rays = [across - corner, down - corner, corner].map(|it| vector(it, 0.0));
+    let texels_m = DVec3::from(RADII_M) * 2.0 / f64::from(CASCADE_PX[0]);
+    let matrices = lights.iter().flat_map(|it| it.clip_matrix(CASCADE_PX));
+    matrices
+        .chain(rays)
+        .chain([vector(texels_m, 0.0), vector(to_sun, shows_shadows.into())])
+        .collect()
 }

@@ -19,7 +19,8 @@ fn main() -> Result<()> {
 
     // SAFETY: the host outlives the renderer, and each frame is finished before the next begins.
     unsafe {
-        let mut host = Host::new(SIZE_PX, 1)?;
+        let mut host = Host::new()?;
+        let (color, depth) = (host.image(COLOR, SIZE_PX, 1)?, host.image(DEPTH, SIZE_PX, 1)?);
         let mut renderer = Renderer::new(&host.lend()?, &terrain, &RendererOptions::default())?;
         let mut view = renderer.create_view(Target::new(COLOR.as_raw(), DEPTH.as_raw()), None)?;
         view.set_camera(camera, SIZE_PX);
@@ -34,13 +35,13 @@ fn main() -> Result<()> {
         host.submit(|commands| {
             renderer.update(commands.as_raw(), Frame::new(number, number, 0.0), &[&view])?;
             renderer.select(commands.as_raw(), &mut view)?;
-            host.begin_rendering(commands, 0.0);
-            host.set_viewport(commands, 0, SIZE_PX[0]);
+            host.begin_rendering(commands, &[color], Some((depth, 0.0)), None);
+            host.set_viewport(commands, 0, SIZE_PX);
             renderer.draw(commands.as_raw(), &view);
             renderer.draw_sky(commands.as_raw(), &view);
             host.device.cmd_end_rendering(commands);
             Ok(())
         })?;
-        host.save_png(output)
+        host.save_png(&color, output)
     }
 }

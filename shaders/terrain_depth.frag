@@ -1,5 +1,5 @@
 #version 450
-// Depth alone, for terrain_deferred.frag to shade from.
+// Depth alone, for terrain_deferred.frag to shade from, or for a host's shadows.
 
 #include "atlas.glsl"
 #include "view.glsl"

@@ -126,6 +126,12 @@ impl Error {
         self
     }
 
+    /// Makes [`Self::worded`] its message for good.
+    pub(crate) fn reworded(mut self, word: impl Fn(&Mention) -> String) -> Self {
+        self.0.message.extend(self.0.advice.take().map(|it| format!("; {}", it.worded(&word))));
+        self
+    }
+
     /// The message, with settings called what `word` calls them.
     pub(crate) fn worded(&self, word: impl Fn(&Mention) -> String) -> String {
         let Facts { path, message, advice, .. } = &*self.0;

@@ -45,7 +45,7 @@ mod terrain;
 mod tests;
 
 #[cfg(feature = "cli")]
-pub use app::run_program;
+pub use app::{Still, Studio, run_program};
 pub use bake::generator::Preset;
 pub use bake::{BakeOptions, Voids};
 pub use edit::{Brush, Region, Stroke};
@@ -60,8 +60,9 @@ pub use objects::{ObjectRule, Objects};
 pub use open::Heights;
 pub use render::objects::{ObjectOptions, ObjectRenderer, ObjectSettings, ObjectStats, ObjectView};
 pub use render::{
-    Band, Environment, GroundColors, Layer, Mesh, Mesher, Palette, Quality, Renderer,
-    RendererOptions, Selection, Shading, Stage, StreamStats, View, ViewSettings, ViewStats,
+    Band, Environment, GLSL_INCLUDES, GroundColors, Layer, Mesh, Mesher, Palette, Quality,
+    Renderer, RendererOptions, Selection, Shading, Stage, StreamStats, View, ViewSettings,
+    ViewStats,
 };
 pub use store::ByteSource;
-pub use terrain::{Drape, Picture, Terrain};
+pub use terrain::{Drape, Estimate, Hit, Picture, Ray, Terrain};

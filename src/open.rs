@@ -66,6 +66,27 @@ impl Heights {
         Self::new(Box::new(HostRows { grid, read_row }), "heights")
     }
 
+    /// As [`from_rows`](Self::from_rows), for a raster on a map. `transform` is GDAL's: the easting of the
+    /// north-west corner, a cell's width, 0, that corner's northing, 0, and minus a cell's height. `crs` is WKT or
+    /// as in `EPSG:4326`, or empty. Spacing and the heights' unit follow as they do for a file.
+    #[cfg(feature = "codecs")]
+    pub fn from_map(
+        size: [u32; 2],
+        transform: [f64; 6],
+        crs: &str,
+        mut read_row: impl FnMut(u32, &mut [f32]) -> io::Result<()> + Send + 'static,
+    ) -> Result<Self> {
+        use crate::formats::geo::placement;
+        let (ground, unit_m) = placement::of_transform(transform, crs, size)?;
+        let mut grid = MemorySource::new(size, ground.spacing_m, Vec::new()).grid;
+        (grid.georeference, grid.assumptions) = (ground.georeference, ground.reasons);
+        let read_row = move |row, heights: &mut [f32]| {
+            read_row(row, heights)
+                .map(|()| heights.iter_mut().for_each(|it| *it = (f64::from(*it) * unit_m) as f32))
+        };
+        Ok(Self::new(Box::new(HostRows { grid, read_row }), "heights"))
+    }
+
     pub(crate) fn new(source: Box<dyn RowSource>, name: &str) -> Self {
         Self { source, name: name.to_owned(), drape: None }
     }

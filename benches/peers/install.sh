@@ -5,7 +5,7 @@
 install_python() {
   local pins=$1/requirements.txt venv=$2/python
   cmp -s "$pins" "$venv/installed" && return
-  echo "peers: installing $pins" >&2
+  echo "orogen: installing $pins" >&2
   python3 -m venv --clear "$venv"
   "$venv/bin/pip" install --quiet --disable-pip-version-check --no-compile --no-deps -r "$pins" >&2
   cp "$pins" "$venv/installed"

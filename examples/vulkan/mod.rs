@@ -1,36 +1,45 @@
 //! What any Vulkan engine already has: a device, attachments and a way to submit commands.
 //! Only [`Host::lend`] knows of Orogen.
 
+#![allow(unsafe_op_in_unsafe_fn, reason = "nearly every line is a Vulkan call")]
+#![allow(dead_code, reason = "each example uses a part")]
+
+pub mod pipeline;
+
 use std::error::Error;
 
-use ash::vk::{
-    Handle, {self},
-};
+use ash::vk::{self, Handle, ImageLayout as Layout};
 
 pub type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 pub const COLOR: vk::Format = vk::Format::R8G8B8A8_SRGB;
 pub const DEPTH: vk::Format = vk::Format::D32_SFLOAT;
 
+#[derive(Clone, Copy)]
+pub struct Image {
+    handle: vk::Image,
+    view: vk::ImageView,
+    format: vk::Format,
+    size: vk::Extent2D,
+}
+
+type Undoing = Box<dyn FnOnce(&ash::Device)>;
+
 /// Its methods are unsafe in the way that Vulkan is. Drop it after all that was made from it.
 pub struct Host {
     pub device: ash::Device,
-    size: vk::Extent2D,
     pool: vk::CommandPool,
-    /// The picture, the depth, and the multisampled colour if there is any.
-    images: Vec<(vk::Image, vk::ImageView)>,
-    memories: Vec<vk::DeviceMemory>,
+    /// Each destroys something that was made.
+    undoings: Vec<Undoing>,
     physical: vk::PhysicalDevice,
     family: u32,
     instance: ash::Instance,
     entry: ash::Entry,
 }
 
-#[allow(unsafe_op_in_unsafe_fn, reason = "nearly every line is a Vulkan call")]
 impl Host {
-    /// Opens the first device, with attachments of this size. With `VALIDATE` set in the
-    /// environment, the validation layer prints what it finds.
-    pub unsafe fn new([width, height]: [u32; 2], samples: u32) -> Result<Self> {
+    /// Opens the first device. With `VALIDATE` set in the environment, the validation layer prints what it finds.
+    pub unsafe fn new() -> Result<Self> {
         let entry = ash::Entry::load()?;
         let application = vk::ApplicationInfo::default().api_version(vk::API_VERSION_1_3);
         let mut info = vk::InstanceCreateInfo::default().application_info(&application);
@@ -65,15 +74,7 @@ impl Host {
             &vk::CommandPoolCreateInfo::default().queue_family_index(family),
             None,
         )?;
-        let (size, images, memories) = (vk::Extent2D { width, height }, Vec::new(), Vec::new());
-        let mut host =
-            Self { device, size, pool, images, memories, physical, family, instance, entry };
-        host.add_image(COLOR, 1)?;
-        host.add_image(DEPTH, samples)?;
-        if samples > 1 {
-            host.add_image(COLOR, samples)?;
-        }
-        Ok(host)
+        Ok(Self { device, pool, undoings: Vec::new(), physical, family, instance, entry })
     }
 
     /// Lends the device to Orogen.
@@ -111,98 +112,125 @@ impl Host {
         Ok(())
     }
 
-    /// Opens a rendering scope, with the depth cleared to `far_depth`.
-    pub unsafe fn begin_rendering(&self, commands: vk::CommandBuffer, far_depth: f32) {
-        use vk::ImageLayout as Layout;
-        let attachment = |index: usize, layout| {
-            self.transition(commands, index, [Layout::UNDEFINED, layout]);
-            let info = vk::RenderingAttachmentInfo::default().image_view(self.images[index].1);
-            info.image_layout(layout).load_op(vk::AttachmentLoadOp::CLEAR)
+    /// Opens a rendering scope, with the colours cleared and the depth at its second value. A multisampled
+    /// colour is resolved into `resolved`.
+    pub unsafe fn begin_rendering(
+        &self,
+        commands: vk::CommandBuffer,
+        colors: &[Image],
+        depth: Option<(Image, f32)>,
+        resolved: Option<Image>,
+    ) {
+        let attachment = |image: &Image| {
+            self.transition(commands, image, Layout::UNDEFINED);
+            let info = vk::RenderingAttachmentInfo::default().image_view(image.view);
+            info.image_layout(Layout::GENERAL).load_op(vk::AttachmentLoadOp::CLEAR)
         };
-        let depth_stencil = vk::ClearDepthStencilValue { depth: far_depth, stencil: 0 };
-        let depth = attachment(1, Layout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL)
-            .clear_value(vk::ClearValue { depth_stencil });
-        let mut color = attachment(0, Layout::COLOR_ATTACHMENT_OPTIMAL);
-        if self.images.len() > 2 {
-            color = attachment(2, color.image_layout)
-                .resolve_mode(vk::ResolveModeFlags::AVERAGE)
-                .resolve_image_view(color.image_view)
-                .resolve_image_layout(color.image_layout);
+        let size = depth.map_or_else(|| colors[0].size, |it| it.0.size);
+        let mut colors: Vec<_> = colors.iter().map(attachment).collect();
+        if let Some(resolved) = resolved.as_ref().map(attachment) {
+            colors[0] = (colors[0].resolve_mode(vk::ResolveModeFlags::AVERAGE))
+                .resolve_image_view(resolved.image_view)
+                .resolve_image_layout(Layout::GENERAL);
         }
-        let (colors, info) =
-            ([color], vk::RenderingInfo::default().render_area(self.size.into()).layer_count(1));
+        let depth = depth.map_or(Default::default(), |(image, depth)| {
+            let depth_stencil = vk::ClearDepthStencilValue { depth, stencil: 0 };
+            attachment(&image).clear_value(vk::ClearValue { depth_stencil })
+        });
+        let info = vk::RenderingInfo::default().render_area(size.into()).layer_count(1);
         self.device.cmd_begin_rendering(
             commands,
             &info.color_attachments(&colors).depth_attachment(&depth),
         );
     }
 
-    /// Draws into a strip of the picture's whole height.
-    pub unsafe fn set_viewport(&self, commands: vk::CommandBuffer, left: u32, width: u32) {
-        let (x, width, height) = (left as f32, width as f32, self.size.height as f32);
+    /// Draws into one of several pictures of this size that lie side by side.
+    pub unsafe fn set_viewport(
+        &self,
+        commands: vk::CommandBuffer,
+        index: u32,
+        [width, height]: [u32; 2],
+    ) {
+        let offset = vk::Offset2D { x: (index * width) as i32, y: 0 };
+        self.device.cmd_set_scissor(
+            commands,
+            0,
+            &[vk::Rect2D { offset, extent: vk::Extent2D { width, height } }],
+        );
+        let (x, width, height) = (offset.x as f32, width as f32, height as f32);
         let viewport = vk::Viewport { x, y: 0.0, width, height, min_depth: 0.0, max_depth: 1.0 };
         self.device.cmd_set_viewport(commands, 0, &[viewport]);
-        self.device.cmd_set_scissor(commands, 0, &[self.size.into()]);
     }
 
-    pub unsafe fn save_png(&mut self, path: &str) -> Result<()> {
-        let length = 4 * u64::from(self.size.width * self.size.height);
-        let info =
-            vk::BufferCreateInfo::default().size(length).usage(vk::BufferUsageFlags::TRANSFER_DST);
-        let buffer = self.device.create_buffer(&info, None)?;
-        let visible =
-            vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
-        let memory = self.allocate(self.device.get_buffer_memory_requirements(buffer), visible)?;
-        self.device.bind_buffer_memory(buffer, memory, 0)?;
+    pub unsafe fn save_png(&mut self, image: &Image, path: &str) -> Result<()> {
+        let length = 4 * (image.size.width * image.size.height) as usize;
+        let (buffer, pixels) = self.buffer(length)?;
         self.submit(|commands| {
-            let layouts =
-                [vk::ImageLayout::COLOR_ATTACHMENT_OPTIMAL, vk::ImageLayout::TRANSFER_SRC_OPTIMAL];
-            self.transition(commands, 0, layouts);
+            self.transition(commands, image, Layout::GENERAL);
             let layers =
                 vk::ImageSubresourceLayers::default().aspect_mask(vk::ImageAspectFlags::COLOR);
             let region = vk::BufferImageCopy::default().image_subresource(layers.layer_count(1));
-            let regions = [region.image_extent(self.size.into())];
+            let regions = [region.image_extent(image.size.into())];
             self.device.cmd_copy_image_to_buffer(
                 commands,
-                self.images[0].0,
-                layouts[1],
+                image.handle,
+                Layout::GENERAL,
                 buffer,
                 &regions,
             );
             Ok(())
         })?;
-        let pixels = self.device.map_memory(memory, 0, length, Default::default())?;
         let mut encoder =
-            png::Encoder::new(std::fs::File::create(path)?, self.size.width, self.size.height);
+            png::Encoder::new(std::fs::File::create(path)?, image.size.width, image.size.height);
         encoder.set_color(png::ColorType::Rgba);
-        encoder
-            .write_header()?
-            .write_image_data(std::slice::from_raw_parts(pixels.cast(), length as usize))?;
-        self.device.destroy_buffer(buffer, None);
-        Ok(())
+        Ok(encoder.write_header()?.write_image_data(std::slice::from_raw_parts(pixels, length))?)
     }
 
-    unsafe fn add_image(&mut self, format: vk::Format, samples: u32) -> Result<()> {
+    /// One for uniforms or for reading back, and its memory.
+    pub unsafe fn buffer(&mut self, length: usize) -> Result<(vk::Buffer, *mut u8)> {
+        let usage = vk::BufferUsageFlags::TRANSFER_DST | vk::BufferUsageFlags::UNIFORM_BUFFER;
+        let info = vk::BufferCreateInfo::default().size(length as u64).usage(usage);
+        let buffer = self.device.create_buffer(&info, None)?;
+        let visible =
+            vk::MemoryPropertyFlags::HOST_VISIBLE | vk::MemoryPropertyFlags::HOST_COHERENT;
+        let memory = self.allocate(self.device.get_buffer_memory_requirements(buffer), visible)?;
+        self.undoings.push(Box::new(move |device| device.destroy_buffer(buffer, None)));
+        self.device.bind_buffer_memory(buffer, memory, 0)?;
+        Ok((buffer, self.device.map_memory(memory, 0, vk::WHOLE_SIZE, Default::default())?.cast()))
+    }
+
+    pub unsafe fn image(
+        &mut self,
+        format: vk::Format,
+        [width, height]: [u32; 2],
+        samples: u32,
+    ) -> Result<Image> {
         use vk::ImageUsageFlags as Usage;
+        let size = vk::Extent2D { width, height };
         let usage =
             if format == DEPTH { Usage::DEPTH_STENCIL_ATTACHMENT } else { Usage::COLOR_ATTACHMENT };
         let info = vk::ImageCreateInfo::default()
             .image_type(vk::ImageType::TYPE_2D)
             .format(format)
-            .extent(self.size.into())
+            .extent(size.into())
             .mip_levels(1)
             .array_layers(1)
             .samples(vk::SampleCountFlags::from_raw(samples))
-            .usage(usage | Usage::TRANSFER_SRC);
-        let image = self.device.create_image(&info, None)?;
+            .usage(usage | Usage::TRANSFER_SRC | Usage::SAMPLED);
+        let handle = self.device.create_image(&info, None)?;
         let memory =
-            self.allocate(self.device.get_image_memory_requirements(image), Default::default())?;
-        self.device.bind_image_memory(image, memory, 0)?;
+            self.allocate(self.device.get_image_memory_requirements(handle), Default::default())?;
+        self.device.bind_image_memory(handle, memory, 0)?;
         let info =
-            vk::ImageViewCreateInfo::default().image(image).view_type(vk::ImageViewType::TYPE_2D);
-        let info = info.format(format).subresource_range(whole(format == DEPTH));
-        self.images.push((image, self.device.create_image_view(&info, None)?));
-        Ok(())
+            vk::ImageViewCreateInfo::default().image(handle).view_type(vk::ImageViewType::TYPE_2D);
+        let view = self
+            .device
+            .create_image_view(&info.format(format).subresource_range(whole(format)), None)?;
+        self.undoings.push(Box::new(move |device| {
+            device.destroy_image_view(view, None);
+            device.destroy_image(handle, None);
+        }));
+        Ok(Image { handle, view, format, size })
     }
 
     unsafe fn allocate(
@@ -217,24 +245,23 @@ impl Host {
         let index = (0..types.len()).find(fits).ok_or("no suitable memory")? as u32;
         let info =
             vk::MemoryAllocateInfo::default().allocation_size(needs.size).memory_type_index(index);
-        Ok(*self.memories.push_mut(self.device.allocate_memory(&info, None)?))
+        let memory = self.device.allocate_memory(&info, None)?;
+        self.undoings.push(Box::new(move |device| device.free_memory(memory, None)));
+        Ok(memory)
     }
 
-    unsafe fn transition(
-        &self,
-        commands: vk::CommandBuffer,
-        index: usize,
-        [old, new]: [vk::ImageLayout; 2],
-    ) {
-        let (all, access) = (
-            vk::PipelineStageFlags::ALL_COMMANDS,
-            vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE,
-        );
+    /// Waits for all that came before, and leaves the image in the general layout.
+    pub unsafe fn transition(&self, commands: vk::CommandBuffer, image: &Image, old: Layout) {
+        let all = vk::PipelineStageFlags::ALL_COMMANDS;
+        let access = vk::AccessFlags::MEMORY_READ | vk::AccessFlags::MEMORY_WRITE;
         let barrier = vk::ImageMemoryBarrier::default()
-            .image(self.images[index].0)
-            .subresource_range(whole(index == 1));
-        let barrier =
-            barrier.old_layout(old).new_layout(new).src_access_mask(access).dst_access_mask(access);
+            .image(image.handle)
+            .subresource_range(whole(image.format));
+        let barrier = barrier
+            .old_layout(old)
+            .new_layout(Layout::GENERAL)
+            .src_access_mask(access)
+            .dst_access_mask(access);
         self.device.cmd_pipeline_barrier(
             commands,
             all,
@@ -247,20 +274,17 @@ impl Host {
     }
 }
 
-fn whole(is_depth: bool) -> vk::ImageSubresourceRange {
-    let aspect = if is_depth { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
+fn whole(format: vk::Format) -> vk::ImageSubresourceRange {
+    let aspect =
+        if format == DEPTH { vk::ImageAspectFlags::DEPTH } else { vk::ImageAspectFlags::COLOR };
     vk::ImageSubresourceRange::default().aspect_mask(aspect).level_count(1).layer_count(1)
 }
 
 impl Drop for Host {
     fn drop(&mut self) {
+        self.undoings.drain(..).rev().for_each(|undo| undo(&self.device));
         // SAFETY: every submission was waited for.
         unsafe {
-            for &(image, view) in &self.images {
-                self.device.destroy_image_view(view, None);
-                self.device.destroy_image(image, None);
-            }
-            self.memories.iter().for_each(|&memory| self.device.free_memory(memory, None));
             self.device.destroy_command_pool(self.pool, None);
             self.device.destroy_device(None);
             self.instance.destroy_instance(None);

@@ -110,6 +110,10 @@ vec4 drape(float distance_m) {
     return vec4(albedo_of(color.rgb / max(color.a, 1e-3)), 1.0) * color.a;
 }
 
+float pixel_on_ground_m(Ground ground, float distance_m) {
+    return distance_m / projection.focal_px * inversesqrt(max(abs(dot(from_eye_m / distance_m, ground.normal)), 0.08));
+}
+
 // The natural material, under whatever the user laid over it.
 Material surface(Ground ground, float distance_m, float pixel_m) {
     vec4 over = HAS_DRAPE ? drape(distance_m) : vec4(0.0);

@@ -42,7 +42,8 @@ bool in_frustum(vec3 low, vec3 high) {
     vec4 farthest = max(params.normals[0] * low.x, params.normals[0] * high.x)
         + max(params.normals[1] * low.y, params.normals[1] * high.y)
         + max(params.normals[2] * low.z, params.normals[2] * high.z);
-    return all(greaterThanEqual(farthest, vec4(0.0)));
+    vec3 before_far = max(params.far_plane.xyz * low, params.far_plane.xyz * high);
+    return all(greaterThanEqual(farthest, vec4(0.0))) && before_far.x + before_far.y + before_far.z + params.far_plane.w >= 0.0;
 }
 
 // Whether a box reaches under the near plane, seen from above.

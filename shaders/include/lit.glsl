@@ -10,8 +10,7 @@
 
 // The light that leaves the ground at `from_eye_m`, and in `a` the share of the sunlight that reaches it.
 vec4 ground_light(Ground ground, float distance_m) {
-    float pixel_m = distance_m / projection.focal_px * inversesqrt(max(abs(dot(from_eye_m / distance_m, ground.normal)), 0.08));
-    Material material = surface(ground, distance_m, pixel_m);
+    Material material = surface(ground, distance_m, pixel_on_ground_m(ground, distance_m));
 
     float sun_share = smoothstep(-0.7, 0.7, ground.sun_clearance) * object_sunlight(from_eye_m, vec3(0.0)) * cloud_sunlight(from_eye_m);
     float under_plants = HAS_NATURE ? plant_sunlight(from_eye_m, 0.0, 1.0 - 0.85 * material.shelter) : 1.0;

@@ -11,6 +11,7 @@ struct LodParams {
     Eye lod_eye;
     Eye cull_eye;
     vec4 normals[3];
+    vec4 far_plane;
     ivec2 last;
     vec2 spacing_m;
     float exaggeration;
@@ -40,7 +41,9 @@ struct Occlusion {
 
 struct Projection {
     mat4 clip_from_world;
+    mat4 earlier_clip_from_world;
     Eye eye;
+    vec4 eye_shift_m;
     vec4 pixel_rays[3];
     float focal_px;
     float texel_distance_m;

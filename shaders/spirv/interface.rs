@@ -3,121 +3,121 @@
 pub const CAPTURE_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "capture.comp",
     code: include_bytes!("capture.comp.spv"),
-    bindings: &[2, 14, 15, 19, 20],
+    bindings: &[(2, 1), (14, 6), (15, 6), (19, 7), (20, 7)],
     constants: &[0, 1, 2, 3, 4, 5],
 };
 pub const EDGE_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "edge.frag",
     code: include_bytes!("edge.frag.spv"),
-    bindings: &[0, 2, 4, 8, 14, 15, 16],
+    bindings: &[(0, 1), (2, 1), (4, 1), (8, 1), (14, 6), (15, 6), (16, 6)],
     constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 14, 25, 26, 27, 28, 30, 31, 32, 33],
 };
 pub const EDGE_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "edge.vert",
     code: include_bytes!("edge.vert.spv"),
-    bindings: &[14, 15, 16],
+    bindings: &[(14, 6), (15, 6), (16, 6)],
     constants: &[30, 31],
 };
 pub const GATHER_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "gather.comp",
     code: include_bytes!("gather.comp.spv"),
-    bindings: &[1, 5, 14, 17, 18, 19],
+    bindings: &[(1, 7), (5, 1), (14, 6), (17, 7), (18, 7), (19, 7)],
     constants: &[0, 1, 2, 3, 4, 5, 15],
 };
 pub const HORIZON_RAISE_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "horizon_raise.comp",
     code: include_bytes!("horizon_raise.comp.spv"),
-    bindings: &[1, 2, 5, 13, 14, 17, 18],
+    bindings: &[(1, 7), (2, 1), (5, 1), (13, 1), (14, 6), (17, 7), (18, 7)],
     constants: &[0, 1, 2, 3, 4, 5, 15],
 };
 pub const HORIZON_SWEEP_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "horizon_sweep.comp",
     code: include_bytes!("horizon_sweep.comp.spv"),
-    bindings: &[17],
+    bindings: &[(17, 7)],
     constants: &[0, 1, 2, 3, 4, 5, 23],
 };
 pub const LIGHT_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "light.comp",
     code: include_bytes!("light.comp.spv"),
-    bindings: &[0, 2, 4, 5, 7],
+    bindings: &[(0, 1), (2, 1), (4, 1), (5, 1), (7, 3)],
     constants: &[0, 1, 2, 3, 4, 5],
 };
 pub const MESH_CUT_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "mesh_cut.comp",
     code: include_bytes!("mesh_cut.comp.spv"),
-    bindings: &[14, 17, 24, 25],
+    bindings: &[(14, 6), (17, 7), (24, 7), (25, 7)],
     constants: &[0, 1, 2, 3, 4, 5],
 };
 pub const MESH_HORIZON_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "mesh_horizon.comp",
     code: include_bytes!("mesh_horizon.comp.spv"),
-    bindings: &[0, 2, 13, 14, 17, 25],
+    bindings: &[(0, 1), (2, 1), (13, 1), (14, 6), (17, 7), (25, 7)],
     constants: &[0, 1, 2, 3, 4, 5],
 };
 pub const MESH_KEPT_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "mesh_kept.comp",
     code: include_bytes!("mesh_kept.comp.spv"),
-    bindings: &[0, 2, 13, 14, 17, 25],
+    bindings: &[(0, 1), (2, 1), (13, 1), (14, 6), (17, 7), (25, 7)],
     constants: &[0, 1, 2, 3, 4, 5],
 };
 pub const MESH_REFINE_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "mesh_refine.comp",
     code: include_bytes!("mesh_refine.comp.spv"),
-    bindings: &[0, 2, 13, 14, 17, 23, 24, 25],
+    bindings: &[(0, 1), (2, 1), (13, 1), (14, 6), (17, 7), (23, 7), (24, 7), (25, 7)],
     constants: &[0, 1, 2, 3, 4, 5, 20, 21],
 };
 pub const MESH_SEED_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "mesh_seed.comp",
     code: include_bytes!("mesh_seed.comp.spv"),
-    bindings: &[0, 2, 13, 14, 17, 23, 24, 25],
+    bindings: &[(0, 1), (2, 1), (13, 1), (14, 6), (17, 7), (23, 7), (24, 7), (25, 7)],
     constants: &[0, 1, 2, 3, 4, 5],
 };
 pub const OBJECT_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "object.frag",
     code: include_bytes!("object.frag.spv"),
-    bindings: &[0, 2, 3, 6, 8, 14, 15, 16, 21, 22, 34],
+    bindings: &[(0, 1), (2, 1), (3, 1), (6, 1), (8, 1), (14, 6), (15, 6), (16, 6), (21, 1), (22, 6), (34, 1)],
     constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 14, 16, 17, 24, 25, 26, 27, 28, 30, 31, 32, 33],
 };
 pub const OBJECT_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "object.vert",
     code: include_bytes!("object.vert.spv"),
-    bindings: &[15, 31, 33],
+    bindings: &[(15, 6), (31, 1), (33, 1)],
     constants: &[],
 };
 pub const OBJECT_EXPAND_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "object_expand.comp",
     code: include_bytes!("object_expand.comp.spv"),
-    bindings: &[14, 17, 27, 28, 29, 30, 31, 32],
+    bindings: &[(14, 6), (17, 7), (27, 7), (28, 7), (29, 7), (30, 6), (31, 1), (32, 3)],
     constants: &[0, 1, 2, 3, 4, 5],
 };
 pub const OBJECT_INDEX_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "object_index.comp",
     code: include_bytes!("object_index.comp.spv"),
-    bindings: &[27, 30, 31, 32, 35],
+    bindings: &[(27, 7), (30, 6), (31, 1), (32, 3), (35, 7)],
     constants: &[0, 1, 2, 3, 4, 5],
 };
 pub const OBJECT_SHADOW_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "object_shadow.frag",
     code: include_bytes!("object_shadow.frag.spv"),
-    bindings: &[34],
+    bindings: &[(34, 1)],
     constants: &[16, 17],
 };
 pub const OBJECT_SHADOW_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "object_shadow.vert",
     code: include_bytes!("object_shadow.vert.spv"),
-    bindings: &[22, 31, 33],
+    bindings: &[(22, 6), (31, 1), (33, 1)],
     constants: &[24],
 };
 pub const OBJECT_TRAVERSE_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "object_traverse.comp",
     code: include_bytes!("object_traverse.comp.spv"),
-    bindings: &[14, 17, 27, 28, 29, 30],
+    bindings: &[(14, 6), (17, 7), (27, 7), (28, 7), (29, 7), (30, 6)],
     constants: &[0, 1, 2, 3, 4, 5],
 };
 pub const OVERLAY_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "overlay.frag",
     code: include_bytes!("overlay.frag.spv"),
-    bindings: &[36],
+    bindings: &[(36, 1)],
     constants: &[18],
 };
 pub const OVERLAY_VERT: crate::gpu::Shader = crate::gpu::Shader {
@@ -129,91 +129,91 @@ pub const OVERLAY_VERT: crate::gpu::Shader = crate::gpu::Shader {
 pub const PLANT_CARD_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_card.frag",
     code: include_bytes!("plant_card.frag.spv"),
-    bindings: &[16, 39, 44],
+    bindings: &[(16, 6), (39, 1), (44, 1)],
     constants: &[6, 9, 25, 26, 27, 30, 31],
 };
 pub const PLANT_COUNT_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_count.comp",
     code: include_bytes!("plant_count.comp.spv"),
-    bindings: &[16, 40],
+    bindings: &[(16, 6), (40, 7)],
     constants: &[30, 31, 34],
 };
 pub const PLANT_LIST_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_list.comp",
     code: include_bytes!("plant_list.comp.spv"),
-    bindings: &[16, 40, 41, 42],
+    bindings: &[(16, 6), (40, 7), (41, 7), (42, 7)],
     constants: &[30, 31, 34],
 };
 pub const PLANT_MESH_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_mesh.vert",
     code: include_bytes!("plant_mesh.vert.spv"),
-    bindings: &[15, 16, 40, 41, 42, 43],
+    bindings: &[(15, 6), (16, 6), (40, 7), (41, 7), (42, 7), (43, 1)],
     constants: &[30, 31],
 };
 pub const PLANT_PLACE_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_place.comp",
     code: include_bytes!("plant_place.comp.spv"),
-    bindings: &[0, 2, 3, 4, 6, 14, 15, 16, 26, 40, 41],
+    bindings: &[(0, 1), (2, 1), (3, 1), (4, 1), (6, 1), (14, 6), (15, 6), (16, 6), (26, 1), (40, 7), (41, 7)],
     constants: &[0, 1, 2, 3, 4, 5, 7, 9, 10, 25, 26, 27, 29, 30, 31, 32, 33, 34],
 };
 pub const PLANT_PLOTS_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_plots.comp",
     code: include_bytes!("plant_plots.comp.spv"),
-    bindings: &[0, 2, 14, 15, 16, 26, 40],
+    bindings: &[(0, 1), (2, 1), (14, 6), (15, 6), (16, 6), (26, 1), (40, 7)],
     constants: &[0, 1, 2, 3, 4, 5, 7, 10, 30, 31, 32, 33, 34],
 };
 pub const PLANT_SHADOW_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_shadow.frag",
     code: include_bytes!("plant_shadow.frag.spv"),
-    bindings: &[44],
+    bindings: &[(44, 1)],
     constants: &[30, 31],
 };
 pub const PLANT_SHADOW_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_shadow.vert",
     code: include_bytes!("plant_shadow.vert.spv"),
-    bindings: &[16, 40, 41, 42],
+    bindings: &[(16, 6), (40, 7), (41, 7), (42, 7)],
     constants: &[30, 31],
 };
 pub const PLANT_SPRITE_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_sprite.frag",
     code: include_bytes!("plant_sprite.frag.spv"),
-    bindings: &[16, 39, 44],
+    bindings: &[(16, 6), (39, 1), (44, 1)],
     constants: &[6, 9, 25, 26, 27, 30, 31],
 };
 pub const PLANT_SPRITE_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_sprite.vert",
     code: include_bytes!("plant_sprite.vert.spv"),
-    bindings: &[15, 16, 40, 41, 42],
+    bindings: &[(15, 6), (16, 6), (40, 7), (41, 7), (42, 7)],
     constants: &[30, 31],
 };
 pub const PLANT_TUFT_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_tuft.vert",
     code: include_bytes!("plant_tuft.vert.spv"),
-    bindings: &[15, 16, 40, 41, 42],
+    bindings: &[(15, 6), (16, 6), (40, 7), (41, 7), (42, 7)],
     constants: &[30, 31],
 };
 pub const REFINE_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "refine.comp",
     code: include_bytes!("refine.comp.spv"),
-    bindings: &[0, 1, 14, 17, 18],
+    bindings: &[(0, 1), (1, 7), (14, 6), (17, 7), (18, 7)],
     constants: &[0, 1, 2, 3, 4, 5, 15],
 };
 pub const SKY_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "sky.frag",
     code: include_bytes!("sky.frag.spv"),
-    bindings: &[8, 15, 16],
+    bindings: &[(8, 1), (15, 6), (16, 6)],
     constants: &[6, 9, 14, 25, 26, 27, 28, 30, 31],
 };
 pub const SKY_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "sky.vert",
     code: include_bytes!("sky.vert.spv"),
-    bindings: &[15],
+    bindings: &[(15, 6)],
     constants: &[],
 };
 pub const STRETCH_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "stretch.frag",
     code: include_bytes!("stretch.frag.spv"),
-    bindings: &[37],
+    bindings: &[(37, 1)],
     constants: &[],
 };
 pub const STRETCH_VERT: crate::gpu::Shader = crate::gpu::Shader {
@@ -225,56 +225,62 @@ pub const STRETCH_VERT: crate::gpu::Shader = crate::gpu::Shader {
 pub const STRIPS_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "strips.comp",
     code: include_bytes!("strips.comp.spv"),
-    bindings: &[26, 38],
+    bindings: &[(26, 1), (38, 7)],
     constants: &[],
 };
 pub const STRIPS_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "strips.vert",
     code: include_bytes!("strips.vert.spv"),
-    bindings: &[26, 38],
+    bindings: &[(26, 1), (38, 7)],
     constants: &[],
 };
 pub const TERRAIN_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain.vert",
     code: include_bytes!("terrain.vert.spv"),
-    bindings: &[0, 2, 14, 15],
+    bindings: &[(0, 1), (2, 1), (14, 6), (15, 6)],
     constants: &[0, 1, 2, 3, 4, 5, 8],
 };
 pub const TERRAIN_ADAPTIVE_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_adaptive.vert",
     code: include_bytes!("terrain_adaptive.vert.spv"),
-    bindings: &[0, 14, 15],
+    bindings: &[(0, 1), (14, 6), (15, 6)],
     constants: &[0, 1, 2, 3, 4, 5, 8],
 };
 pub const TERRAIN_ANALYSIS_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_analysis.frag",
     code: include_bytes!("terrain_analysis.frag.spv"),
-    bindings: &[0, 2, 3, 4, 6, 14, 15, 16, 21, 22],
+    bindings: &[(0, 1), (2, 1), (3, 1), (4, 1), (6, 1), (14, 6), (15, 6), (16, 6), (21, 1), (22, 6)],
     constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 22, 24, 30, 31, 32, 33],
 };
 pub const TERRAIN_DEFERRED_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_deferred.frag",
     code: include_bytes!("terrain_deferred.frag.spv"),
-    bindings: &[0, 2, 3, 6, 8, 9, 10, 11, 12, 14, 15, 16, 21, 22, 26, 39],
+    bindings: &[(0, 1), (2, 1), (3, 1), (6, 1), (8, 1), (9, 1), (10, 1), (11, 1), (12, 1), (14, 6), (15, 6), (16, 6), (21, 1), (22, 6), (26, 1), (39, 1)],
     constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33],
 };
 pub const TERRAIN_DEPTH_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_depth.frag",
     code: include_bytes!("terrain_depth.frag.spv"),
-    bindings: &[0, 4, 14, 15],
+    bindings: &[(0, 1), (4, 1), (14, 6), (15, 6)],
     constants: &[0, 1, 2, 3, 4, 5, 7, 10, 22, 30, 31, 32, 33],
 };
 pub const TERRAIN_LIT_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_lit.frag",
     code: include_bytes!("terrain_lit.frag.spv"),
-    bindings: &[0, 2, 3, 4, 6, 8, 9, 10, 11, 12, 14, 15, 16, 21, 22, 39],
+    bindings: &[(0, 1), (2, 1), (3, 1), (4, 1), (6, 1), (8, 1), (9, 1), (10, 1), (11, 1), (12, 1), (14, 6), (15, 6), (16, 6), (21, 1), (22, 6), (39, 1)],
     constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19, 22, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33],
 };
 pub const TERRAIN_PLAIN_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_plain.frag",
     code: include_bytes!("terrain_plain.frag.spv"),
-    bindings: &[0, 2, 3, 4, 6, 14, 15, 16],
+    bindings: &[(0, 1), (2, 1), (3, 1), (4, 1), (6, 1), (14, 6), (15, 6), (16, 6)],
     constants: &[0, 1, 2, 3, 4, 5, 6, 7, 10, 22, 30, 31, 32, 33],
+};
+pub const TERRAIN_SURFACE_FRAG: crate::gpu::Shader = crate::gpu::Shader {
+    name: "terrain_surface.frag",
+    code: include_bytes!("terrain_surface.frag.spv"),
+    bindings: &[(0, 1), (2, 1), (3, 1), (4, 1), (6, 1), (9, 1), (10, 1), (11, 1), (12, 1), (14, 6), (15, 6), (16, 6)],
+    constants: &[0, 1, 2, 3, 4, 5, 7, 9, 10, 11, 12, 13, 19, 22, 25, 26, 27, 29, 30, 31, 32, 33],
 };
 
 pub mod slot {
@@ -379,7 +385,7 @@ const STRUCTS: &[(&str, &[(&str, usize)])] = &[
     ("Levels", &[("top_level", 0), ("bottom_level", 4)]),
     ("LightJob", &[("last", 0), ("spacing_m", 8), ("to_sun", 16), ("sun_slope", 24), ("exaggeration", 28), ("tile", 32), ("level", 40), ("slot", 44), ("top_m", 48), ("sky_radius_m", 52), ("steps_per_doubling", 56), ("reach_m", 60)]),
     ("List", &[("first_record", 0)]),
-    ("LodParams", &[("lod_eye", 0), ("cull_eye", 32), ("normals", 64), ("last", 112), ("spacing_m", 120), ("exaggeration", 128), ("split_per_error", 132), ("leaf_split_m", 136), ("weight_scale", 140), ("radial", 144), ("patch_limit", 148), ("skip_holes", 152), ("capacity", 156), ("top_base_m", 160), ("top_step_m", 164), ("doubt", 168), ("unused", 172)]),
+    ("LodParams", &[("lod_eye", 0), ("cull_eye", 32), ("normals", 64), ("far_plane", 112), ("last", 128), ("spacing_m", 136), ("exaggeration", 144), ("split_per_error", 148), ("leaf_split_m", 152), ("weight_scale", 156), ("radial", 160), ("patch_limit", 164), ("skip_holes", 168), ("capacity", 172), ("top_base_m", 176), ("top_step_m", 180), ("doubt", 184), ("unused", 188)]),
     ("MeshIndices", &[("mesh_indices", 0)]),
     ("MeshLevel", &[("groups", 0), ("squares", 12), ("edge_squares", 16), ("is_stopped", 20), ("before", 24), ("own", 36)]),
     ("MeshUsage", &[("triangles", 0), ("vertices", 4), ("cuts", 8)]),
@@ -412,10 +418,10 @@ const STRUCTS: &[(&str, &[(&str, usize)])] = &[
     ("PlantWork", &[("counters", 0), ("plots", 160)]),
     ("Plants", &[("layers", 0), ("models", 96), ("sun_axes", 224), ("cascades", 272), ("shadow_size", 320), ("plot_count", 336), ("capacity", 340), ("reach_per_m", 344), ("mesh_reach_per_m", 348)]),
     ("Plot", &[("masks", 0), ("first_entries", 24), ("uses", 36), ("kept", 40)]),
-    ("Projection", &[("clip_from_world", 0), ("eye", 64), ("pixel_rays", 96), ("focal_px", 144), ("texel_distance_m", 148), ("max_error_px", 152), ("far_depth", 156), ("samples_per_m", 160), ("near_m", 168), ("unused", 172)]),
+    ("Projection", &[("clip_from_world", 0), ("earlier_clip_from_world", 64), ("eye", 128), ("eye_shift_m", 160), ("pixel_rays", 176), ("focal_px", 224), ("texel_distance_m", 228), ("max_error_px", 232), ("far_depth", 236), ("samples_per_m", 240), ("near_m", 248), ("unused", 252)]),
     ("ProjectionBlock", &[("projection", 0)]),
     ("Screen", &[("size", 0)]),
-    ("SelectionBlock", &[("params", 0), ("occlusion", 176)]),
+    ("SelectionBlock", &[("params", 0), ("occlusion", 192)]),
     ("ShadowBox", &[("rows", 0)]),
     ("Square", &[("corners", 0), ("lags_m", 16), ("centre_and_state", 32)]),
     ("Squares", &[("squares", 0)]),
@@ -423,3 +429,5 @@ const STRUCTS: &[(&str, &[(&str, usize)])] = &[
     ("Weather", &[("origin", 0), ("waves_per_m", 8), ("cover", 12), ("cloud_height_m", 16), ("mist_top_m", 20), ("mist_per_m2", 24), ("mist_swell_m", 28)]),
     ("Work", &[("counters", 0), ("horizon", 2000)]),
 ];
+
+pub const INCLUDE_VERSION: u32 = 2724588232;

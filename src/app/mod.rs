@@ -20,6 +20,8 @@ mod objects;
 mod scene;
 mod setting_out;
 mod shell;
+mod stills;
+mod studio;
 mod surface_args;
 mod timings;
 mod view_args;
@@ -28,6 +30,7 @@ mod wording;
 
 use std::process::ExitCode;
 
+pub use self::studio::{Still, Studio};
 use crate::ErrorKind;
 
 /// Runs the `orogen` program. `arguments` start with its name, as those of a process do. Wrong usage

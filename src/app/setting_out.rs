@@ -18,7 +18,16 @@ const NATURE_SCALE_M: f64 = 200.0;
 /// Loads the terrain, and settles whether the view has nature. Unasked, the viewer and the built-in
 /// scene have it, where it would not stand among the user's own colours or objects.
 pub fn terrain(view: &mut ViewArgs, input: &InputArgs, is_viewer: bool) -> Result<Terrain> {
-    let plain = load::edited(input, view.patch_size)?;
+    dressed(&load::edited(input, view.patch_size)?, view, input, is_viewer)
+}
+
+/// The same for a terrain that has been loaded, with no detail.
+pub fn dressed(
+    plain: &Terrain,
+    view: &mut ViewArgs,
+    input: &InputArgs,
+    is_viewer: bool,
+) -> Result<Terrain> {
     let is_bare = view.surface.is_natural()
         && plain.drape().is_none()
         && !view.objects.no_objects
@@ -34,7 +43,7 @@ pub fn terrain(view: &mut ViewArgs, input: &InputArgs, is_viewer: bool) -> Resul
     let fitting = ((plain.spacing_m()[1] / NATURE_CELL_M).log2().ceil() as u32)
         .min(most_detail(plain.layout()));
     let implied = if has_nature && is_lit && is_adaptive { fitting } else { 0 };
-    load::refined(&plain, input.detail.unwrap_or(implied), input.exaggeration())
+    load::refined(plain, input.detail.unwrap_or(implied), input.exaggeration())
 }
 
 /// Gives the view a sea if the terrain has one, unless the user has spoken of water.

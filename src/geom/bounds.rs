@@ -1,6 +1,6 @@
 //! Boxes and view frusta.
 
-use glam::DVec3;
+use glam::{DVec3, DVec4};
 
 /// An axis-aligned box in world space.
 #[derive(Clone, Copy, Debug)]
@@ -36,16 +36,19 @@ impl Aabb {
 }
 
 /// The four sides of a view. They meet at the eye, so no near plane is needed to cull what lies
-/// behind it, and there is no far plane.
+/// behind it.
 #[derive(Clone, Copy, Debug)]
 pub struct Frustum {
     pub eye: DVec3,
     /// Unit normals that point inward.
     pub normals: [DVec3; 4],
+    /// The far plane's inward normal, and its distance from the eye.
+    pub far: Option<DVec4>,
 }
 
 impl Frustum {
     pub fn contains(&self, point: DVec3) -> bool {
         self.normals.iter().all(|normal| normal.dot(point - self.eye) >= 0.0)
+            && self.far.is_none_or(|far| far.dot((point - self.eye).extend(1.0)) >= 0.0)
     }
 }

@@ -4,6 +4,7 @@ mod array2;
 mod bounds;
 mod camera;
 mod layout;
+mod lens;
 mod rect;
 
 pub use array2::Array2;

@@ -235,7 +235,7 @@ impl<'a> Commands<'a> {
     /// Clears a depth map, lets `draw` record into it, and hands it to the shaders. It changes the
     /// viewport and the scissor.
     pub fn draw_depth(self, image: &Image, far_depth: f32, draw: impl FnOnce()) {
-        let texture = image.raw();
+        let (texture, Some((framebuffer, pass))) = (image.raw(), &image.scope) else { return };
         let drawn = Usage::ATTACHMENT.in_layout(vk::ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL);
         self.transition(
             texture,
@@ -243,22 +243,14 @@ impl<'a> Commands<'a> {
             drawn,
         );
         let depth_stencil = vk::ClearDepthStencilValue { depth: far_depth, stencil: 0 };
-        let depth = vk::RenderingAttachmentInfo::default()
-            .image_view(image.view())
-            .image_layout(drawn.layout)
-            .load_op(vk::AttachmentLoadOp::CLEAR)
-            .store_op(vk::AttachmentStoreOp::STORE)
-            .clear_value(vk::ClearValue { depth_stencil });
-        // Pipelines always name one colour attachment, so the scope has one with no image.
-        let colors = [vk::RenderingAttachmentInfo::default()];
-        let [width, height] = image.size;
-        let info = vk::RenderingInfo::default().render_area(vk::Extent2D { width, height }.into());
-        self.begin_rendering(
-            &info.layer_count(1).color_attachments(&colors).depth_attachment(&depth),
-        );
+        let ([width, height], clear) = (image.size, [vk::ClearValue { depth_stencil }]);
+        let info =
+            vk::RenderPassBeginInfo::default().render_pass(**pass).framebuffer(**framebuffer);
+        let info = info.render_area(vk::Extent2D { width, height }.into()).clear_values(&clear);
+        record!(self.cmd_begin_render_pass(&info, vk::SubpassContents::INLINE));
         self.viewport(image.size);
         draw();
-        self.end_rendering();
+        record!(self.cmd_end_render_pass());
         self.transition(
             texture,
             drawn,

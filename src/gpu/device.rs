@@ -32,7 +32,7 @@ pub struct HostDevice {
     pub physical_device: u64,
     /// The `VkDevice`.
     pub device: u64,
-    /// Whether `dynamicRendering` is enabled. It is the only feature that is required.
+    /// Whether `dynamicRendering` is enabled. Without it, each target needs a render pass.
     pub dynamic_rendering: bool,
     /// A `VkPipelineCache` to create pipelines with, or 0. It must not need outside synchronisation.
     pub pipeline_cache: u64,
@@ -62,8 +62,10 @@ impl Gpu {
     ///
     /// As for [`Device::new`](super::Device::new).
     pub unsafe fn new(host: &HostDevice) -> Result<Self> {
-        if !host.dynamic_rendering {
-            return Err(Error::device("the device must have the feature dynamicRendering enabled"));
+        if [host.instance, host.physical_device, host.device].contains(&0) {
+            return Err(Error::device(
+                "the instance, the physical device and the device must not be null",
+            ));
         }
         let physical_device = vk::PhysicalDevice::from_raw(host.physical_device);
         // SAFETY: the two function types differ only in the handle's name, and the caller
@@ -84,7 +86,7 @@ impl Gpu {
             return Err(Error::device("the device must support Vulkan 1.3"));
         }
         let allocator = Allocator::new(&AllocatorCreateDesc {
-            instance,
+            instance: instance.clone(),
             device: device.clone(),
             physical_device,
             debug_settings: Default::default(),
@@ -97,6 +99,8 @@ impl Gpu {
         let limits = properties.limits;
         Ok(Self {
             device,
+            physical: (instance, physical_device),
+            dynamic_rendering: host.dynamic_rendering,
             limits,
             local_bytes: heaps.local_bytes,
             overflow_types: heaps.overflow_types,
@@ -110,6 +114,8 @@ impl Gpu {
 
 pub struct Gpu {
     pub device: ash::Device,
+    physical: (ash::Instance, vk::PhysicalDevice),
+    pub dynamic_rendering: bool,
     pub limits: vk::PhysicalDeviceLimits,
     /// The size of the largest heap that the device reads at full speed.
     pub local_bytes: u64,
@@ -169,6 +175,22 @@ impl Gpu {
             (0..7).map(|bit| 1 << bit).filter(|count| count & offered != 0).collect();
         Err(Error::device(format!("this device has no {samples}x multisampling, only {counts:?}"))
             .advising("change {}", [Setting::Samples]))
+    }
+
+    /// What an image of optimal tiling can do. A number that is no format of Vulkan 1.3 can do nothing.
+    pub fn features(&self, format: vk::Format) -> vk::FormatFeatureFlags {
+        use vk::Format as F;
+        let known = [
+            F::R4G4_UNORM_PACK8..=F::ASTC_12X12_SRGB_BLOCK,
+            F::A4R4G4B4_UNORM_PACK16..=F::A4B4G4R4_UNORM_PACK16,
+        ];
+        if !known.iter().any(|range| range.contains(&format)) {
+            return Default::default();
+        }
+        let (instance, physical) = &self.physical;
+        // SAFETY: the handles are the host's, and the format is one that the device knows.
+        unsafe { instance.get_physical_device_format_properties(*physical, format) }
+            .optimal_tiling_features
     }
 
     /// A number that no other resource has had, as a handle may have.

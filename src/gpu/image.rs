@@ -7,10 +7,13 @@ use ash::vk;
 use gpu_allocator::MemoryLocation;
 
 use super::device::Memory;
+use super::target::depth_pass;
 use super::{Gpu, Owned, VkResultExt};
 use crate::{Error, Result};
 
 pub struct Image {
+    /// Only a depth map has these.
+    pub(super) scope: Option<(Owned<vk::Framebuffer>, Owned<vk::RenderPass>)>,
     view: Owned<vk::ImageView>,
     handle: Owned<vk::Image>,
     _memory: Memory,
@@ -85,13 +88,15 @@ impl Image {
     /// A depth attachment that shaders sample.
     pub fn depth_map(gpu: &Arc<Gpu>, size: [u32; 2], format: vk::Format) -> Result<Self> {
         let usage = vk::ImageUsageFlags::DEPTH_STENCIL_ATTACHMENT | vk::ImageUsageFlags::SAMPLED;
-        Self::new(
-            gpu,
-            "depth map",
-            size,
-            format,
-            Shape { usage, samples: 1, layers: None, mips: 1 },
-        )
+        let shape = Shape { usage, samples: 1, layers: None, mips: 1 };
+        let mut image = Self::new(gpu, "depth map", size, format, shape)?;
+        let (pass, views) = (depth_pass(gpu, format)?, [image.view()]);
+        let info = vk::FramebufferCreateInfo::default().render_pass(*pass).attachments(&views);
+        let info = info.width(size[0]).height(size[1]).layers(1);
+        // SAFETY: the pass was made for this very image.
+        let framebuffer = Owned::new(gpu, unsafe { gpu.device.create_framebuffer(&info, None) })?;
+        image.scope = Some((framebuffer, pass));
+        Ok(image)
     }
 
     fn new(
@@ -127,6 +132,7 @@ impl Image {
             gpu.device.bind_image_memory(*handle, block, offset).or_fail("bind an image")?;
             let view = image_view(gpu, *handle, format, kind)?;
             Ok(Self {
+                scope: None,
                 view,
                 handle,
                 _memory: memory,

@@ -1,8 +1,10 @@
 //! What shaders are given, by the names that shaders/compiler took from them.
 
-use ash::vk::{self, DescriptorType};
+use std::sync::Arc;
 
-use super::{Buffer, Image};
+use ash::vk::{self, DescriptorType, Handle};
+
+use super::{Buffer, Gpu, Image};
 
 const MAX_BINDINGS: usize = 48;
 pub const MAX_CONSTANTS: usize = 48;
@@ -23,17 +25,39 @@ pub(super) struct Resource {
     pub sampler: vk::Sampler,
 }
 
+/// A fragment shader of the host's, and the layouts of its sets from 1 on.
+pub struct HostShader {
+    pub(super) id: u64,
+    pub(super) code: Vec<u32>,
+    pub(super) set_layouts: Vec<vk::DescriptorSetLayout>,
+}
+
+impl HostShader {
+    pub fn new(code: &[u32], set_layouts: &[u64]) -> Self {
+        let set_layouts = set_layouts.iter().map(|&it| Handle::from_raw(it)).collect();
+        Self { id: Gpu::new_id(), code: code.to_vec(), set_layouts }
+    }
+}
+
 /// A pipeline takes those that its shaders use. The resources must outlive that use. Shaders have
 /// images in the general layout, so global barriers are enough between passes.
 #[derive(Clone)]
 pub struct Inputs {
     pub(super) resources: [Option<Resource>; MAX_BINDINGS],
     pub(super) constants: [Option<u32>; MAX_CONSTANTS],
+    /// Whether front faces run clockwise.
+    pub is_mirrored: bool,
+    pub host_shader: Option<Arc<HostShader>>,
 }
 
 impl Default for Inputs {
     fn default() -> Self {
-        Self { resources: [None; MAX_BINDINGS], constants: [None; MAX_CONSTANTS] }
+        Self {
+            resources: [None; MAX_BINDINGS],
+            constants: [None; MAX_CONSTANTS],
+            is_mirrored: false,
+            host_shader: None,
+        }
     }
 }
 

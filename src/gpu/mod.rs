@@ -16,6 +16,7 @@ mod pipeline;
 mod pipelines;
 mod recorder;
 mod staging;
+mod target;
 
 pub use atlas::{PagedAtlas, Slots};
 pub use buffer::{Buffer, BufferPlace};
@@ -23,10 +24,13 @@ pub use commands::{Commands, ImageState, Region, Usage};
 pub use device::{GetInstanceProcAddr, Gpu, HostDevice, VkResultExt};
 pub use gpu_allocator::MemoryLocation;
 pub use image::{Image, RawImage, image_view, sampler, texel_sampler};
-pub use inputs::{Constant, Inputs, SampledSlot, StorageSlot, UniformSlot, WrittenSlot};
+pub use inputs::{
+    Constant, HostShader, Inputs, SampledSlot, StorageSlot, UniformSlot, WrittenSlot,
+};
 pub use lent::Device;
 pub use owned::Owned;
-pub use pipeline::{Bound, Depth, Graphics, Shader, Target};
+pub use pipeline::{Bound, Depth, Graphics, Program, Shader};
 pub use pipelines::Pipelines;
 pub use recorder::Recorder;
 pub use staging::{Frame, Staging};
+pub use target::Target;

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use ash::vk;
+use ash::vk::{self, Handle};
 
-use super::inputs::{MAX_CONSTANTS, Resource};
-use super::{Gpu, Inputs, Owned, VkResultExt};
+use super::inputs::{HostShader, MAX_CONSTANTS, Resource};
+use super::target::depth_pass;
+use super::{Gpu, Inputs, Owned, Target, VkResultExt};
 use crate::{Error, Result};
 
 /// Every pipeline offers this many bytes of push constants to every stage.
@@ -21,35 +22,14 @@ pub const PUSH_STAGES: vk::ShaderStageFlags = vk::ShaderStageFlags::from_raw(
 pub struct Shader {
     pub name: &'static str,
     pub code: &'static [u8],
-    pub bindings: &'static [u32],
+    /// Each with its `VkDescriptorType`.
+    pub bindings: &'static [(u32, i32)],
     pub constants: &'static [u32],
 }
 
 impl PartialEq for Shader {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name
-    }
-}
-
-/// The attachments of the rendering scope that a view draws in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Target {
-    /// The `VkFormat` of the one colour attachment. Floating-point formats receive linear light;
-    /// all others receive tone-mapped sRGB.
-    pub color_format: i32,
-    /// The `VkFormat` of the depth attachment.
-    pub depth_format: i32,
-    /// The `VkFormat` of the stencil attachment, or 0 for none. It is left untouched.
-    pub stencil_format: i32,
-    /// Samples per pixel.
-    pub samples: u32,
-}
-
-impl Target {
-    /// Attachments of these `VkFormat`s, without stencil or multisampling.
-    pub fn new(color_format: i32, depth_format: i32) -> Self {
-        Self { color_format, depth_format, stencil_format: 0, samples: 1 }
     }
 }
 
@@ -72,6 +52,8 @@ pub struct Graphics {
     /// The format and the bytes of each location. They follow each other in one buffer.
     pub attributes: &'static [(vk::Format, u32)],
     pub per_instance: bool,
+    /// Whether the inputs' host shader, if they have one, takes the place of `fragment`.
+    pub is_hosted: bool,
 }
 
 impl Graphics {
@@ -86,6 +68,7 @@ impl Graphics {
             blend: false,
             attributes: &[],
             per_instance: false,
+            is_hosted: false,
         }
     }
 }
@@ -102,23 +85,44 @@ pub struct Recipe {
     program: Program,
     /// 0 where the shaders have no such constant.
     constants: [u32; MAX_CONSTANTS],
+    is_mirrored: bool,
+    /// The id of the host's fragment shader.
+    pub(super) host_shader: Option<u64>,
 }
 
 impl Recipe {
     pub fn new(program: Program, inputs: &Inputs) -> Result<Self> {
-        let mut recipe = Self { program, constants: [0; MAX_CONSTANTS] };
+        let is_hosted = matches!(program, Program::Graphics(it) if it.is_hosted);
+        let mut recipe = Self {
+            program,
+            constants: [0; MAX_CONSTANTS],
+            is_mirrored: inputs.is_mirrored && matches!(program, Program::Graphics(_)),
+            host_shader: inputs.host_shader.as_ref().filter(|_| is_hosted).map(|it| it.id),
+        };
         for shader in recipe.shaders() {
             for id in shader.constants.iter().map(|&id| id as usize) {
                 recipe.constants[id] =
                     inputs.constants[id].ok_or_else(|| shader.lacks("constant", id))?;
             }
-            if let Some(&number) =
-                shader.bindings.iter().find(|&&it| inputs.resources[it as usize].is_none())
-            {
-                return Err(shader.lacks("binding", number as usize));
-            }
         }
         Ok(recipe)
+    }
+
+    pub(super) fn check_bindings(&self, inputs: &Inputs) -> Result<()> {
+        let lacking = self.bindings().find(|it| inputs.resources[it.0 as usize].is_none());
+        lacking.map_or(Ok(()), |it| Err(self.shaders()[1].lacks("binding", it.0 as usize)))
+    }
+
+    /// Whether it names something of the host's, which may not live as long as the device.
+    pub(super) fn is_borrowing(&self) -> bool {
+        let has_pass = |it: Target| it.render_pass != 0 && !it.is_depth_map();
+        self.host_shader.is_some()
+            || matches!(self.program, Program::Graphics(it) if has_pass(it.target))
+    }
+
+    fn bindings(&self) -> impl Iterator<Item = &'static (u32, i32)> + use<> {
+        let [first, second] = self.shaders().map(|shader| shader.bindings);
+        first.iter().chain(second.iter().filter(|it| !first.contains(it)))
     }
 
     fn shaders(&self) -> [Shader; 2] {
@@ -133,9 +137,8 @@ impl Recipe {
         &self,
         inputs: &'a Inputs,
     ) -> impl Iterator<Item = (u32, Resource)> + use<'a> {
-        let [first, second] = self.shaders().map(|shader| shader.bindings);
-        let numbers = first.iter().chain(second.iter().filter(|number| !first.contains(number)));
-        numbers.filter_map(|&number| Some((number, inputs.resources[number as usize]?)))
+        self.bindings()
+            .filter_map(|&(number, _)| Some((number, inputs.resources[number as usize]?)))
     }
 }
 
@@ -143,7 +146,7 @@ impl Recipe {
 #[derive(Clone, Copy)]
 pub struct Bound {
     pub(super) pipeline: vk::Pipeline,
-    pub(super) layout: vk::PipelineLayout,
+    pub layout: vk::PipelineLayout,
     pub(super) point: vk::PipelineBindPoint,
     pub(super) set: vk::DescriptorSet,
 }
@@ -157,22 +160,24 @@ pub struct Pipeline {
 
 impl Pipeline {
     pub fn new(gpu: &Arc<Gpu>, recipe: Recipe, inputs: &Inputs) -> Result<Self> {
-        let slot = |(number, resource): (u32, Resource)| {
+        let slot = |&(number, kind): &(u32, i32)| {
             let slot =
                 vk::DescriptorSetLayoutBinding::default().binding(number).descriptor_count(1);
-            slot.descriptor_type(resource.kind).stage_flags(PUSH_STAGES)
+            slot.descriptor_type(vk::DescriptorType::from_raw(kind)).stage_flags(PUSH_STAGES)
         };
-        let slots: Vec<_> = recipe.resources(inputs).map(slot).collect();
+        let slots: Vec<_> = recipe.bindings().map(slot).collect();
         let info = vk::DescriptorSetLayoutCreateInfo::default().bindings(&slots);
         // SAFETY: the bindings have numbers of their own.
         let set_layout =
             Owned::new(gpu, unsafe { gpu.device.create_descriptor_set_layout(&info, None) })?;
         let push =
             [vk::PushConstantRange { stage_flags: PUSH_STAGES, offset: 0, size: PUSH_BYTES }];
+        let host = inputs.host_shader.as_deref().filter(|_| recipe.host_shader.is_some());
+        let set_layouts = [&[*set_layout][..], host.map_or(&[][..], |it| &it.set_layouts)].concat();
         let info = vk::PipelineLayoutCreateInfo::default()
-            .set_layouts(std::slice::from_ref(&set_layout))
+            .set_layouts(&set_layouts)
             .push_constant_ranges(&push);
-        // SAFETY: the set layout is alive, and 64 bytes are within the guaranteed 128.
+        // SAFETY: the set layouts are alive, and 64 bytes are within the guaranteed 128.
         let layout = Owned::new(gpu, unsafe { gpu.device.create_pipeline_layout(&info, None) })?;
         let entries: Vec<_> = (0..MAX_CONSTANTS as u32)
             .map(|id| vk::SpecializationMapEntry { constant_id: id, offset: 4 * id, size: 4 })
@@ -188,7 +193,9 @@ impl Pipeline {
                 // SAFETY: all that `info` points to outlives the call.
                 unsafe { gpu.device.create_compute_pipelines(gpu.pipeline_cache, &[info], None) }
             }
-            Program::Graphics(state) => Self::graphics(gpu, state, *layout, &constants)?,
+            Program::Graphics(state) => {
+                Self::graphics(gpu, state, host, recipe.is_mirrored, *layout, &constants)?
+            }
         };
         let handle = Owned::new(gpu, created.map(|all| all[0]).map_err(|(_, error)| error))?;
         Ok(Self { recipe, handle, layout, set_layout })
@@ -205,10 +212,14 @@ impl Pipeline {
     fn graphics(
         gpu: &Arc<Gpu>,
         state: &Graphics,
+        host: Option<&HostShader>,
+        is_mirrored: bool,
         layout: vk::PipelineLayout,
         constants: &vk::SpecializationInfo<'_>,
     ) -> Result<Created> {
-        let [vertex, fragment] = [state.vertex.module(gpu)?, state.fragment.module(gpu)?];
+        let vertex = state.vertex.module(gpu)?;
+        let fragment =
+            host.map_or_else(|| state.fragment.module(gpu), |it| module(gpu, &it.code))?;
         let rate = if state.per_instance {
             vk::VertexInputRate::INSTANCE
         } else {
@@ -234,15 +245,20 @@ impl Pipeline {
         let viewport =
             vk::PipelineViewportStateCreateInfo::default().viewport_count(1).scissor_count(1);
         let cull = if state.cull_back_faces { vk::CullModeFlags::BACK } else { Default::default() };
-        let raster =
-            vk::PipelineRasterizationStateCreateInfo::default().cull_mode(cull).line_width(1.0);
+        let front =
+            if is_mirrored { vk::FrontFace::CLOCKWISE } else { vk::FrontFace::COUNTER_CLOCKWISE };
+        let raster = vk::PipelineRasterizationStateCreateInfo::default()
+            .cull_mode(cull)
+            .front_face(front)
+            .line_width(1.0);
         let multisample = vk::PipelineMultisampleStateCreateInfo::default()
             .rasterization_samples(vk::SampleCountFlags::from_raw(state.target.samples));
-        let (depth, attachments) = (state.depth.state(), [blending(state.blend)]);
+        let color_formats: Vec<_> = state.target.colors().collect();
+        let (depth, attachments) =
+            (state.depth.state(), vec![blending(state.blend); color_formats.len()]);
         let blend = vk::PipelineColorBlendStateCreateInfo::default().attachments(&attachments);
         let dynamic = vk::PipelineDynamicStateCreateInfo::default()
             .dynamic_states(&[vk::DynamicState::VIEWPORT, vk::DynamicState::SCISSOR]);
-        let color_formats = [vk::Format::from_raw(state.target.color_format)];
         let mut rendering = vk::PipelineRenderingCreateInfo::default()
             .color_attachment_formats(&color_formats)
             .depth_attachment_format(vk::Format::from_raw(state.target.depth_format))
@@ -262,7 +278,15 @@ impl Pipeline {
             .color_blend_state(&blend)
             .dynamic_state(&dynamic)
             .layout(layout)
-            .push_next(&mut rendering);
+            .subpass(state.target.subpass);
+        let own_pass = (state.target.is_depth_map())
+            .then(|| depth_pass(gpu, vk::Format::from_raw(state.target.depth_format)))
+            .transpose()?;
+        let info = match (&own_pass, state.target.render_pass) {
+            (Some(pass), _) => info.render_pass(**pass),
+            (None, 0) => info.push_next(&mut rendering),
+            (None, pass) => info.render_pass(vk::RenderPass::from_raw(pass)),
+        };
         // SAFETY: all that `info` points to outlives the call.
         Ok(unsafe { gpu.device.create_graphics_pipelines(gpu.pipeline_cache, &[info], None) })
     }
@@ -278,10 +302,14 @@ impl Shader {
     fn module(self, gpu: &Arc<Gpu>) -> Result<Owned<vk::ShaderModule>> {
         let words =
             ash::util::read_spv(&mut std::io::Cursor::new(self.code)).or_fail("read SPIR-V")?;
-        let info = vk::ShaderModuleCreateInfo::default().code(&words);
-        // SAFETY: the code is the project's own, which its tests validate.
-        Owned::new(gpu, unsafe { gpu.device.create_shader_module(&info, None) })
+        module(gpu, &words)
     }
+}
+
+fn module(gpu: &Arc<Gpu>, code: &[u32]) -> Result<Owned<vk::ShaderModule>> {
+    let info = vk::ShaderModuleCreateInfo::default().code(code);
+    // SAFETY: the code is the project's own, which its tests validate, or the host vouches for it.
+    Owned::new(gpu, unsafe { gpu.device.create_shader_module(&info, None) })
 }
 
 impl Depth {

@@ -12,9 +12,19 @@ use crate::Result;
 #[derive(Default)]
 pub struct PipelineCache(Mutex<Vec<Arc<Pipeline>>>);
 
+#[cfg(test)]
+impl Pipelines {
+    /// Of the device, and of this user.
+    pub fn count(&self) -> usize {
+        self.cache.0.lock().unwrap().len() + self.borrowing.len()
+    }
+}
+
 /// Finds pipelines, makes them on first use, and keeps their sets in step with their inputs.
 pub struct Pipelines {
     used: Vec<(Arc<Pipeline>, Set)>,
+    /// Those that name something of the host's.
+    borrowing: Vec<Arc<Pipeline>>,
     cache: Arc<PipelineCache>,
     gpu: Arc<Gpu>,
 }
@@ -28,7 +38,12 @@ struct Set {
 
 impl Pipelines {
     pub(super) fn new(gpu: &Arc<Gpu>, cache: &Arc<PipelineCache>) -> Self {
-        Self { used: Vec::new(), cache: Arc::clone(cache), gpu: Arc::clone(gpu) }
+        Self {
+            used: Vec::new(),
+            borrowing: Vec::new(),
+            cache: Arc::clone(cache),
+            gpu: Arc::clone(gpu),
+        }
     }
 
     /// Binds a compute pipeline.
@@ -52,6 +67,11 @@ impl Pipelines {
         self.get(recorder, Program::Graphics(state), inputs)
     }
 
+    /// Makes a pipeline before it is needed. Only the constants of `inputs` count.
+    pub fn prepare(&mut self, program: Program, inputs: &Inputs) -> Result<()> {
+        self.cached(Recipe::new(program, inputs)?, inputs).map(drop)
+    }
+
     fn get(
         &mut self,
         recorder: &mut Recorder<'_>,
@@ -65,16 +85,23 @@ impl Pipelines {
         {
             return Ok(pipeline.with(set.handle));
         }
+        recipe.check_bindings(inputs)?;
         let pipeline = self.cached(recipe, inputs)?;
         let set = Set::new(&self.gpu, &pipeline, inputs)?;
         let bound = pipeline.with(set.handle);
         known.into_iter().for_each(|outdated| recorder.retire(self.used.swap_remove(outdated)));
+        let current = inputs.host_shader.as_ref().map(|it| it.id);
+        let is_replaced =
+            |it: &Pipeline| it.recipe.host_shader.is_some_and(|id| Some(id) != current);
+        self.used.extract_if(.., |it| is_replaced(&it.0)).for_each(|it| recorder.retire(it));
+        self.borrowing.retain(|it| !is_replaced(it));
         self.used.push((pipeline, set));
         Ok(bound)
     }
 
-    fn cached(&self, recipe: Recipe, inputs: &Inputs) -> Result<Arc<Pipeline>> {
-        let mut all = self.cache.0.lock().unwrap_or_else(PoisonError::into_inner);
+    fn cached(&mut self, recipe: Recipe, inputs: &Inputs) -> Result<Arc<Pipeline>> {
+        let mut shared = self.cache.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let all = if recipe.is_borrowing() { &mut self.borrowing } else { &mut *shared };
         if let Some(known) = all.iter().find(|pipeline| pipeline.recipe == recipe) {
             return Ok(Arc::clone(known));
         }

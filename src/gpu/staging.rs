@@ -6,7 +6,7 @@ use ash::vk;
 use bytemuck::Pod;
 
 use super::{Buffer, BufferPlace, Gpu, MemoryLocation, RawImage};
-use crate::Result;
+use crate::{Error, Result};
 
 const CHUNK_BYTES: u64 = 4 << 20;
 const ALIGNMENT: u64 = 16;
@@ -29,6 +29,16 @@ impl Frame {
     /// A frame, with its fields in order.
     pub fn new(number: u64, first_unfinished: u64, seconds: f32) -> Self {
         Self { number, first_unfinished, seconds }
+    }
+
+    /// Memory is given back by these numbers, so one that goes back would free what is still in use.
+    pub(crate) fn check_after(&self, last: Option<Self>) -> Result<()> {
+        let Some(last) = last.map(|it| it.number).filter(|&last| self.number < last) else {
+            return Ok(());
+        };
+        let cause = format!("frame {} comes after frame {last}", self.number);
+        Err(Error::setting(format!("{cause}; count all frames, not the swapchain's images"))
+            .with_limit(last as f64))
     }
 }
 

@@ -14,5 +14,7 @@ pub use attachments::{Attachments, Output};
 pub use device::HeadlessDevice;
 pub use frames::{DEFAULT_IN_FLIGHT, FrameLoop};
 pub use instance::{Instance, ValidationLog};
+#[cfg(test)]
+pub use offscreen::read_attachment;
 pub use offscreen::{FrameReport, Headless, HeadlessOptions, ObjectScene};
 pub use timing::{FrameTimes, Mark, PASSES, elapsed_ms};

@@ -330,7 +330,12 @@ impl Headless {
     /// The last frame's sRGB pixels, top row first.
     pub fn read_color(&mut self) -> Result<Vec<[u8; 4]>> {
         self.check_drawn()?;
-        read(&self.context, &mut self.frames, &self.color, ImageLayout::COLOR_ATTACHMENT_OPTIMAL)
+        read_attachment(
+            &self.context,
+            &mut self.frames,
+            &self.color,
+            ImageLayout::COLOR_ATTACHMENT_OPTIMAL,
+        )
     }
 
     /// The last frame's distances along the view axis, top row first; infinite where nothing was
@@ -343,10 +348,9 @@ impl Headless {
         }
         let layout = ImageLayout::DEPTH_STENCIL_ATTACHMENT_OPTIMAL;
         let texels =
-            read(&self.context, &mut self.frames, &self.attachments.depth, layout)?.into_iter();
-        Ok(texels
-            .map(|bytes| self.last_camera.view_distance_m(f32::from_ne_bytes(bytes)))
-            .collect())
+            read_attachment(&self.context, &mut self.frames, &self.attachments.depth, layout)?
+                .into_iter();
+        Ok(self.last_camera.view_distances_m(self.size_px(), texels.map(f32::from_ne_bytes)))
     }
 
     /// The proxies and the nodes' originals of the last frame or selection, in order.
@@ -447,7 +451,7 @@ impl Headless {
 }
 
 /// The texels of an attachment of four bytes each, which is left in the layout that it had.
-fn read(
+pub fn read_attachment(
     context: &HeadlessDevice,
     frames: &mut FrameLoop,
     image: &Image,

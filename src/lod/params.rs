@@ -32,6 +32,8 @@ shared_struct! {
         cull_eye: Eye,
         /// The x, y and z of the frustum's four inward normals. All zero culls nothing.
         normals: [[f32; 4]; 3],
+        /// The far plane's inward normal and its distance, or zeros.
+        far_plane: [f32; 4],
         last: [i32; 2],
         spacing_m: [f32; 2],
         exaggeration: f32,
@@ -50,8 +52,9 @@ shared_struct! {
         /// Those of the terrain's [`BoundPacking`].
         top_base_m: f32,
         top_step_m: f32,
-/// Culling takes errors to be this many times their size, since some are guesses.
-doubt: f32, unused: f32,
+        /// Culling takes errors to be this many times their size, since some are guesses.
+        doubt: f32,
+        unused: f32,
     }
 }
 
@@ -94,6 +97,7 @@ impl LodParams {
             lod_eye: Eye::new(terrain, from.lod_eye),
             cull_eye: Eye::new(terrain, from.frustum.map_or(DVec3::ZERO, |frustum| frustum.eye)),
             normals: [0, 1, 2].map(|axis| normals.map(|normal| normal[axis] as f32)),
+            far_plane: from.frustum.and_then(|it| it.far).unwrap_or_default().as_vec4().into(),
             last: layout.last.map(|line| line as i32),
             spacing_m: spacing_m.map(|spacing_m| spacing_m as f32),
             exaggeration: terrain.exaggeration() as f32,
@@ -174,7 +178,11 @@ impl LodParams {
             farthest += low.max(high);
             nearest += low.min(high);
         }
-        farthest.cmpge(Vec4::ZERO).all().then(|| nearest.cmpge(Vec4::ZERO).all())
+        let far = Vec4::from(self.far_plane);
+        let (low, high) = (far.truncate() * min, far.truncate() * max);
+        let [some, all] =
+            [low.max(high), low.min(high)].map(|it| it.x + it.y + it.z + far.w >= 0.0);
+        (farthest.cmpge(Vec4::ZERO).all() && some).then(|| nearest.cmpge(Vec4::ZERO).all() && all)
     }
 
     #[inline]

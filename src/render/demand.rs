@@ -24,6 +24,7 @@ pub struct ViewDemand {
     eye: DVec3,
     forward: DVec3,
     slack_m: f64,
+    slack_radians: f64,
     bounded_range_m: f64,
 }
 
@@ -38,17 +39,18 @@ struct Terms {
     is_lit: bool,
     /// Whether the mesh may be coarser where it is out of view.
     favours_view: bool,
-
+    /// An orthographic view needs nothing that it does not show, and neither turns nor moves for free.
+    is_orthographic: bool,
     /// The tangent of the angle from the view's axis to its corners.
     spread: f64,
 }
 
 impl Terms {
     fn of(view: &View, terrain: &Terrain, quality: Quality) -> Self {
-        let [half_x, half_y] = view.pass.camera.half_tangents(view.pass.size_px);
+        let [half_x, half_y] = view.seer.half_tangents(view.pass.size_px);
         // The error view compares with the source, so it wants the finest tiles that fit, or
         // that can be made in good time.
-        let boost = match view.settings().shading {
+        let boost = match view.pass.shading() {
             Shading::Error if terrain.description().is_invented() => 2.0,
             Shading::Error => 1e6,
             _ => 1.0,
@@ -56,11 +58,12 @@ impl Terms {
         Self {
             rule: view.settings().rule,
             mesher: view.selection.mesher(),
-            focal_px: view.selection.camera.focal_px(view.pass.size_px),
+            focal_px: view.selection.detail().focal_px,
             exaggeration: terrain.exaggeration(),
             texel_distance_m: view.pass.texel_distance_m(terrain, quality) * boost,
-            is_lit: view.settings().shading == Shading::Lit,
-            favours_view: terrain.description().is_invented()
+            is_lit: view.pass.shading() == Shading::Lit,
+            is_orthographic: view.seer.is_orthographic(),
+            favours_view: (terrain.description().is_invented() || view.seer.is_orthographic())
                 && view.settings().culling
                 && view.settings().frozen_camera.is_none(),
             spread: half_x.hypot(half_y),
@@ -71,26 +74,28 @@ impl Terms {
 impl ViewDemand {
     pub fn new(view: &View, terrain: &Terrain, quality: Quality) -> Self {
         let (eye, lod_eye, [min, max]) =
-            (view.pass.camera.eye, view.selection.lod_eye(), terrain.bounds_m());
+            (view.seer.eye, view.selection.lod_eye(), terrain.bounds_m());
         let bounds = Aabb { min: min.into(), max: max.into() };
         let away_m = bounds.gap(eye).length().min(bounds.gap(lod_eye).length());
-
+        let terms = Terms::of(view, terrain, quality);
         Self {
             params: view.selection.params(terrain),
-            terms: Terms::of(view, terrain, quality),
+            terms,
             lod_eye,
             eye,
-            forward: view.pass.camera.forward,
-            slack_m: (SLACK_CELLS * terrain.cell_m().min_element()).max(away_m / 20.0),
+            forward: view.seer.forward,
+            slack_m: (SLACK_CELLS * terrain.cell_m().min_element())
+                .max(away_m / if terms.is_orthographic { 1e3 } else { 20.0 }),
+            slack_radians: if terms.is_orthographic { 1e-3 } else { SLACK_RADIANS },
             bounded_range_m: terrain.bounded_range_m(lod_eye),
         }
     }
 
     /// Whether this still asks for all that the view needs.
     pub fn covers(&self, view: &View, terrain: &Terrain, quality: Quality) -> bool {
-        self.eye.distance(view.pass.camera.eye) <= self.slack_m
+        self.eye.distance(view.seer.eye) <= self.slack_m
             && self.lod_eye.distance(view.selection.lod_eye()) <= self.slack_m
-            && self.forward.distance(view.pass.camera.forward) <= SLACK_RADIANS
+            && self.forward.distance(view.seer.forward) <= self.slack_radians
             && self.terms == Terms::of(view, terrain, quality)
     }
 
@@ -98,7 +103,8 @@ impl ViewDemand {
         let above = &quadrant.nodes;
         let geometry = self.geometry(terrain, tile, quadrant);
         let (shading, in_view) = self.shading(terrain, tile, LIGHT_MARGIN_CELLS, above);
-        let least = if self.terms.favours_view && !in_view { UNSEEN_BOUNDS } else { 1.0 };
+        let unseen = if self.terms.is_orthographic { f32::INFINITY } else { UNSEEN_BOUNDS };
+        let least = if self.terms.favours_view && !in_view { unseen } else { 1.0 };
         let (need, urgency) = match () {
             () if geometry > least => (Need::Geometry, geometry / least),
             () if shading > 1.0 && in_view => (Need::Shading, shading),
@@ -162,7 +168,7 @@ impl ViewDemand {
         let (offset, radius_m) =
             (bounds.centre() - self.eye, bounds.min.distance(bounds.max) / 2.0);
         let size_radians = ((radius_m + self.slack_m) / offset.length()).asin();
-        let cone_radians = self.terms.spread.atan() + 1.1 * SLACK_RADIANS;
+        let cone_radians = self.terms.spread.atan() + 1.1 * self.slack_radians;
         // The size is NaN while the eye is inside the tile's sphere.
         let in_view = size_radians.is_nan()
             || offset.angle_between(self.forward) < cone_radians + size_radians;

@@ -5,33 +5,49 @@ use std::sync::atomic::{AtomicU32, Ordering};
 
 use ash::vk;
 
-use super::environment::{EnvironmentParams, broad_level};
+use super::environment::EnvironmentParams;
 use super::nature::{PlantPass, Plants};
 use super::passes::deferred::{self, Deferred, TerrainDepth};
 use super::passes::{sky, terrain};
+use super::scene::{Moment, Scene};
 use super::selection::MeshSelection;
 use super::shaders::{self, constant, slot};
 use super::shadow_map::ShadowMap;
 use super::uniforms::Projection;
-use super::{Environment, Mesher, Palette, Quality, Shading, weather};
-use crate::Result;
+use super::{Quality, Shading};
 use crate::geom::Camera;
 use crate::gpu::{
-    Bound, Buffer, Commands, Depth, Device, Frame, Gpu, Inputs, Pipelines, Recorder, Target,
+    Bound, Buffer, Commands, Device, Frame, Gpu, Graphics, HostShader, Inputs, Pipelines, Program,
+    Recorder, Target,
 };
 use crate::terrain::Terrain;
+use crate::{Error, Result};
 
 /// Small images get the shading data of a larger one, to keep their shadows true.
 const LEAST_SHADING_FOCAL_PX: f64 = 800.0;
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Output {
+    Depth,
+    Picture,
+    /// A G-buffer, or what the host's shader makes of the same.
+    Surface,
+}
+
 pub struct DrawPass {
+    /// That which draws, and the same as the host gave it.
     pub camera: Camera,
+    pub given_camera: Camera,
+    /// The last frame's number, its camera, and the one before.
+    history: Option<(u64, [Camera; 2])>,
     pub size_px: [u32; 2],
-    pub shading: Shading,
+    pub asked_shading: Shading,
+    pub host_shader: Option<Arc<HostShader>>,
     pub wireframe: bool,
     pub may_defer: bool,
     pub has_sky: bool,
     pub target: Target,
+    has_integers: bool,
     pub object_shadows: ShadowMap,
     pub projection: Buffer,
     pub environment: Buffer,
@@ -43,26 +59,31 @@ pub struct DrawPass {
     pub plant_draw_calls: [AtomicU32; 2],
     pub plants: Option<PlantPass>,
     /// Draws the mesh: its colour, or its depth if `deferred` shades it.
-    terrain: Option<Bound>,
+    pub terrain: Option<Bound>,
     deferred: Option<Deferred>,
     depth: Option<TerrainDepth>,
     sky: Option<Bound>,
     edge: Option<Bound>,
-    pipelines: Pipelines,
+    pub pipelines: Pipelines,
 }
 
 impl DrawPass {
     pub fn new(device: &Device, target: Target) -> Result<Self> {
         let gpu = device.gpu();
-        gpu.check_samples(target.samples)?;
+        target.check(gpu)?;
+        let camera = Camera::look_at([0.0; 3], [0.0, 0.0, -1.0], 60.0)?;
         Ok(Self {
-            camera: Camera::look_at([0.0; 3], [0.0, 0.0, -1.0], 60.0)?,
+            camera,
+            given_camera: camera,
+            history: None,
+            host_shader: None,
             size_px: [1; 2],
-            shading: Shading::default(),
+            asked_shading: Shading::default(),
             wireframe: false,
             may_defer: false,
             has_sky: true,
             target,
+            has_integers: target.colors().any(|it| format!("{it:?}").contains("INT")),
             object_shadows: ShadowMap::new(gpu)?,
             projection: Buffer::uniform::<Projection>(gpu)?,
             environment: Buffer::uniform::<EnvironmentParams>(gpu)?,
@@ -79,6 +100,40 @@ impl DrawPass {
         })
     }
 
+    pub fn set_camera(&mut self, camera: Camera, size_px: [u32; 2]) {
+        // Nothing is shaded in a pass of depth alone, so it keeps the more exact eye.
+        let is_shaded = self.output() != Output::Depth;
+        (self.given_camera, self.size_px) = (camera, size_px);
+        self.camera = if is_shaded { camera.pulled_back() } else { camera };
+    }
+
+    /// Notes this frame's camera, and returns that of the last frame before it.
+    pub fn earlier_camera(&mut self, number: u64) -> Camera {
+        let earlier = match self.history {
+            Some((last, [_, earlier])) if last == number => earlier,
+            history => history.map_or(self.camera, |(_, [last, _])| last),
+        };
+        self.history = Some((number, [self.camera, earlier]));
+        earlier
+    }
+
+    pub fn output(&self) -> Output {
+        match self.target.colors().count() {
+            0 => Output::Depth,
+            1 if self.host_shader.is_none() => Output::Picture,
+            _ => Output::Surface,
+        }
+    }
+
+    /// That whose data the pass reads.
+    pub fn shading(&self) -> Shading {
+        match self.output() {
+            Output::Depth => Shading::Plain,
+            Output::Picture => self.asked_shading,
+            Output::Surface => Shading::Lit,
+        }
+    }
+
     /// The distance at which a cell of level 0 is about a pixel wide.
     pub fn texel_distance_m(&self, terrain: &Terrain, quality: Quality) -> f64 {
         let focal_px = self.camera.focal_px(self.size_px).max(LEAST_SHADING_FOCAL_PX);
@@ -90,8 +145,20 @@ impl DrawPass {
         sharpness * focal_px * terrain.cell_m().element_product().sqrt()
     }
 
-    fn is_submerged(&self, environment: &Environment, terrain: &Terrain) -> bool {
-        environment.water_level_m.is_some_and(|it| self.camera.eye.y <= it * terrain.exaggeration())
+    fn has_plants(&self, scene: &Scene<'_>, moment: Moment) -> bool {
+        scene.environment.nature
+            && (self.output(), self.shading()) == (Output::Picture, Shading::Lit)
+            && !moment.is_submerged
+            && !self.camera.is_orthographic()
+    }
+
+    /// Lines need derivatives, and other depths are too coarse to find a point from.
+    fn defers(&self, scene: &Scene<'_>) -> bool {
+        self.may_defer
+            && (self.output(), self.shading()) == (Output::Picture, Shading::Lit)
+            && self.camera.has_endless_depth()
+            && !(self.wireframe || scene.environment.contour_interval_m.is_some())
+            && self.target.samples == 1
     }
 
     /// Makes room for the plants of this view, if it has any.
@@ -99,16 +166,12 @@ impl DrawPass {
         &mut self,
         recorder: &mut Recorder<'_>,
         gpu: &Arc<Gpu>,
-        environment: &Environment,
-        quality: Quality,
-        terrain: &Terrain,
+        scene: &Scene<'_>,
     ) -> Result<Option<Plants>> {
         self.plant_draw_calls = Default::default();
-        let is_wanted = environment.nature
-            && self.shading == Shading::Lit
-            && !self.is_submerged(environment, terrain);
-        let to_sun = environment.lit_by().to_sun();
-        let wanted = is_wanted.then(|| Plants::new(&self.camera, self.size_px, to_sun, quality));
+        let (to_sun, quality) = (scene.environment.lit_by().to_sun(), scene.quality);
+        let wanted = (self.has_plants(scene, scene.moment(&self.camera)))
+            .then(|| Plants::new(&self.camera, self.size_px, to_sun, quality));
         if let Some(outdated) =
             self.plants.take_if(|it| wanted.is_none_or(|wanted| !it.suits(&wanted, quality)))
         {
@@ -120,82 +183,110 @@ impl DrawPass {
         Ok(wanted)
     }
 
-    /// Chooses the pipelines of the next draws. `inputs` must hold the selection's.
-    pub fn prepare(
+    /// Adds all that this pass's pipelines are specialised by.
+    pub fn specialise(&self, mut inputs: Inputs, scene: &Scene<'_>, moment: Moment) -> Inputs {
+        scene.specialise(&mut inputs, moment);
+        self.object_shadows.offer(&mut inputs);
+        (inputs.is_mirrored, inputs.host_shader) =
+            (self.camera.is_mirrored(), self.host_shader.clone());
+        let (is_lit, detail) = (self.shading() == Shading::Lit, scene.terrain.description().detail);
+        // Under plain shading each vertex finds its slopes, which depth does not need.
+        let shading = if self.output() == Output::Depth { Shading::Lit } else { self.shading() };
+        inputs
+            .constant(constant::ENCODING, encoding(self.target))
+            .constant(constant::SHADING, shading as u32)
+            .constant(constant::WIREFRAME, self.wireframe)
+            .constant(constant::HAS_NATURE, self.has_plants(scene, moment))
+            .constant(constant::HAS_TERRAIN_DEPTH, self.defers(scene))
+            .constant(constant::SHORT_LEVELS, if is_lit { detail } else { 0 });
+        inputs
+    }
+
+    /// Those of the mesh, of deferred shading, of the sky and of the block's sides, as far as they are drawn.
+    fn states(&self, scene: &Scene<'_>) -> Result<[Option<Graphics>; 4]> {
+        let (target, reversed, count) =
+            (self.target, self.camera.reversed_depth(), self.target.colors().count());
+        let has_integers = self.has_integers;
+        if self.host_shader.is_none() && (has_integers || ![0, 1, 3].contains(&count)) {
+            return Err(Error::setting(
+                "the terrain writes one colour or a G-buffer of three, and no integers; \
+                 change the target, or give the view a fragment shader",
+            ));
+        }
+        let fragment = match self.output() {
+            Output::Depth => shaders::TERRAIN_DEPTH_FRAG,
+            Output::Picture => terrain::fragment(self.shading()),
+            Output::Surface => shaders::TERRAIN_SURFACE_FRAG,
+        };
+        let forward = Graphics {
+            is_hosted: self.output() == Output::Surface,
+            // A low sun shines under the terrain's edge.
+            cull_back_faces: self.output() != Output::Depth,
+            ..terrain::state(target, reversed, scene.mesher, fragment)
+        };
+        let (defers, has_air) = (self.defers(scene), self.has_air() && !has_integers);
+        Ok([
+            Some(if defers { deferred::depth_state(scene.mesher) } else { forward }),
+            defers.then(|| deferred::shading_state(target)),
+            (has_air && self.has_sky).then(|| sky::state(target, reversed)),
+            (has_air && scene.environment.block_base).then(|| sky::edge_state(target, reversed)),
+        ])
+    }
+
+    /// Whether it may draw the sky.
+    pub fn has_air(&self) -> bool {
+        self.shading() == Shading::Lit && self.target.colors().count() == 1
+    }
+
+    /// Makes every pipeline that a frame can need while only the camera and the sun move.
+    pub fn make_pipelines(&mut self, inputs: &Inputs, scene: &Scene<'_>) -> Result<()> {
+        for moment in scene.moments() {
+            let inputs = self.specialise(inputs.clone(), scene, moment);
+            let mut programs: Vec<_> =
+                self.states(scene)?.into_iter().flatten().map(Program::Graphics).collect();
+            programs.extend(self.defers(scene).then_some(Program::Compute(shaders::STRIPS_COMP)));
+            if self.has_plants(scene, moment) {
+                programs.extend(PlantPass::programs(self.target, self.camera.reversed_depth()));
+            }
+            programs.into_iter().try_for_each(|it| self.pipelines.prepare(it, &inputs))?;
+        }
+        Ok(())
+    }
+
+    /// Chooses the pipelines of the next draws. `inputs` holds the selection's.
+    pub fn choose_pipelines(
         &mut self,
         recorder: &mut Recorder<'_>,
         gpu: &Arc<Gpu>,
-        selection: &MeshSelection,
-        environment: &Environment,
-        quality: Quality,
-        terrain: &Terrain,
+        inputs: Inputs,
+        scene: &Scene<'_>,
     ) -> Result<()> {
-        let is_over_clouds = self.camera.eye.y > weather::cloud_height_m(terrain);
-        let is_submerged = self.is_submerged(environment, terrain);
-        self.object_shadows.offer(&mut self.inputs);
-        self.plants.iter().for_each(|plants| plants.offer(&mut self.inputs));
-        let (mesher, reversed) = (selection.mesher(), self.camera.reversed_depth());
-        // Lines need derivatives, and ordinary depth is too coarse to find a point from.
-        let has_lines = self.wireframe || environment.contour_interval_m.is_some();
-        let is_lit = self.shading == Shading::Lit;
-        let defers = self.may_defer && is_lit && reversed && !has_lines && self.target.samples == 1;
         [self.terrain, self.sky, self.edge] = [None; 3];
         self.deferred = None;
-        if defers && self.depth.as_ref().is_none_or(|it| it.image.size != self.size_px) {
+        let [mesh, shading, sky, edge] = self.states(scene)?;
+        self.inputs = self.specialise(inputs, scene, scene.moment(&self.camera));
+        self.plants.iter().for_each(|plants| plants.offer(&mut self.inputs));
+        if shading.is_some() && self.depth.as_ref().is_none_or(|it| it.image.size != self.size_px) {
             recorder.retire(self.depth.replace(TerrainDepth::new(gpu, self.size_px)?));
         }
-        self.depth.iter().filter(|_| defers).for_each(|depth| depth.offer(&mut self.inputs));
+        self.depth.iter().filter(|_| shading.is_some()).for_each(|it| it.offer(&mut self.inputs));
         let inputs = (self.inputs)
             .uniform(slot::PROJECTION_BLOCK, &self.projection)
-            .uniform(slot::ENVIRONMENT_BLOCK, &self.environment)
-            .constant(constant::ENCODING, encoding(self.target))
-            .constant(constant::IS_ADAPTIVE, mesher == Mesher::Adaptive)
-            .constant(constant::SHADING, self.shading as u32)
-            .constant(constant::QUALITY, quality as u32)
-            .constant(constant::WIREFRAME, self.wireframe)
-            .constant(constant::CONTOURS, environment.contour_interval_m.is_some())
-            .constant(constant::HAS_WATER, environment.water_level_m.is_some())
-            .constant(constant::IS_SUBMERGED, is_submerged)
-            .constant(constant::HAS_CLOUDS, environment.clouds > 0.0)
-            .constant(constant::IS_OVER_CLOUDS, environment.clouds > 0.0 && is_over_clouds)
-            .constant(constant::HAS_MIST, environment.mist > 0.0)
-            .constant(constant::IS_ARID, environment.palette == Palette::Arid)
-            .constant(constant::HAS_NATURE, self.plants.is_some())
-            .constant(constant::HAS_TERRAIN_DEPTH, defers)
-            .constant(constant::BROAD_LEVEL, broad_level(terrain, environment))
-            .constant(constant::SHORT_LEVELS, if is_lit { terrain.description().detail } else { 0 })
-            .constant(constant::IS_NIGHT, environment.is_night());
-        let mut state =
-            terrain::state(self.target, reversed, mesher, terrain::fragment(self.shading));
-        if defers {
+            .uniform(slot::ENVIRONMENT_BLOCK, &self.environment);
+        if let Some(state) = shading {
             self.deferred = Some(Deferred {
                 strips: self.pipelines.compute(recorder, shaders::STRIPS_COMP, inputs)?,
-                shading: self.pipelines.graphics(
-                    recorder,
-                    deferred::shading_state(self.target),
-                    inputs,
-                )?,
+                shading: self.pipelines.graphics(recorder, state, inputs)?,
             });
-            state = deferred::depth_state(mesher);
         }
-        self.terrain = Some(self.pipelines.graphics(recorder, state, inputs)?);
-        let [low, high] = terrain.bounds_m();
+        let [low, high] = scene.terrain.bounds_m();
         let is_outside =
             [0, 2].iter().any(|&it| !(low[it]..=high[it]).contains(&self.camera.eye[it]));
-        if is_lit && environment.block_base && is_outside {
-            self.edge = Some(self.pipelines.graphics(
-                recorder,
-                sky::edge_state(self.target, reversed),
-                inputs,
-            )?);
-        }
-        if is_lit && self.has_sky {
-            self.sky = Some(self.pipelines.graphics(
-                recorder,
-                sky::state(self.target, reversed),
-                inputs,
-            )?);
-        }
+        let mut choose = |state: Option<_>| {
+            state.map(|it| self.pipelines.graphics(recorder, it, inputs)).transpose()
+        };
+        [self.sky, self.edge, self.terrain] =
+            [choose(sky)?, choose(edge.filter(|_| is_outside))?, choose(mesh)?];
         Ok(())
     }
 
@@ -226,9 +317,14 @@ impl DrawPass {
         frame: &Frame,
     ) -> Result<()> {
         let Self { plants: Some(plants), pipelines, inputs, .. } = self else { return Ok(()) };
-        let depth = Depth::Test { reversed: self.camera.reversed_depth(), write: true };
         plants.place(recorder, pipelines, inputs, plots, frame)?;
-        plants.choose_pipelines(recorder, pipelines, inputs, self.target, depth)?;
+        plants.choose_pipelines(
+            recorder,
+            pipelines,
+            inputs,
+            self.target,
+            self.camera.reversed_depth(),
+        )?;
         self.plant_draw_calls[0] =
             recorder.commands.count_draws(|it| plants.draw_shadows(it)).into();
         Ok(())

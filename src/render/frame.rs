@@ -12,7 +12,7 @@ use super::shaders::constant;
 use super::uniforms::{Projection, SelectionBlock};
 use super::work::Counters;
 use super::world::World;
-use super::{Mesher, Selection, Shading, Stage, View};
+use super::{Mesher, Selection, Stage, View};
 use crate::Result;
 use crate::gpu::{Frame, Recorder, Usage};
 use crate::lod::Selector;
@@ -199,32 +199,20 @@ pub fn prepare(
     after: &mut After<'_>,
 ) -> Result<()> {
     let commands = recorder.commands;
-    let plants = pass.lay_out_plants(
-        recorder,
-        &world.gpu,
-        &world.environment,
-        world.quality(),
-        &world.terrain,
-    )?;
-    pass.inputs.clone_from(&selection.inputs);
+    let plants = pass.lay_out_plants(recorder, &world.gpu, &world.scene(selection.mesher()))?;
+    let mut inputs = selection.inputs.clone();
     if plants.is_some() {
-        world.flora(recorder)?.offer(&mut pass.inputs);
+        world.flora(recorder)?.offer(&mut inputs);
     }
-    pass.prepare(
-        recorder,
-        &world.gpu,
-        selection,
-        &world.environment,
-        world.quality(),
-        &world.terrain,
-    )?;
+    pass.choose_pipelines(recorder, &world.gpu, inputs, &world.scene(selection.mesher()))?;
     let texel_distance_m = pass.texel_distance_m(&world.terrain, world.quality());
-    let mut params =
-        world.params(recorder, pass.camera.eye, texel_distance_m, pass.shading == Shading::Lit)?;
+    let mut params = world.params(recorder, pass.camera.eye, texel_distance_m, pass.has_air())?;
     params.plants = plants.unwrap_or(params.plants);
+    params.haze = if pass.camera.is_orthographic() { 0.0 } else { params.haze };
+    let earlier = pass.earlier_camera(frame.number);
     let projection = Projection::new(
         &world.terrain,
-        &pass.camera,
+        [&pass.camera, &pass.given_camera, &earlier],
         pass.size_px,
         texel_distance_m,
         selection.settings.rule,

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use ash::vk::{self, Handle};
+use parking_lot::Mutex;
 
 use super::draw_pass::DrawPass;
 use super::selection::MeshSelection;
+use super::view::unselected;
 use super::world::World;
-use super::{Environment, Quality, RendererOptions, Stage, StreamStats, View, frame};
-use crate::gpu::{Commands, Device, Frame, Recorder, Staging, Target};
+use super::{Environment, Quality, RendererOptions, Stage, StreamStats, View, frame, shaders};
+use crate::gpu::{Commands, Device, Frame, Program, Recorder, Staging, Target};
 use crate::terrain::Terrain;
 use crate::{Error, Result};
 
@@ -52,6 +54,7 @@ pub struct Renderer {
     /// `None` until the first update.
     frame: Option<Frame>,
     pub(crate) staging: Staging,
+    failed_draw: Mutex<Option<Error>>,
     /// Its views hold this too.
     identity: Arc<()>,
     device: Device,
@@ -64,6 +67,7 @@ impl Renderer {
             world: World::new(device, terrain, options)?,
             frame: None,
             staging: Staging::new(device.gpu()),
+            failed_draw: Mutex::default(),
             identity: Arc::default(),
             device: device.clone(),
         })
@@ -73,17 +77,30 @@ impl Renderer {
     /// the grid mesher, and chooses it unless the settings name the other. By default it holds any
     /// ordinary view at 4K; a full buffer makes the terrain coarser, never open.
     pub fn create_view(&self, target: Target, max_patches: Option<u32>) -> Result<View> {
-        Ok(View {
-            pass: DrawPass::new(&self.device, target)?,
-            selection: MeshSelection::new(
-                &self.device,
-                self.terrain(),
-                self.world.inputs.clone(),
-                max_patches,
-            )?,
-            renderer: Arc::clone(&self.identity),
-            identity: Arc::default(),
-        })
+        let (pass, inputs) = (DrawPass::new(&self.device, target)?, self.world.inputs.clone());
+        let selection = MeshSelection::new(&self.device, self.terrain(), inputs, max_patches)?;
+        Ok(View::new(selection, pass, &self.identity))
+    }
+
+    /// Compiles every pipeline that frames of this view can need while only the camera's place and the sun
+    /// change, so that none of them does. Call it once the view has its settings and a camera of the
+    /// right kind, and again after changing those or the environment, or after the first hole is cut.
+    pub fn prepare(&mut self, view: &mut View) -> Result<()> {
+        self.check_view(view)?;
+        let World { pipelines, inputs, .. } = &mut self.world;
+        pipelines.prepare(Program::Compute(shaders::LIGHT_COMP), inputs)?;
+        self.world.refresh(&mut view.selection.inputs);
+        view.selection.make_pipelines()?;
+        view.pass.make_pipelines(&view.selection.inputs, &self.world.scene(view.selection.mesher()))
+    }
+
+    pub(super) fn check_view(&self, view: &View) -> Result<()> {
+        match Arc::ptr_eq(&view.renderer, &self.identity) {
+            true => Ok(()),
+            false => Err(Error::setting(
+                "the view belongs to another renderer; use the one that made it",
+            )),
+        }
     }
 
     /// The terrain as it is drawn, with the current exaggeration.
@@ -160,6 +177,9 @@ impl Renderer {
         views: &[&View],
         mut after: impl FnMut(Stage),
     ) -> Result<()> {
+        self.failed_draw.get_mut().take().map_or(Ok(()), Err)?;
+        views.iter().try_for_each(|view| self.check_view(view))?;
+        frame.check_after(self.frame)?;
         // SAFETY: the caller vouches for the command buffer.
         let commands = unsafe { commands(&self.device, command_buffer) };
         self.staging.begin(&frame);
@@ -189,11 +209,8 @@ impl Renderer {
         view: &mut View,
         mut after: impl FnMut(Stage),
     ) -> Result<()> {
-        let Some(frame) = self.frame.filter(|_| Arc::ptr_eq(&view.renderer, &self.identity)) else {
-            return Err(Error::setting(
-                "select needs a view of this renderer, and an update first",
-            ));
-        };
+        self.check_view(view)?;
+        let frame = self.frame.ok_or_else(|| Error::setting("select needs an update first"))?;
         // SAFETY: the caller vouches for the command buffer.
         let commands = unsafe { commands(&self.device, command_buffer) };
         let recorder = &mut Recorder::new(commands, &mut self.staging);
@@ -209,20 +226,36 @@ impl Renderer {
     }
 
     /// Records the terrain's draw, as the last [`select`](Self::select) left it. The host sets the
-    /// viewport and scissor; this changes the bound pipeline, descriptor sets and buffers.
+    /// viewport and scissor; this changes the bound pipeline, descriptor sets and buffers. A view that
+    /// cannot be drawn is left out, and the next [`update`](Self::update) fails with the cause.
     ///
     /// # Safety
     ///
-    /// See [`Renderer`]. A dynamic rendering scope is open whose attachments match the view's
+    /// See [`Renderer`]. A rendering scope or a subpass is open whose attachments match the view's
     /// [`Target`].
     pub unsafe fn draw(&self, command_buffer: u64, view: &View) {
+        // SAFETY: the contract is the same.
+        if let Err(error) = unsafe { self.try_draw(command_buffer, view) } {
+            *self.failed_draw.lock() = Some(error);
+        }
+    }
+
+    /// As [`draw`](Self::draw), but it fails at once.
+    ///
+    /// # Safety
+    ///
+    /// As for [`draw`](Self::draw).
+    pub unsafe fn try_draw(&self, command_buffer: u64, view: &View) -> Result<()> {
+        self.check_view(view)?;
+        view.pass.terrain.and(view.selection.selected).ok_or_else(unselected)?;
         // SAFETY: the caller vouches for the command buffer.
         let commands = unsafe { commands(&self.device, command_buffer) };
         view.pass.draw(commands, &view.selection);
+        Ok(())
     }
 
     /// Records the sky wherever depth is still clear, so it is cheapest after all that is opaque.
-    /// Only [`Shading::Lit`](crate::Shading::Lit) has a sky.
+    /// Only [`Shading::Lit`](crate::Shading::Lit) has a sky, and only in a target of one colour.
     ///
     /// # Safety
     ///
@@ -230,7 +263,10 @@ impl Renderer {
     pub unsafe fn draw_sky(&self, command_buffer: u64, view: &View) {
         // SAFETY: the caller vouches for the command buffer.
         let commands = unsafe { commands(&self.device, command_buffer) };
-        view.pass.draw_sky(commands);
+        match self.check_view(view) {
+            Ok(()) => view.pass.draw_sky(commands),
+            Err(error) => *self.failed_draw.lock() = Some(error),
+        }
     }
 
     /// The quality in use, with the device's default filled in.

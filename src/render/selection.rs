@@ -8,14 +8,14 @@ use glam::DVec3;
 
 use super::mesh_buffers::MeshBuffers;
 use super::passes::occlusion::Occlusion;
-use super::shaders::slot;
+use super::shaders::{self, constant, slot};
 use super::stats::CounterRing;
 use super::uniforms::SelectionBlock;
 use super::work::{Counters, PatchBuffers};
 use super::{Mesher, Selection, ViewSettings, ViewStats};
 use crate::advice::Setting;
 use crate::geom::{Camera, Layout};
-use crate::gpu::{Buffer, Commands, Device, Gpu, Inputs, Pipelines, Recorder};
+use crate::gpu::{Buffer, Commands, Device, Gpu, Inputs, Pipelines, Program, Recorder, Shader};
 use crate::lod::{AdaptiveMesher, LodParams, LodRule, Selector, Viewpoint};
 use crate::terrain::Terrain;
 use crate::{Error, Result};
@@ -23,6 +23,8 @@ use crate::{Error, Result};
 pub struct MeshSelection {
     pub camera: Camera,
     pub size_px: [u32; 2],
+    /// That of another selection, which this one follows.
+    pub lent_detail: Option<Detail>,
     /// Those about shading mean nothing here.
     pub settings: ViewSettings,
     /// What the buffers hold.
@@ -46,6 +48,14 @@ pub struct MeshSelection {
     pub layout: Layout,
     has_vertex_bounds: bool,
     gpu: Arc<Gpu>,
+}
+
+/// What decides a mesh's detail, besides its rule.
+#[derive(Clone, Copy)]
+pub struct Detail {
+    pub eye: DVec3,
+    pub focal_px: f64,
+    area_px: f64,
 }
 
 /// Everything that a selection depends on.
@@ -76,6 +86,7 @@ impl MeshSelection {
         Ok(Self {
             camera: Camera::look_at([0.0; 3], [0.0, 0.0, -1.0], 60.0)?,
             size_px: [1; 2],
+            lent_detail: None,
             settings: ViewSettings::default(),
             selected: None,
             selector: Selector::default(),
@@ -122,14 +133,57 @@ impl MeshSelection {
         self.settings.mesher.unwrap_or(if suits_grid { Mesher::Grid } else { Mesher::Adaptive })
     }
 
+    pub fn detail(&self) -> Detail {
+        self.lent_detail.unwrap_or_else(|| Detail {
+            eye: self.settings.lod_eye.map_or(self.camera.eye, DVec3::from),
+            focal_px: self.camera.focal_px(self.size_px),
+            area_px: f64::from(self.size_px[0]) * f64::from(self.size_px[1]),
+        })
+    }
+
     pub fn lod_eye(&self) -> DVec3 {
-        self.settings.lod_eye.map_or(self.camera.eye, DVec3::from)
+        self.detail().eye
+    }
+
+    /// Makes every pipeline that a selection with these settings can need.
+    pub fn make_pipelines(&mut self) -> Result<()> {
+        let (mut inputs, occludes) =
+            (self.inputs.clone(), self.settings.culling && self.settings.occlusion);
+        let capacity = PatchBuffers::capacity(&self.layout, self.max_patches);
+        inputs.constant(
+            constant::FAMILY_CAPACITY,
+            PatchBuffers::family_capacity(&self.layout, capacity),
+        );
+        let (always, for_horizon): (&[Shader], &[Shader]) = match self.mesher() {
+            _ if self.settings.selection != Selection::Gpu => return Ok(()),
+            Mesher::Adaptive => (
+                &[shaders::MESH_SEED_COMP, shaders::MESH_REFINE_COMP, shaders::MESH_CUT_COMP],
+                &[shaders::MESH_KEPT_COMP, shaders::MESH_HORIZON_COMP, shaders::HORIZON_SWEEP_COMP],
+            ),
+            Mesher::Grid => (
+                &[shaders::REFINE_COMP, shaders::GATHER_COMP],
+                &[shaders::HORIZON_RAISE_COMP, shaders::HORIZON_SWEEP_COMP],
+            ),
+        };
+        let cases = [[false, false], [true, false], [true, true]];
+        for [uses_horizon, has_leaks] in cases.into_iter().filter(|it| occludes || !it[0]) {
+            for is_finest in [false, true] {
+                inputs
+                    .constant(constant::USES_HORIZON, uses_horizon)
+                    .constant(constant::HAS_LEAKS, has_leaks)
+                    .constant(constant::IS_FINEST, is_finest);
+                let mut all = always.iter().chain(for_horizon.iter().filter(|_| uses_horizon));
+                all.try_for_each(|&it| self.pipelines.prepare(Program::Compute(it), &inputs))?;
+            }
+        }
+        Ok(())
     }
 
     pub fn params(&self, terrain: &Terrain) -> LodParams {
+        let Detail { eye: lod_eye, focal_px, area_px } = self.detail();
         let from = Viewpoint {
-            lod_eye: self.lod_eye(),
-            focal_px: self.camera.focal_px(self.size_px),
+            lod_eye,
+            focal_px,
             // A pixel's margin outweighs all rounding.
             frustum: self.settings.culling.then(|| self.camera.frustum(self.size_px, 1.0)),
         };
@@ -142,7 +196,7 @@ impl MeshSelection {
                 PatchBuffers::capacity(layout, self.max_patches),
             );
         };
-        let area = f64::from(self.size_px[0]) * f64::from(self.size_px[1]) / max_px.powi(2);
+        let area = area_px / max_px.powi(2);
         let usual =
             MeshBuffers::usual_capacity(from.focal_px / max_px, from.frustum.and(Some(area)));
         let capacity = MeshBuffers::capacity(

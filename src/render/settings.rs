@@ -35,18 +35,6 @@ impl Default for RendererOptions {
     }
 }
 
-/// How much work shading does. It changes how far plants reach, but not the terrain's mesh.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Quality {
-    /// Coarser shadows and half the close-up detail.
-    Low,
-    /// The default on a software rasteriser.
-    Medium,
-    /// Sharper distant slopes and shadows. The default on a GPU.
-    High,
-}
-
 /// What makes the mesh.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -119,13 +107,14 @@ pub struct ViewSettings {
     pub wireframe: bool,
     /// Whether [`select`](crate::Renderer::select) may draw the terrain's depth, so that lit shading
     /// runs once a pixel, which is much faster. The host must then set its viewport and scissor
-    /// after `select`. It has no effect with multisampling, ordinary depth, wireframe or contours.
+    /// after `select`. It has no effect with multisampling, a far plane, wireframe or contours.
     pub deferred_shading: bool,
     /// Whether the sky is left out, so that a picture is clear around the terrain.
     pub transparent_background: bool,
     /// Choose detail from this point, not from the eye.
     pub lod_eye: Option<[f64; 3]>,
-    /// Choose detail and cull with this camera, to look at its selection from elsewhere.
+    /// Choose detail and cull with this camera, to look at its selection from elsewhere. It keeps
+    /// the size that the view has when it is set.
     pub frozen_camera: Option<Camera>,
     /// Whether a selection is kept while nothing that it depends on changes.
     pub reuse_selection: bool,

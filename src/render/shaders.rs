@@ -8,3 +8,7 @@ pub fn assert_same_layout((name, fields): (&str, &[(&str, usize)])) {
     let twin = STRUCTS.iter().find(|(twin, _)| *twin == name);
     assert_eq!(twin.map(|(_, fields)| *fields), Some(fields), "{name}");
 }
+
+/// The folder that holds `orogen.glsl`, on the machine that built the crate. A build script passes it to
+/// its GLSL compiler; see [`View::set_fragment_shader`](crate::View::set_fragment_shader).
+pub const GLSL_INCLUDES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/include");

@@ -109,7 +109,7 @@ impl ShadowMap {
     }
 
     pub fn target() -> Target {
-        Target::new(vk::Format::UNDEFINED.as_raw(), FORMAT.as_raw())
+        Target::depth_map(FORMAT)
     }
 
     fn texel_m(&self, radius_m: f64) -> f64 {

@@ -1,5 +1,7 @@
 //! The uniform blocks of a selection and of a pass. See shaders/include/view.glsl.
 
+use glam::DVec2;
+
 use super::passes::occlusion::Occlusion;
 use crate::geom::Camera;
 use crate::lod::{Eye, LodParams, LodRule};
@@ -9,7 +11,11 @@ shared_struct! {
     pub struct Projection {
         /// From world space less the eye.
         clip_from_world: [[f32; 4]; 4],
+        /// The same for the camera of the frame before.
+        earlier_clip_from_world: [[f32; 4]; 4],
         eye: Eye,
+        /// That eye less the host's.
+        eye_shift_m: [f32; 4],
         /// What clip-space x and y add to a pixel's ray, and the ray at the centre.
         pixel_rays: [[f32; 4]; 3],
         focal_px: f32,
@@ -31,18 +37,25 @@ shared_struct! {
 }
 
 impl Projection {
+    /// The cameras are the one that draws, the same as the host gave it, and that of the frame before.
     pub fn new(
         terrain: &Terrain,
-        camera: &Camera,
+        [camera, given, earlier]: [&Camera; 3],
         size_px: [u32; 2],
         texel_distance_m: f64,
         rule: LodRule,
     ) -> Self {
-        let [half_x, half_y] = camera.half_tangents(size_px);
-        let rays = [camera.right * half_x, -camera.up * half_y, camera.forward];
+        let [x, y, centre] =
+            [DVec2::X, DVec2::Y, DVec2::ZERO].map(|it| camera.bearing(size_px, it));
+        let rays = [x - centre, y - centre, centre];
         Self {
             clip_from_world: camera.clip_matrix(size_px),
+            earlier_clip_from_world: earlier
+                .clip_from(camera.eye, size_px)
+                .as_mat4()
+                .to_cols_array_2d(),
             eye: Eye::new(terrain, camera.eye),
+            eye_shift_m: (camera.eye - given.eye).as_vec3().extend(0.0).into(),
             pixel_rays: rays.map(|ray| ray.as_vec3().extend(0.0).into()),
             focal_px: camera.focal_px(size_px) as f32,
             texel_distance_m: texel_distance_m as f32,

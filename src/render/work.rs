@@ -152,14 +152,17 @@ impl PatchBuffers {
         asked.min(nodes(layout, 0)).min(MAX_PATCHES)
     }
 
+    pub fn family_capacity(layout: &Layout, capacity: u32) -> u32 {
+        if capacity == nodes(layout, 0) { nodes(layout, 1) } else { capacity / 4 + 1 }
+    }
+
     pub fn new(
         gpu: &Arc<Gpu>,
         recorder: &mut Recorder<'_>,
         layout: &Layout,
         capacity: u32,
     ) -> Result<Self> {
-        let family_capacity =
-            if capacity == nodes(layout, 0) { nodes(layout, 1) } else { capacity / 4 + 1 };
+        let family_capacity = Self::family_capacity(layout, capacity);
         let bytes = |patches: u32| u64::from(patches) * size_of::<Patch>() as u64;
         let grid = grid_indices(layout.patch_cells() as u16);
         let this = Self {

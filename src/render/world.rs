@@ -15,9 +15,11 @@ use super::nature::FloraImages;
 use super::passes::light::LightPass;
 use super::passes::sky::SkyTable;
 use super::payload::{Payload, TerrainLoader};
+use super::scene::Scene;
 use super::shaders::{constant, slot};
 use super::{
-    Environment, GroundColors, Quality, RendererOptions, Shading, StreamStats, View, page_image,
+    Environment, GroundColors, Mesher, Quality, RendererOptions, Shading, StreamStats, View,
+    page_image,
 };
 use crate::Result;
 use crate::gpu::{Device, Gpu, Inputs, Owned, Pipelines, Recorder, sampler, texel_sampler};
@@ -131,6 +133,15 @@ impl World {
         self.environment.quality.unwrap_or(suited)
     }
 
+    pub fn scene(&self, mesher: Mesher) -> Scene<'_> {
+        Scene {
+            terrain: &self.terrain,
+            environment: self.environment,
+            quality: self.quality(),
+            mesher,
+        }
+    }
+
     pub fn aim_light(&mut self) {
         self.light.aim(&self.terrain, &self.environment.lit_by(), self.quality());
     }
@@ -168,12 +179,14 @@ impl World {
     pub fn refresh_demands(&mut self, views: &[&View]) -> bool {
         let quality = self.quality();
         let Self { terrain, demands, .. } = self;
-        self.any_view_is_lit = views.iter().any(|view| view.pass.shading != Shading::Plain);
+        self.any_view_is_lit = views.iter().any(|view| view.pass.shading() != Shading::Plain);
+        let views = views.iter().filter(|view| view.wants_tiles());
         let covered = |(demand, view): (&ViewDemand, &&View)| demand.covers(view, terrain, quality);
-        let changed = demands.len() != views.len() || !demands.iter().zip(views).all(covered);
+        let changed = demands.len() != views.clone().count()
+            || !demands.iter().zip(views.clone()).all(covered);
         if changed {
             demands.clear();
-            demands.extend(views.iter().map(|view| ViewDemand::new(view, terrain, quality)));
+            demands.extend(views.map(|view| ViewDemand::new(view, terrain, quality)));
         }
         changed
     }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use glam::{DVec2, DVec3};
+use parking_lot::Mutex;
 
 use super::cache::TileCache;
 use super::tile::{MASK_DATA, NodeRecord, Samples, Tile};
@@ -36,6 +37,8 @@ struct Shared {
     cell_m: DVec2,
     corner_m: DVec2,
     cache: TileCache,
+    /// The finest tile of each job that reads ahead.
+    reading: Mutex<Vec<Address>>,
     /// The terrain under this one's detail.
     coarse: Option<Terrain>,
 }
@@ -43,6 +46,7 @@ struct Shared {
 /// An endless world's home is this many of its source's cells wide.
 const HOME_CELLS: f64 = 2048.0;
 const BOUNDED_RANGE_M: f64 = 100e3;
+const MAX_READS_AHEAD: usize = 16;
 
 impl Terrain {
     pub(crate) fn new(source: impl TileSource) -> Self {
@@ -54,7 +58,8 @@ impl Terrain {
         let cell_m = DVec2::from(grid.spacing_m) / f64::from(1 << detail);
         let corner_m = cell_m * DVec2::from(origin.map(|line| f64::from(-line)));
         let cache = TileCache::default();
-        let shared = Shared { source, layout, cell_m, corner_m, cache, coarse };
+        let shared =
+            Shared { source, layout, cell_m, corner_m, cache, reading: Mutex::default(), coarse };
         Self { shared: Arc::new(shared), exaggeration: 1.0 }
     }
 
@@ -90,6 +95,12 @@ impl Terrain {
     /// The colour image that came with the heights.
     pub fn drape(&self) -> Option<&Drape> {
         self.source().drape()
+    }
+
+    /// Sets the memory for the tiles that queries have read, for all clones. By default it is 32 MiB, and a
+    /// sample takes a little over four bytes.
+    pub fn set_cache_mib(&self, mib: u32) {
+        self.shared.cache.resize(u64::from(mib) << 20);
     }
 
     /// Metres between the samples of level 0, which are closer than the source's under detail.
@@ -183,7 +194,7 @@ impl Terrain {
         self.source().name()
     }
 
-    /// A tile, from the small cache that queries share.
+    /// A tile, from the cache that queries share.
     pub(crate) fn tile(&self, address: Address) -> Result<Arc<Tile>> {
         self.shared.cache.get(self.source(), address)
     }
@@ -191,6 +202,19 @@ impl Terrain {
     /// The same, if it is there.
     pub(crate) fn held_tile(&self, address: Address) -> Option<Arc<Tile>> {
         self.shared.cache.held(&(address, self.source().revision_of(address)))
+    }
+
+    /// Has tiles read into the cache, unless too many are under way. A query that waits reports a failure.
+    pub(super) fn read_ahead(&self, tiles @ [_, last]: [Address; 2]) {
+        let mut reading = self.shared.reading.lock();
+        if reading.len() < MAX_READS_AHEAD && !reading.contains(&last) {
+            reading.push(last);
+            let terrain = self.clone();
+            rayon::spawn(move || {
+                tiles.into_iter().for_each(|it| drop(terrain.tile(it)));
+                terrain.shared.reading.lock().retain(|it| *it != last);
+            });
+        }
     }
 
     /// The heights and the mask of a rectangle of a level. Past the terrain, its edge repeats.

@@ -1,60 +1,106 @@
-//! Heights, normals and rays against the source surface, whatever is being drawn.
+//! Heights and normals of the source surface, whatever is being drawn.
 
 use glam::{DVec2, DVec3};
+use rayon::prelude::*;
 
 use super::Terrain;
-use super::tile::{MASK_DATA, NodeRecord, Samples, Tile};
-use crate::Result;
-use crate::geom::{Aabb, Address, Array2, Rect};
+use super::tile::{MASK_DATA, Samples};
+use crate::geom::{Address, Array2, Rect};
+use crate::{Error, Result};
 
-/// Boxes grow by this much, so that rounding cannot slip a ray between two of them.
-const SLACK_M: f64 = 1e-6;
+/// Fewer points than this are cheaper to invent one by one than their tile is.
+const FEW_POINTS: usize = 64;
+const MAX_FIELD_SAMPLES: u64 = 1 << 28;
+const STRIP_SAMPLES: u64 = 1 << 20;
 
 /// The surface over one point of the map.
-struct Ground {
-    height_m: f64,
-    normal: DVec3,
-    in_hole: bool,
+pub struct Ground {
+    pub height_m: f64,
+    slope: DVec2,
+    pub in_hole: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Ray {
-    origin: DVec3,
-    direction: DVec3,
-    holes_are_filled: bool,
+impl Ground {
+    pub fn normal(&self) -> DVec3 {
+        DVec3::new(-self.slope.x, 1.0, -self.slope.y).normalize()
+    }
+
+    fn height(self) -> Option<f64> {
+        (!self.in_hole).then_some(self.height_m)
+    }
 }
 
 impl Terrain {
     /// The height of the surface at world position `x`, `z`; `None` off the terrain or in a hole.
     /// Like all queries it may wait for a tile to be read, and fails if that fails.
     pub fn height_at(&self, x: f64, z: f64) -> Result<Option<f64>> {
-        Ok(self.ground(x, z)?.filter(|ground| !ground.in_hole).map(|ground| ground.height_m))
+        Ok(self.ground(x, z)?.and_then(Ground::height))
     }
 
     /// The unit normal of the source triangle at `x`, `z`; `None` off the terrain or in a hole.
     pub fn normal_at(&self, x: f64, z: f64) -> Result<Option<[f64; 3]>> {
-        Ok(self.ground(x, z)?.filter(|ground| !ground.in_hole).map(|ground| ground.normal.into()))
+        Ok(self.ground(x, z)?.filter(|ground| !ground.in_hole).map(|ground| ground.normal().into()))
     }
 
-    /// The first point at which a ray meets the surface, from above or below.
-    pub fn raycast(&self, origin: [f64; 3], direction: [f64; 3]) -> Result<Option<[f64; 3]>> {
-        self.cast(origin, direction, false)
+    /// [`height_at`](Self::height_at) for many points of `[x, z]`, on all cores. Each tile is read once,
+    /// however they are scattered.
+    pub fn heights_at(&self, points: &[[f64; 2]]) -> Result<Vec<Option<f64>>> {
+        let shift = self.layout().tile_log2;
+        let keyed = |(index, &point): (usize, &[f64; 2])| {
+            self.cell_at(point.into()).map(|([x, y], _)| ([y >> shift, x >> shift], index))
+        };
+        let mut order: Vec<_> = points.par_iter().enumerate().filter_map(keyed).collect();
+        order.par_sort_unstable_by_key(|it| it.0);
+        let of_tile = |group: &[([u32; 2], usize)]| {
+            let [y, x] = group[0].0;
+            let is_few = group.len() < FEW_POINTS && self.description().is_invented();
+            let tile = (!is_few).then(|| self.tile(Address::new(0, x, y))).transpose()?;
+            let height_m =
+                |&(_, index): &(_, usize)| match (&tile, self.cell_at(points[index].into())) {
+                    (Some(tile), Some((cell, within))) => {
+                        Ok(self.ground_in(&tile.samples, self.place_in_tile(cell), within).height())
+                    }
+                    _ => self.height_at(points[index][0], points[index][1]),
+                };
+            group.iter().map(height_m).collect::<Result<Vec<_>>>()
+        };
+        let found: Vec<_> =
+            order.par_chunk_by(|a, b| a.0 == b.0).map(of_tile).collect::<Result<_>>()?;
+        let mut heights_m = vec![None; points.len()];
+        order
+            .iter()
+            .zip(found.into_iter().flatten())
+            .for_each(|(it, found)| heights_m[it.1] = found);
+        Ok(heights_m)
     }
 
-    /// The same. With `holes_are_filled`, no ray passes through one.
-    pub(crate) fn cast(
+    /// The heights of a grid in world space, row by row from the north, for a physics engine. It starts at
+    /// `corner_m`, an `[x, z]`. They are exaggerated, and NaN where there is no ground.
+    pub fn heightfield(
         &self,
-        origin: [f64; 3],
-        direction: [f64; 3],
-        holes_are_filled: bool,
-    ) -> Result<Option<[f64; 3]>> {
-        let (origin, direction) = (DVec3::from(origin), DVec3::from(direction).normalize());
-        if !(origin.is_finite() && direction.is_finite()) {
-            return Ok(None);
+        corner_m: [f64; 2],
+        spacing_m: [f64; 2],
+        [columns, rows]: [u32; 2],
+    ) -> Result<Vec<f32>> {
+        let count = u64::from(columns) * u64::from(rows);
+        if count > MAX_FIELD_SAMPLES || !corner_m.iter().chain(&spacing_m).all(|it| it.is_finite())
+        {
+            let rule =
+                "a heightfield needs a finite corner and spacing, and has at most 2^28 samples";
+            return Err(Error::setting(rule).with_limit(MAX_FIELD_SAMPLES as f64));
         }
-        let distance_m =
-            self.cast_into(self.layout().root(), Ray { origin, direction, holes_are_filled })?;
-        Ok(distance_m.map(|distance_m| (origin + direction * distance_m).into()))
+        let point = |index: u64| {
+            let place = [index % u64::from(columns), index / u64::from(columns)];
+            [0, 1].map(|axis| corner_m[axis] + spacing_m[axis] * place[axis] as f64)
+        };
+        let mut heights_m = Vec::with_capacity(count as usize);
+        for first in (0..count).step_by(STRIP_SAMPLES as usize) {
+            let points: Vec<_> = (first..count.min(first + STRIP_SAMPLES)).map(point).collect();
+            heights_m.extend(
+                self.heights_at(&points)?.into_iter().map(|it| it.map_or(f32::NAN, |it| it as f32)),
+            );
+        }
+        Ok(heights_m)
     }
 
     /// The height of the nearest point of the terrain, holes filled.
@@ -64,18 +110,23 @@ impl Terrain {
         Ok(ground.map_or(lowest_m, |ground| ground.height_m))
     }
 
-    fn ground(&self, x: f64, z: f64) -> Result<Option<Ground>> {
-        let (layout, place_m) = (self.layout(), DVec2::new(x, z));
+    /// The cell of level 0 that holds a place, and how far across it that lies.
+    pub(super) fn cell_at(&self, place_m: DVec2) -> Option<([u32; 2], DVec2)> {
+        let layout = self.layout();
         let [first_m, last_m] =
             [[0; 2], layout.last].map(|at| self.place_m(at.map(f64::from).into()));
         if !(place_m.cmpge(first_m).all() && place_m.cmple(last_m).all()) {
-            return Ok(None);
+            return None;
         }
         let point = self.samples_at(place_m);
         let cell = [0, 1].map(|axis| (point[axis] as u32).min(layout.last[axis] - 1));
-        let [tile_x, tile_y] = cell.map(|line| line >> layout.tile_log2);
-        let (address, within) =
-            (Address::new(0, tile_x, tile_y), point - DVec2::from(cell.map(f64::from)));
+        Some((cell, point - DVec2::from(cell.map(f64::from))))
+    }
+
+    fn ground(&self, x: f64, z: f64) -> Result<Option<Ground>> {
+        let Some((cell, within)) = self.cell_at(DVec2::new(x, z)) else { return Ok(None) };
+        let [tile_x, tile_y] = cell.map(|line| line >> self.layout().tile_log2);
+        let address = Address::new(0, tile_x, tile_y);
         let tile = match self.held_tile(address) {
             Some(tile) => tile,
             None => {
@@ -88,12 +139,12 @@ impl Terrain {
         Ok(Some(self.ground_in(&tile.samples, self.place_in_tile(cell), within)))
     }
 
-    fn place_in_tile(&self, cell: [u32; 2]) -> [usize; 2] {
+    pub(super) fn place_in_tile(&self, cell: [u32; 2]) -> [usize; 2] {
         cell.map(|line| (line % self.layout().tile_cells()) as usize + 1)
     }
 
     /// Cells split along their north-west to south-east diagonal.
-    fn ground_in(&self, samples: &Samples, [x, y]: [usize; 2], within: DVec2) -> Ground {
+    pub(super) fn ground_in(&self, samples: &Samples, [x, y]: [usize; 2], within: DVec2) -> Ground {
         let corners = |plane: &Array2<f32>| {
             [[x, y], [x + 1, y], [x, y + 1], [x + 1, y + 1]].map(|at| f64::from(plane[at]))
         };
@@ -105,77 +156,6 @@ impl Terrain {
             let (north, south) = (nw + (ne - nw) * within.x, sw + (se - sw) * within.x);
             north + (south - north) * within.y < f64::from(MASK_DATA) / 2.0
         });
-        let normal = DVec3::new(-slope.x, 1.0, -slope.y).normalize();
-        Ground { height_m: nw + rise.dot(within), normal, in_hole }
-    }
-
-    fn cast_into(&self, node: Address, ray: Ray) -> Result<Option<f64>> {
-        let (layout, Ray { origin, direction, .. }) = (self.layout(), ray);
-        let span = layout.span(node, layout.patch_log2, 0);
-        let crosses =
-            |extent: &NodeRecord| self.crossing(span, extent, origin, direction).is_some();
-        if !layout.has_node(node) || !crosses(&self.outline().root) {
-            return Ok(None);
-        }
-        let (address, place) = layout.tile_of(node);
-        let tile = self.tile(address)?;
-        let record = tile.nodes.values[place];
-        if record.drawn == 0 && !ray.holes_are_filled || !crosses(&record) {
-            return Ok(None);
-        }
-        if node.level == 0 {
-            let [[west, north], [east, south]] = span;
-            let cells = (north..south).flat_map(|y| (west..east).map(move |x| [x, y]));
-
-            let hits = cells.filter_map(|cell| self.cast_at(&tile, cell, &record, ray));
-            return Ok(hits.reduce(f64::min));
-        }
-        // A ray crosses only one of the two middle quadrants, so this order is near to far.
-        let nearest = u32::from(direction.x < 0.0) | u32::from(direction.z < 0.0) << 1;
-        for step in 0..4 {
-            if let Some(hit) = self.cast_into(node.child(nearest ^ step), ray)? {
-                return Ok(Some(hit));
-            }
-        }
-        Ok(None)
-    }
-
-    /// The ray's height over the ground is linear on each side of the cell's diagonal.
-    fn cast_at(
-        &self,
-        tile: &Tile,
-        cell: [u32; 2],
-        extent: &NodeRecord,
-        Ray { origin, direction, holes_are_filled }: Ray,
-    ) -> Option<f64> {
-        let span = [cell, cell.map(|line| line + 1)];
-        let [enter, leave] = self.crossing(span, extent, origin, direction)?;
-        let start =
-            self.samples_at(DVec2::new(origin.x, origin.z)) - DVec2::from(cell.map(f64::from));
-        let pace = DVec2::new(direction.x, direction.z) / self.cell_m();
-        let diagonal = (start.y - start.x) / (pace.x - pace.y);
-        let middle = if diagonal > enter && diagonal < leave { diagonal } else { leave };
-        let place = self.place_in_tile(cell);
-        let ground =
-            |distance_m: f64| self.ground_in(&tile.samples, place, start + pace * distance_m);
-        let above_m =
-            |distance_m| origin.y + direction.y * distance_m - ground(distance_m).height_m;
-        [[enter, middle], [middle, leave]].into_iter().find_map(|[from, to]| {
-            let (before_m, after_m) = (above_m(from), above_m(to));
-            let share = if before_m == 0.0 { 0.0 } else { before_m / (before_m - after_m) };
-            let hit = from + (to - from) * share;
-            (before_m * after_m <= 0.0 && (holes_are_filled || !ground(hit).in_hole)).then_some(hit)
-        })
-    }
-
-    fn crossing(
-        &self,
-        span: [[u32; 2]; 2],
-        extent: &NodeRecord,
-        origin: DVec3,
-        direction: DVec3,
-    ) -> Option<[f64; 2]> {
-        let Aabb { min, max } = self.box_over(span, extent);
-        Aabb { min: min - SLACK_M, max: max + SLACK_M }.crossing(origin, direction)
+        Ground { height_m: nw + rise.dot(within), slope, in_hole }
     }
 }

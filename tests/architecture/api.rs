@@ -45,6 +45,10 @@ fn outline(mut item: Item, name: &str) -> Option<Item> {
             }
             (&mut it.attrs, it.ident.clone())
         }
+        Item::Const(it) => {
+            *it.expr = syn::parse_quote!(..);
+            (&mut it.attrs, it.ident.clone())
+        }
         Item::Type(it) => (&mut it.attrs, it.ident.clone()),
         Item::Fn(it) => {
             *it.block = nothing();

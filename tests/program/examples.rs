@@ -21,7 +21,7 @@ fn run(folder: &Folder, name: &str, arguments: &[&str]) -> String {
     let is_validated = log
         .lines()
         .any(|line| line.contains("Insert") && line.contains("VK_LAYER_KHRONOS_validation"));
-    assert_eq!(is_validated, matches!(name, "headless" | "engine"), "{log}");
+    assert_eq!(is_validated, matches!(name, "headless" | "engine" | "forward"), "{log}");
     printed
 }
 
@@ -35,10 +35,10 @@ fn the_headless_example_draws_ground_under_sky() {
 }
 
 #[test]
-fn the_engines_tower_is_hidden_alike_under_both_kinds_of_depth() {
+fn the_hosts_tower_is_hidden_alike_under_both_kinds_of_depth() {
     let folder = Folder::new();
     let [reversed, ordinary] = ["reversed", "ordinary"].map(|depth| {
-        run(&folder, "engine", &["a.png", depth]);
+        run(&folder, "forward", &["a.png", depth]);
         picture(&folder.path("a.png"))
     });
     assert!(mean_difference(&reversed, &ordinary) < 0.1);
@@ -73,4 +73,22 @@ fn queries_and_a_pack_agree_with_info() {
             "{printed}"
         );
     }
+}
+
+#[test]
+fn the_engines_cascades_cast_shadows_without_acne() {
+    let folder = Folder::new();
+    // No slope is as steep as the high sun.
+    let [high, low] = ["75", "14"].map(|degrees| {
+        run(&folder, "engine", &["a.png", degrees, "shadows"]);
+        Vec::from_iter(picture(&folder.path("a.png")).pixels.iter().map(|it| it[0] < 250))
+    });
+    let count = |shadows: &[bool]| shadows.iter().filter(|&&it| it).count();
+    let specks = low.windows(3).filter(|it| *it == [false, true, false]).count();
+    assert_eq!(count(&high), 0);
+    assert!(
+        count(&low) > low.len() / 20 && specks < count(&low) / 200,
+        "{specks} of {}",
+        count(&low)
+    );
 }

@@ -74,21 +74,22 @@ impl Interface {
     fn reflect(&mut self, file: &str, code: &[u32]) -> Result<(), String> {
         let code = reflectable(code);
         let entries = ReflectConfig::new().spv(code).reflect().map_err(|it| it.to_string())?;
-        let [mut bindings, mut constants] = [Vec::new(), Vec::new()];
+        let (mut bindings, mut constants) = (Vec::new(), Vec::new());
         let mut storage_buffers = 0;
         for variable in &entries[0].vars {
             match variable {
                 Variable::Descriptor { name, desc_bind, desc_ty, ty, .. } => {
-                    let kind = match desc_ty {
-                        DescriptorType::UniformBuffer() => "UniformSlot",
-                        DescriptorType::StorageBuffer(_) => "StorageSlot",
-                        DescriptorType::CombinedImageSampler() => "SampledSlot",
-                        DescriptorType::StorageImage(_) => "WrittenSlot",
+                    // With its number as a `VkDescriptorType`.
+                    let (kind, raw) = match desc_ty {
+                        DescriptorType::UniformBuffer() => ("UniformSlot", 6),
+                        DescriptorType::StorageBuffer(_) => ("StorageSlot", 7),
+                        DescriptorType::CombinedImageSampler() => ("SampledSlot", 1),
+                        DescriptorType::StorageImage(_) => ("WrittenSlot", 3),
                         other => return Err(format!("{other:?} cannot be bound")),
                     };
                     let name = ty.as_struct().and_then(|block| block.name()).or(name.as_deref());
                     self.bindings.add(desc_bind.bind(), name.unwrap_or_default(), kind)?;
-                    bindings.push(desc_bind.bind());
+                    bindings.push((desc_bind.bind(), raw));
                     storage_buffers += usize::from(kind == "StorageSlot");
                     self.add_structs(ty)?;
                 }

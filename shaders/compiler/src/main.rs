@@ -19,6 +19,7 @@ use shaderc::{
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 const DIGESTS: &str = "spirv/digests.txt";
+const VERSION: &str = "include/version.glsl";
 
 fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
@@ -58,20 +59,34 @@ fn compile(name: &str) -> Result<CompilationArtifact> {
     Ok(Compiler::new()?.compile_into_spirv(&source, kind, name, "main", Some(&options))?)
 }
 
-/// FNV-1a of each source and each output.
+/// FNV-1a.
+fn digest(bytes: &[u8]) -> u64 {
+    let step = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    bytes.iter().fold(0xcbf2_9ce4_8422_2325_u64, step)
+}
+
+/// Of each source and each output.
 fn digests() -> Result<String> {
     let mut list = String::new();
     for name in [files("")?, files("include/")?, files("spirv/")?].concat() {
-        let digest =
-            fs::read(root().join(&name))?.iter().fold(0xcbf2_9ce4_8422_2325, |hash, &byte| {
-                (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
-            });
-        list += &format!("{digest:016x} {name}\n");
+        list += &format!("{:016x} {name}\n", digest(&fs::read(root().join(&name))?));
     }
     Ok(list)
 }
 
+/// A number that changes with any include, by which a host's shader is known to be stale.
+fn write_version() -> Result<u32> {
+    let names = files("include/")?.into_iter().filter(|name| name != VERSION);
+    let sources: Vec<_> =
+        names.map(|it| fs::read(root().join(it))).collect::<std::io::Result<_>>()?;
+    let version = digest(&sources.concat()) as u32 | 1 << 31;
+    let text =
+        format!("// Written by shaders/compiler.\nconst uint OROGEN_VERSION = {version}u;\n");
+    Ok(fs::write(root().join(VERSION), text).map(|()| version)?)
+}
+
 fn run() -> Result<()> {
+    let version = format!("\npub const INCLUDE_VERSION: u32 = {};\n", write_version()?);
     let mut interface = interface::Interface::default();
     for name in files("")? {
         let code = compile(&name)?;
@@ -81,7 +96,7 @@ fn run() -> Result<()> {
         }
         fs::write(root().join(format!("spirv/{name}.spv")), code.as_binary_u8())?;
     }
-    fs::write(root().join("spirv/interface.rs"), interface.rust())?;
+    fs::write(root().join("spirv/interface.rs"), interface.rust() + &version)?;
     Ok(fs::write(root().join(DIGESTS), digests()?)?)
 }
 

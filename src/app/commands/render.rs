@@ -4,18 +4,16 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::app::film::Film;
 use crate::app::input::InputArgs;
 use crate::app::input::value::one_of;
-use crate::app::view_args::{MESHERS, ViewArgs, name_of};
+use crate::app::stills::Stills;
+use crate::app::view_args::ViewArgs;
 use crate::app::{camera_path, console, frame_files, setting_out};
 use crate::store::refuse_overwriting;
-use crate::{
-    Camera, Environment, Error, FrameReport, Headless, HeadlessDevice, HeadlessOptions, Mesher,
-    ObjectScene, Picture, Result, Terrain, ViewSettings,
-};
+use crate::{Camera, Error, HeadlessDevice, Result, Terrain};
 
 #[derive(clap::Args, Clone)]
 pub struct Args {
@@ -24,7 +22,7 @@ pub struct Args {
     output: PathBuf,
     /// What lies around the terrain in a PNG
     #[arg(long = "background", value_name = "KIND", default_value = "sky", value_parser = one_of(&[("sky", false), ("transparent", true)]), action = clap::ArgAction::Set, ignore_case = true)]
-    is_transparent: bool,
+    pub is_transparent: bool,
     /// Also write each pixel's distance along the view axis
     #[arg(long, value_name = "F.pfm")]
     depth: Option<PathBuf>,
@@ -41,9 +39,15 @@ pub struct Args {
     #[arg(long, value_name = "A..B", requires = "path", value_parser = frame_range)]
     frame_range: Option<Range<usize>>,
     #[command(flatten)]
-    input: InputArgs,
+    pub input: InputArgs,
     #[command(flatten)]
-    view: ViewArgs,
+    pub view: ViewArgs,
+}
+
+impl Args {
+    pub fn has_files(&self) -> bool {
+        self.depth.is_some() || self.mesh.is_some() || self.path.is_some()
+    }
 }
 
 pub fn run(args: &Args) -> Result<()> {
@@ -116,21 +120,6 @@ fn check_outputs(args: &Args, numbers: impl Iterator<Item = Option<usize>>) -> R
     files.try_for_each(|file| refuse_overwriting(&file, &inputs))
 }
 
-/// A renderer for stills, set up by the view flags.
-pub fn stage(
-    context: &Arc<HeadlessDevice>,
-    terrain: &Terrain,
-    view: &ViewArgs,
-    mut options: HeadlessOptions,
-) -> Result<Headless> {
-    options.max_patches = view.max_patches.or(options.max_patches);
-    options.renderer.memory_budget_mib = view.memory_budget.or(options.renderer.memory_budget_mib);
-    let mut headless = Headless::new(context, terrain, &options)?;
-    headless.set_settings(view.settings(terrain))?;
-    headless.set_environment(view.environment())?;
-    Ok(headless)
-}
-
 /// A camera, and its frame's number if it is one of a path.
 type Shot = (Option<usize>, Camera);
 
@@ -154,125 +143,42 @@ fn shoot(
     shots: &[Shot],
     mut film: Option<Film>,
 ) -> Result<Value> {
-    let size_px = args.view.size;
-    let mut still = HeadlessOptions::new(args.view.scaled(size_px));
-    still.renderer.ground_colors = args.view.surface.load(terrain)?;
-    still.objects = args.view.object_scene(terrain)?.map(ObjectScene::still);
-    let new_stage = |samples, size_px| {
-        stage(context, terrain, &args.view, HeadlessOptions { samples, size_px, ..still.clone() })
-    };
+    let mut stills = Stills::new(context, terrain, &args.view)?;
     let (mut report, bar) = (Value::Null, console::progress_bar("rendering", shots.len() as u64));
     let buried = shots.iter().find_map(|(_, camera)| setting_out::buried(terrain, camera.eye()));
     buried.inspect(|it| console::warn_once(&format!("{it}.")));
-    let mut kept = None;
     for &(number, camera) in shots {
-        let camera = setting_out::fitted(camera, terrain);
-        let mut environment = args.view.environment();
-        environment.seconds += number.unwrap_or(0) as f64 / camera_path::FRAMES_PER_SECOND;
-        let take = |mut headless: Headless| {
-            headless.set_settings(ViewSettings {
-                transparent_background: args.is_transparent,
-                ..args.view.settings(terrain)
-            })?;
-            headless.set_environment(environment)?;
-            headless.set_camera(camera);
-            draw(&mut headless).map(|frame| (headless, frame))
-        };
-        // Which tiles a full budget leaves out depends on those that came before.
-        let again = |mut it: Headless| it.restart(still.objects.as_ref()).and_then(|()| take(it));
-        let taken = kept.take().map(again).transpose()?;
-        let (mut headless, frame) =
-            match taken.filter(|it| !it.0.renderer().stats().budget_limit_hit) {
-                Some(taken) => taken,
-                None => take(new_stage(args.view.msaa, still.size_px)?)?,
-            };
-        let before = std::mem::replace(&mut report, counts(&headless, &frame, shots.len()));
-        if still.objects.is_some() || args.input.inputs.is_empty() {
-            crate::app::objects::report(still.objects.as_ref(), &frame, &mut report);
-        }
+        let seconds = number.unwrap_or(0) as f64 / camera_path::FRAMES_PER_SECOND;
+        let pixels = stills.take(&args.view, camera, seconds, args.is_transparent)?;
+        let before = std::mem::replace(&mut report, stills.counts(&args.input, shots.len())?);
         if before["mesher"] == "grid" {
             report["mesher"] = "grid".into();
         }
         for (key, _) in before.as_object().into_iter().flatten().filter(|(_, it)| **it == true) {
             report[key] = true.into();
         }
-        let pixels =
-            frame_files::resampled(Picture::new(still.size_px, headless.read_color()?)?, size_px);
+        let (output, size_px) = (numbered(&args.output, number), args.view.size);
         match &mut film {
             Some(film) => film.add(&pixels)?,
-            None => frame_files::write_png(
-                &numbered(&args.output, number),
-                size_px,
-                &pixels,
-                args.is_transparent,
-            )?,
+            None => frame_files::write_png(&output, size_px, &pixels, args.is_transparent)?,
         }
         if let Some(path) = &args.mesh {
-            frame_files::write_ply(&numbered(path, number), &headless.read_mesh()?)?;
+            frame_files::write_ply(&numbered(path, number), &stills.last()?.read_mesh()?)?;
         }
-        kept = Some(headless);
         if let Some(path) = &args.depth {
-            // Each stage takes a whole memory budget.
-            kept.take_if(|_| args.view.msaa > 1 || still.size_px != size_px);
-            let depths_m = match &mut kept {
-                Some(headless) => headless.read_depth_m(),
-                None => depth_alone(new_stage(1, size_px)?, camera, environment),
-            };
-            frame_files::write_pfm(&numbered(path, number), size_px, &depths_m?)?;
+            frame_files::write_pfm(
+                &numbered(path, number),
+                size_px,
+                &stills.depths_m(&args.view)?,
+            )?;
         }
         bar.inc(1);
     }
     film.map_or(Ok(()), Film::finish).map(|()| report)
 }
 
-fn counts(headless: &Headless, FrameReport { stats, .. }: &FrameReport, frames: usize) -> Value {
-    let (streaming, layout) = (headless.renderer().stats(), headless.renderer().terrain().layout());
-    let camera = headless.view().camera();
-    json!({
-        "mesher": name_of(MESHERS, &stats.mesher),
-        "patches": stats.patches, "triangles": stats.triangles, "draw_calls": stats.draw_calls,
-        "patch_limit_hit": stats.patch_limit_hit, "resident_mib": streaming.resident_mib,
-        "budget_limit_hit": streaming.budget_limit_hit, "patch_size": layout.patch_cells(),
-        "nodes": layout.node_count(), "levels": layout.root_level + 1,
-        "eye": camera.eye(), "look_at": camera_path::look_at(camera), "frames": frames,
-        "plant_triangles": stats.plant_triangles, "plant_draw_calls": stats.plant_draw_calls,
-    })
-}
-
 fn has_ending(path: &Path, ending: &str) -> bool {
     path.extension().is_some_and(|it| it.eq_ignore_ascii_case(ending))
-}
-
-/// The grid mesher takes far less memory for a triangle, so it draws what outgrows the adaptive mesh,
-/// unless the user has said what to use.
-fn draw(headless: &mut Headless) -> Result<FrameReport> {
-    let frame = headless.draw_settled()?;
-    let mut settings = *headless.view().settings();
-    let is_free = settings.mesher.is_none() && settings.max_triangles.is_none();
-    if !(is_free && frame.stats.patch_limit_hit && frame.stats.mesher == Mesher::Adaptive) {
-        return Ok(frame);
-    }
-    settings.mesher = Some(Mesher::Grid);
-    console::warn_once(
-        "the adaptive mesh outgrows this device, so the grid mesher draws, whose bound is not proved; --mesher adaptive draws coarser ground instead.",
-    );
-    headless.set_settings(settings)?;
-    headless.draw_settled()
-}
-
-/// Only lit ground has plants.
-fn depth_alone(
-    mut headless: Headless,
-    camera: Camera,
-    environment: Environment,
-) -> Result<Vec<f32>> {
-    let mut settings = *headless.view().settings();
-    settings.shading = if environment.nature { settings.shading } else { crate::Shading::Plain };
-    headless.set_settings(settings)?;
-    headless.set_environment(environment)?;
-    headless.set_camera(camera);
-    draw(&mut headless)?;
-    headless.read_depth_m()
 }
 
 /// `film.png` becomes `film-00012.png`.

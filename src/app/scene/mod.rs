@@ -18,8 +18,11 @@ use crate::{Error, Result};
 
 /// Parses a command line and the scene that it names.
 pub fn try_parse<Cli: Parser>(arguments: Vec<OsString>) -> Result<Cli> {
-    Cli::try_parse_from(with_scene(Cli::command(), arguments)?)
-        .map_err(|error| Error::setting(setting::gist(&error)))
+    Cli::try_parse_from(with_scene(Cli::command(), arguments)?).map_err(refusal)
+}
+
+pub fn refusal(error: clap::Error) -> Error {
+    Error::setting(setting::gist(&error))
 }
 
 fn takes_input(command: &Command) -> bool {

@@ -8,6 +8,7 @@ use super::geodesy::{WGS84_M, degree_m};
 use super::keys::GeoKeys;
 use crate::formats::fault::{Decoded, Fault};
 use crate::terrain::grid::{Georeference, Grid};
+use crate::{Error, Result};
 
 /// Map metres that are nearer than this to ground metres are left as the survey meant them.
 const TOLERATED_DISTORTION: f64 = 0.02;
@@ -45,6 +46,24 @@ pub fn check(to_map: DAffine2) -> Decoded<()> {
 pub fn is_upright(to_map: DAffine2) -> bool {
     let [across, down] = [to_map.x_axis, to_map.y_axis];
     across.y.abs() <= 1e-6 * across.x && down.x.abs() <= 1e-6 * down.y.abs()
+}
+
+/// The ground of a north-up raster with GDAL's transform, and the metres in a unit of its heights.
+pub fn of_transform(
+    [x, width, skew, y, shear, height]: [f64; 6],
+    crs: &str,
+    size: [u32; 2],
+) -> Result<(Ground, f64)> {
+    let to_map = centred(DAffine2::from_cols_array(&[width, shear, skew, height, x, y]));
+    if check(to_map).is_err() || !is_upright(to_map) || height > 0.0 || size.contains(&0) {
+        return Err(Error::setting(
+            "the transform must have columns that run east and rows that run south; warp the raster",
+        ));
+    }
+    let (crs, vertical) = if crs.is_empty() { Default::default() } else { super::wkt::parse(crs) };
+    let placement = Placement { origin: Some(to_map.translation.into()), step: [width, height] };
+    let unit_m = vertical.unit_m.or(crs.foot_m()).unwrap_or(1.0);
+    Ok((placement.ground(&crs, size), if vertical.is_depth { -unit_m } else { unit_m }))
 }
 
 pub struct Ground {

@@ -8,7 +8,7 @@ use bytemuck::Zeroable;
 use super::layout::{Plants, shadow_side};
 use crate::Result;
 use crate::gpu::{
-    Bound, Buffer, Commands, Depth, Frame, Gpu, Graphics, Image, Inputs, Owned, Pipelines,
+    Bound, Buffer, Commands, Depth, Frame, Gpu, Graphics, Image, Inputs, Owned, Pipelines, Program,
     Recorder, Target, Usage, sampler,
 };
 use crate::render::Quality;
@@ -139,24 +139,41 @@ impl PlantPass {
         Ok(())
     }
 
+    fn states(target: Target, reversed: bool) -> [Graphics; 4] {
+        let [nearest, depth] =
+            [false, reversed].map(|reversed| Depth::Test { reversed, write: true });
+        let casting = [shaders::PLANT_SHADOW_VERT, shaders::PLANT_SHADOW_FRAG];
+        [
+            Graphics::new(casting, ShadowMap::target(), nearest),
+            Graphics::new([shaders::PLANT_MESH_VERT, shaders::PLANT_CARD_FRAG], target, depth),
+            Graphics::new([shaders::PLANT_TUFT_VERT, shaders::PLANT_CARD_FRAG], target, depth),
+            Graphics::new([shaders::PLANT_SPRITE_VERT, shaders::PLANT_SPRITE_FRAG], target, depth),
+        ]
+    }
+
+    pub fn programs(target: Target, reversed: bool) -> impl Iterator<Item = Program> {
+        let placing = [
+            shaders::PLANT_PLOTS_COMP,
+            shaders::PLANT_PLACE_COMP,
+            shaders::PLANT_COUNT_COMP,
+            shaders::PLANT_LIST_COMP,
+        ];
+        placing
+            .map(Program::Compute)
+            .into_iter()
+            .chain(Self::states(target, reversed).map(Program::Graphics))
+    }
+
     pub fn choose_pipelines(
         &mut self,
         recorder: &mut Recorder<'_>,
         pipelines: &mut Pipelines,
         inputs: &Inputs,
         target: Target,
-        depth: Depth,
+        reversed: bool,
     ) -> Result<()> {
-        let nearest = Depth::Test { reversed: false, write: true };
-        let casting = [shaders::PLANT_SHADOW_VERT, shaders::PLANT_SHADOW_FRAG];
-        let states = [
-            Graphics::new(casting, ShadowMap::target(), nearest),
-            Graphics::new([shaders::PLANT_MESH_VERT, shaders::PLANT_CARD_FRAG], target, depth),
-            Graphics::new([shaders::PLANT_TUFT_VERT, shaders::PLANT_CARD_FRAG], target, depth),
-            Graphics::new([shaders::PLANT_SPRITE_VERT, shaders::PLANT_SPRITE_FRAG], target, depth),
-        ];
         self.draws.clear();
-        for state in states {
+        for state in Self::states(target, reversed) {
             self.draws.push(pipelines.graphics(recorder, state, inputs)?);
         }
         Ok(())

@@ -65,8 +65,17 @@ impl ObjectRenderer {
     /// 100 million, to keep a frame within a GPU's watchdog. What does not fit is left out, and
     /// reported.
     pub fn create_view(&self, view: &View, max_triangles: Option<u64>) -> Result<ObjectView> {
+        if view.pass.target.colors().count() != 1 {
+            return Err(Error::setting("objects need a view with one colour attachment"));
+        }
         view.pass.object_shadows.has_objects.store(true, std::sync::atomic::Ordering::Relaxed);
         ObjectView::new(&self.device, &self.store, view, max_triangles)
+    }
+
+    /// As [`Renderer::prepare`], which must come after [`create_view`](Self::create_view) too.
+    pub fn prepare(&self, renderer: &Renderer, view: &View, own: &mut ObjectView) -> Result<()> {
+        renderer.check_view(view)?;
+        own.make_pipelines(view, &renderer.world.scene(view.selection.mesher()))
     }
 
     pub(crate) fn report_failures_again(&mut self) {
@@ -102,6 +111,7 @@ impl ObjectRenderer {
         renderer: &Renderer,
         views: &[(&View, &ObjectView)],
     ) -> Result<()> {
+        frame.check_after(self.frame)?;
         let Self { device, store, staging, demands, states_version, .. } = self;
         // SAFETY: the caller vouches for the command buffer.
         let commands = unsafe { commands(device, command_buffer) };

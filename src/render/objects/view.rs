@@ -9,10 +9,12 @@ use super::work::{ObjectDrawCounters, Work};
 use super::{ObjectSettings, ObjectStats};
 #[cfg(test)]
 use crate::gpu::Buffer;
-use crate::gpu::{Bound, Commands, Device, Inputs, Pipelines, Recorder};
+use crate::gpu::{Bound, Commands, Device, Inputs, Pipelines, Program, Recorder};
 #[cfg(test)]
 use crate::objects::Batch;
 use crate::objects::{ObjectLodParams, ObjectSelector};
+use crate::render::scene::Scene;
+use crate::render::shaders::{self, constant};
 use crate::render::shadow_map::{Aim, DrawnShadows};
 use crate::render::stats::CounterRing;
 use crate::render::{Environment, Shading, View};
@@ -128,15 +130,41 @@ impl ObjectView {
         let aim = has_shadows.then(|| {
             view.pass.object_shadows.aim(camera, environment.lit_by().to_sun(), shadow_range_m)
         });
-        let focal_px = camera.focal_px(view.pass.size_px);
+        let (focal_px, size_px) = (view.selection.detail().focal_px, view.selection.size_px);
         let params = ObjectLodParams::new(
             rule,
             [view.selection.lod_eye(), camera.eye],
-            [focal_px, focal_px / f64::from(view.pass.size_px[1])],
-            view.settings().culling.then(|| camera.frustum(view.pass.size_px, 1.0)),
+            [focal_px, focal_px / f64::from(size_px[1])],
+            view.settings().culling.then(|| camera.frustum(size_px, 1.0)),
             aim.map(|aim| aim.about(camera.eye)),
         );
         (ObjectLodParams { lifts_m, ..params }, aim)
+    }
+
+    pub(super) fn make_pipelines(&mut self, view: &View, scene: &Scene<'_>) -> Result<()> {
+        for moment in scene.moments() {
+            let mut inputs = view.pass.specialise(view.selection.inputs.clone(), scene, moment);
+            for draw in (0..DRAWS).filter(|&draw| self.work.lists.lengths[draw] > 0) {
+                let state = super::draw::state(
+                    self.store.objects.directory(),
+                    &view.pass,
+                    draw,
+                    &mut inputs,
+                );
+                self.pipelines.prepare(Program::Graphics(state), &inputs)?;
+            }
+            for has_leaks in [false, true] {
+                inputs.constant(constant::HAS_LEAKS, has_leaks);
+                for shader in [
+                    shaders::OBJECT_TRAVERSE_COMP,
+                    shaders::OBJECT_EXPAND_COMP,
+                    shaders::OBJECT_INDEX_COMP,
+                ] {
+                    self.pipelines.prepare(Program::Compute(shader), &inputs)?;
+                }
+            }
+        }
+        Ok(())
     }
 
     /// Chooses the pipelines of the next draws, and returns what the selection's passes take.

@@ -18,8 +18,7 @@ const STRIPS: u32 = 16;
 const ROWS_PER_GROUP: u32 = 128;
 
 pub fn depth_state(mesher: Mesher) -> Graphics {
-    let target = Target::new(vk::Format::UNDEFINED.as_raw(), FORMAT.as_raw());
-    terrain::state(target, true, mesher, shaders::TERRAIN_DEPTH_FRAG)
+    terrain::state(Target::depth_map(FORMAT), true, mesher, shaders::TERRAIN_DEPTH_FRAG)
 }
 
 pub fn shading_state(target: Target) -> Graphics {

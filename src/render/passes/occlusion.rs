@@ -44,7 +44,8 @@ impl Occlusion {
         let [right_px, bottom_px] = size_px.map(|side| f64::from(side) + 2.0);
         let corners = [[-2.0, -2.0], [right_px, -2.0], [-2.0, bottom_px], [right_px, bottom_px]];
         let rays = corners.map(|corner| DVec3::from(camera.ray(size_px, corner)));
-        let clearance_m = 1.01 * camera.near_m * rays[0].length();
+        let clearance_m =
+            1.01 * camera.near_m * rays.map(DVec3::length).into_iter().fold(0.0, f64::max);
         let [min, max] = terrain.bounds_m().map(DVec3::from);
         let eye = plan(camera.eye);
         let margins_m = Vec4::from(((eye - plan(min)).as_vec2(), (plan(max) - eye).as_vec2()));
@@ -54,7 +55,7 @@ impl Occlusion {
         let all_rays_go_ahead =
             rays.iter().all(|&ray| plan(ray).dot(forward) > 0.05 * ray.length());
         let low_enough = camera.eye.y < max.y + MAX_ALTITUDE * (max.y - min.y);
-        if !(knows_its_holes && all_rays_go_ahead && low_enough) {
+        if !(knows_its_holes && all_rays_go_ahead && low_enough && camera.sees_from_its_eye()) {
             return None;
         }
         let tangents = rays.map(|ray| forward.perp_dot(plan(ray)) / forward.dot(plan(ray)));

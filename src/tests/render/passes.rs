@@ -15,9 +15,8 @@ fn a_second_pass_draws_the_same_selection_from_elsewhere_without_selecting_again
         let first = depth_m(&mut headless);
 
         let mut other = DrawPass::new(&context.device, headless.view.pass.target).unwrap();
-        other.camera = above;
-        other.size_px = SIZE_PX;
-        other.shading = Shading::Plain;
+        other.set_camera(above, SIZE_PX);
+        other.asked_shading = Shading::Plain;
         std::mem::swap(&mut headless.view.pass, &mut other);
         let report = headless.draw(0.0).unwrap();
         assert_eq!(report.times.gpu.passes_ms[Stage::Refine as usize], 0.0);

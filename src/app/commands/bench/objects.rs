@@ -41,7 +41,7 @@ pub fn run(
     scene.settings.rule = ObjectRule::Originals;
     let mut options = stage::options(args, terrain)?;
     options.objects = Some(scene.still());
-    let mut headless = crate::app::commands::render::stage(context, terrain, &args.view, options)?;
+    let mut headless = crate::app::stills::stage(context, terrain, &args.view, options)?;
     let frames = args.frames.unwrap_or(if context.is_software() { SOFTWARE_FRAMES } else { 240 });
     let bar = console::progress_bar("objects", u64::from(frames) * cameras.len() as u64);
     for (view, camera) in cameras {

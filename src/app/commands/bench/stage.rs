@@ -14,7 +14,7 @@ const INVENTED_TILES: u64 = 4096;
 /// As the flags describe it, with room for every patch, and for every tile as far as the device goes.
 pub fn roomy(args: &Args, context: &Arc<HeadlessDevice>, terrain: &Terrain) -> Result<Headless> {
     let options = with_room(context, terrain, options(args, terrain)?);
-    with_mesher(args, crate::app::commands::render::stage(context, terrain, &args.view, options)?)
+    with_mesher(args, crate::app::stills::stage(context, terrain, &args.view, options)?)
 }
 
 /// As roomy, for a terrain that the flags do not describe.

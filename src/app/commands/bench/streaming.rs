@@ -35,7 +35,7 @@ pub fn fly(args: &Args, context: &Arc<HeadlessDevice>, terrain: &Terrain) -> Res
 
     let bytes_before = terrain.source().bytes_read();
     let cold = Instant::now();
-    let headless = crate::app::commands::render::stage(context, terrain, &args.view, options)?;
+    let headless = crate::app::stills::stage(context, terrain, &args.view, options)?;
     let mut flight = Flight { headless, last_frame: cold };
     flight.headless.set_camera(cameras[0]);
     flight.frame()?;

@@ -1,0 +1,171 @@
+//! Pictures from the view flags, one after another, each as a new renderer would draw it.
+
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+
+use crate::app::input::InputArgs;
+use crate::app::view_args::{MESHERS, ViewArgs, name_of};
+use crate::app::{camera_path, console, frame_files, objects, setting_out};
+use crate::{
+    Camera, Environment, Error, FrameReport, Headless, HeadlessDevice, HeadlessOptions, Mesher,
+    ObjectScene, Picture, Result, Terrain, ViewSettings,
+};
+
+pub struct Stills {
+    /// It keeps its tiles for the next picture.
+    last: Option<(Headless, FrameReport)>,
+    options: HeadlessOptions,
+    terrain: Terrain,
+    context: Arc<HeadlessDevice>,
+}
+
+/// A renderer for stills, set up by the view flags.
+pub fn stage(
+    context: &Arc<HeadlessDevice>,
+    terrain: &Terrain,
+    view: &ViewArgs,
+    mut options: HeadlessOptions,
+) -> Result<Headless> {
+    options.max_patches = view.max_patches.or(options.max_patches);
+    options.renderer.memory_budget_mib = view.memory_budget.or(options.renderer.memory_budget_mib);
+    let mut headless = Headless::new(context, terrain, &options)?;
+    headless.set_settings(view.settings(terrain))?;
+    headless.set_environment(view.environment())?;
+    Ok(headless)
+}
+
+impl Stills {
+    pub fn new(context: &Arc<HeadlessDevice>, terrain: &Terrain, view: &ViewArgs) -> Result<Self> {
+        let mut options =
+            HeadlessOptions { samples: view.msaa, ..HeadlessOptions::new(view.scaled(view.size)) };
+        options.renderer.ground_colors = view.surface.load(terrain)?;
+        options.objects = view.object_scene(terrain)?.map(ObjectScene::still);
+        Ok(Self { last: None, options, terrain: terrain.clone(), context: Arc::clone(context) })
+    }
+
+    /// The flags that cannot change from one picture to the next.
+    pub fn key(view: &ViewArgs) -> String {
+        let scatter = view
+            .objects
+            .asks_for_objects()
+            .then(|| (Environment { seconds: 0.0, ..view.environment() }, view.max_error));
+        let sizes = (view.scaled(view.size), view.msaa, view.max_patches, view.memory_budget);
+        format!("{:?}", (sizes, &view.surface, &view.objects, scatter))
+    }
+
+    /// `seconds` are added to the clock.
+    pub fn take(
+        &mut self,
+        view: &ViewArgs,
+        camera: Camera,
+        seconds: f64,
+        is_transparent: bool,
+    ) -> Result<Vec<[u8; 4]>> {
+        let Self { last, options, terrain, context } = self;
+        let take = |mut headless: Headless| {
+            headless.set_settings(ViewSettings {
+                transparent_background: is_transparent,
+                ..view.settings(terrain)
+            })?;
+            headless.set_environment(Environment {
+                seconds: view.clock + seconds,
+                ..view.environment()
+            })?;
+            headless.set_camera(setting_out::fitted(camera, terrain));
+            draw(&mut headless).map(|frame| (headless, frame))
+        };
+        let again = |(mut it, _): (Headless, _)| {
+            it.restart(options.objects.as_ref()).and_then(|()| take(it))
+        };
+        // Which tiles a full budget leaves out depends on those that came before.
+        let taken = last
+            .take()
+            .map(again)
+            .transpose()?
+            .filter(|it| !it.0.renderer().stats().budget_limit_hit);
+        let taken =
+            taken.map_or_else(|| take(stage(context, terrain, view, options.clone())?), Ok)?;
+        let picture = Picture::new(options.size_px, last.insert(taken).0.read_color()?)?;
+        Ok(frame_files::resampled(picture, view.size))
+    }
+
+    pub fn last(&mut self) -> Result<&mut Headless> {
+        self.last.as_mut().map(|it| &mut it.0).ok_or_else(untaken)
+    }
+
+    /// Those of the last picture. Ask for them last, since they may take its renderer's place.
+    pub fn depths_m(&mut self, view: &ViewArgs) -> Result<Vec<f32>> {
+        if self.options.samples == 1 && self.options.size_px == view.size {
+            return self.last()?.read_depth_m();
+        }
+        // Each stage takes a whole memory budget.
+        let (camera, environment) = self
+            .last
+            .take()
+            .map(|(it, _)| (*it.view().camera(), *it.renderer().environment()))
+            .ok_or_else(untaken)?;
+        let options = HeadlessOptions { samples: 1, size_px: view.size, ..self.options.clone() };
+        depth_alone(stage(&self.context, &self.terrain, view, options)?, camera, environment)
+    }
+
+    /// What the `json` flag prints of the last picture.
+    pub fn counts(&self, input: &InputArgs, frames: usize) -> Result<Value> {
+        let (headless, frame) = self.last.as_ref().ok_or_else(untaken)?;
+        let mut counts = counts(headless, frame, frames);
+        if self.options.objects.is_some() || input.inputs.is_empty() {
+            objects::report(self.options.objects.as_ref(), frame, &mut counts);
+        }
+        Ok(counts)
+    }
+}
+
+fn untaken() -> Error {
+    Error::setting("no picture has been taken")
+}
+
+fn counts(headless: &Headless, FrameReport { stats, .. }: &FrameReport, frames: usize) -> Value {
+    let (streaming, layout) = (headless.renderer().stats(), headless.renderer().terrain().layout());
+    let camera = headless.view().camera();
+    json!({
+        "mesher": name_of(MESHERS, &stats.mesher),
+        "patches": stats.patches, "triangles": stats.triangles, "draw_calls": stats.draw_calls,
+        "patch_limit_hit": stats.patch_limit_hit, "resident_mib": streaming.resident_mib,
+        "budget_limit_hit": streaming.budget_limit_hit, "patch_size": layout.patch_cells(),
+        "nodes": layout.node_count(), "levels": layout.root_level + 1,
+        "eye": camera.eye(), "look_at": camera_path::look_at(camera), "frames": frames,
+        "plant_triangles": stats.plant_triangles, "plant_draw_calls": stats.plant_draw_calls,
+    })
+}
+
+/// The grid mesher takes far less memory for a triangle, so it draws what outgrows the adaptive mesh,
+/// unless the user has said what to use.
+fn draw(headless: &mut Headless) -> Result<FrameReport> {
+    let frame = headless.draw_settled()?;
+    let mut settings = *headless.view().settings();
+    let is_free = settings.mesher.is_none() && settings.max_triangles.is_none();
+    if !(is_free && frame.stats.patch_limit_hit && frame.stats.mesher == Mesher::Adaptive) {
+        return Ok(frame);
+    }
+    settings.mesher = Some(Mesher::Grid);
+    console::warn_once(
+        "the adaptive mesh outgrows this device, so the grid mesher draws, whose bound is not proved; --mesher adaptive draws coarser ground instead.",
+    );
+    headless.set_settings(settings)?;
+    headless.draw_settled()
+}
+
+/// Only lit ground has plants.
+fn depth_alone(
+    mut headless: Headless,
+    camera: Camera,
+    environment: Environment,
+) -> Result<Vec<f32>> {
+    let mut settings = *headless.view().settings();
+    settings.shading = if environment.nature { settings.shading } else { crate::Shading::Plain };
+    headless.set_settings(settings)?;
+    headless.set_environment(environment)?;
+    headless.set_camera(camera);
+    draw(&mut headless)?;
+    headless.read_depth_m()
+}
