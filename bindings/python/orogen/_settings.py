@@ -1,0 +1,42 @@
+"""From keywords to the flags of `orogen render`."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Setting: TypeAlias = str | float | bool | os.PathLike[str] | Iterable[Any] | None
+"""A flag's value as it would be typed, or a number, a path, a switch or a sequence. None leaves it out."""
+
+_SIZES = {"size", "raw_size", "terrain_size"}
+_REPEATED = {"layer"}
+_ON_OR_OFF = {"nature"}
+
+
+def flags(settings: Mapping[str, Setting]) -> list[str]:
+    return [word for name, value in settings.items() for word in _words(name, value)]
+
+
+def _words(name: str, value: Setting) -> Iterator[str]:
+    flag = "--" + name.replace("_", "-")
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, bool):
+        if name in _ON_OR_OFF:
+            yield f"{flag}={'on' if value else 'off'}"
+        elif value:
+            yield flag
+    elif name in _REPEATED and isinstance(value, list | tuple):
+        yield from (f"{flag}={_text(item, '')}" for item in value)
+    elif value is not None:
+        yield f"{flag}={_text(value, 'x' if name in _SIZES else ',')}"
+
+
+def _text(value: object, between: str) -> str:
+    """Pairs within a sequence, as those of bands and curves, are joined by a colon."""
+    if isinstance(value, str | bytes | os.PathLike):
+        return os.fsdecode(value)
+    if isinstance(value, Iterable):
+        return between.join(_text(item, ":") for item in value)
+    return repr(value.item() if isinstance(value, np.generic) else value)

@@ -1,0 +1,132 @@
+"""Terrains, their queries and their edits."""
+
+import os
+from collections.abc import Iterable
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _native
+from ._errors import SettingError
+from ._settings import Setting, flags
+
+
+class Hits(NamedTuple):
+    """Where rays meet the ground. For one that does not, the distance is infinite and the rest NaN."""
+
+    distance: NDArray[np.float64]
+    point: NDArray[np.float64]
+    normal: NDArray[np.float64]
+
+
+class Terrain:
+    """A heightfield of any size. The sample of (row, column) lies at x = column * spacing[0],
+    z = row * spacing[1]. Threads may share one."""
+
+    def __init__(self, native: _native.Terrain) -> None:
+        self._native = native
+
+    @classmethod
+    def open(cls, *paths: str | os.PathLike[str], **settings: Setting) -> Self:
+        """Opens files, a folder of tiles or a scene, as `orogen render` does; with none, it generates a
+        terrain. The settings are that command's input flags, such as spacing, nodata, preset or seed."""
+        named = [os.path.abspath(path) for path in paths]
+        return cls(_native.Terrain.open(named + flags(settings)))
+
+    @classmethod
+    def from_array(
+        cls,
+        heights: ArrayLike,
+        spacing: float | Iterable[float] | None = None,
+        *,
+        transform: Any = None,
+        crs: Any = None,
+        nodata: float | None = None,
+    ) -> Self:
+        """Copies rows of heights, from the north. NaN, masked values and `nodata` are no data.
+
+        Give `spacing`, in metres along x and z, or the `transform` and `crs` of a rasterio dataset."""
+        rows = _rows(heights, nodata)
+        if transform is None:
+            if crs is not None:
+                raise SettingError("a crs needs a transform")
+            steps = np.ravel(np.asarray(1.0 if spacing is None else spacing, np.float64))
+            if steps.size not in (1, 2):
+                raise SettingError("spacing is one number, or one each for x and z")
+            return cls(_native.Terrain.bake(rows, rows.shape[::-1], [steps[0], steps[-1]], None))
+        if spacing is not None or not hasattr(transform, "to_gdal"):
+            raise SettingError("a transform must be an Affine, as rasterio gives it, and takes no spacing")
+        x, width, skew, y, shear, height = transform.to_gdal()
+        if height > 0:
+            rows, y, height = rows[::-1], y + height * len(rows), -height
+        system = crs.to_wkt() if hasattr(crs, "to_wkt") else str(crs or "")
+        place = ([x, width, skew, y, shear, height], system)
+        return cls(_native.Terrain.bake(rows, rows.shape[::-1], [1, 1], place))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        """Its rows and columns."""
+        columns, rows = self._native.shape()[0]
+        return rows, columns
+
+    @property
+    def spacing(self) -> tuple[float, float]:
+        """Metres between samples along x and z."""
+        x, z = self._native.shape()[1]
+        return x, z
+
+    @property
+    def bounds(self) -> NDArray[np.float64]:
+        """The lowest and the highest corner of the box around it, as two rows of x, y and z."""
+        return np.array(self._native.shape()[2])
+
+    def heights_at(self, x: ArrayLike, z: ArrayLike) -> NDArray[np.float64]:
+        """The ground's heights, with NaN where there is none. The arrays are broadcast together."""
+        points = np.stack(np.broadcast_arrays(x, z), axis=-1, dtype=np.float64)
+        return np.frombuffer(self._native.heights_at(points.ravel())).reshape(points.shape[:-1])
+
+    def hits(self, origin: ArrayLike, direction: ArrayLike, range: ArrayLike = np.inf) -> Hits:
+        """Casts rays, whose last axis is x, y and z. One that starts on the ground does not hit itself."""
+        rays = _joined(origin, direction, np.asarray(range)[..., None])[..., :7]
+        found = np.frombuffer(self._native.hits(rays.ravel())).reshape(rays.shape)
+        return Hits(found[..., 6], found[..., :3], found[..., 3:6])
+
+    def sees(self, start: ArrayLike, end: ArrayLike) -> NDArray[np.bool_]:
+        """Whether no ground lies between points, whose last axis is x, y and z."""
+        ends = _joined(start, end)
+        return np.frombuffer(self._native.sees(ends.ravel()), np.bool_).reshape(ends.shape[:-1])
+
+    def set_heights(self, column: int, row: int, heights: ArrayLike) -> None:
+        """Sets a rectangle of samples from its north-west one. NaN makes a hole. No file changes."""
+        rows = _rows(heights, None)
+        self._native.set_heights((column, row), rows.shape[::-1], rows)
+
+    def set_cache(self, mib: int) -> None:
+        """Sets the memory for the tiles that queries have read, which is 32 MiB at first."""
+        self._native.set_cache_mib(mib)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Writes an `.orogen` file, with the edits. Such a file opens at once."""
+        self._native.save(path)
+
+    def __repr__(self) -> str:
+        return f"Terrain(shape={self.shape}, spacing={self.spacing})"
+
+
+def _rows(heights: ArrayLike, nodata: float | None) -> NDArray[np.float32]:
+    given = np.ma.asanyarray(heights)
+    if given.ndim == 3 and len(given) == 1:
+        given = given[0]
+    if given.ndim != 2 or given.size == 0 or given.dtype.kind not in "iuf":
+        raise SettingError(f"heights must be rows of numbers, not {given.dtype} of shape {given.shape}")
+    is_void = np.ma.getmaskarray(given)
+    if nodata is not None:
+        is_void = is_void | (given.data == nodata)
+    return np.where(is_void, np.float32("nan"), given.data).astype(np.float32, copy=False)
+
+
+def _joined(first: ArrayLike, second: ArrayLike, *others: ArrayLike) -> NDArray[np.float64]:
+    if np.shape(first)[-1:] != (3,) or np.shape(second)[-1:] != (3,):
+        raise SettingError("points and directions need x, y and z along their last axis")
+    return np.concatenate(np.broadcast_arrays(first, second, *others), axis=-1, dtype=np.float64)
