@@ -3,10 +3,12 @@
 
 #include "orogen.glsl"
 
-layout(set = 1, binding = 0) uniform Colors {
+struct Material {
     vec4 level;
     vec4 steep;
-} colors;
+};
+
+layout(set = 1, binding = 0) uniform Colors { Material colors; };
 
 layout(location = 0) out vec4 albedo_and_sky;
 layout(location = 1) out vec4 normal_and_roughness;

@@ -1,5 +1,5 @@
-// For a host's own fragment shader; see docs/engines.md. Only what this file itself declares is kept
-// from release to release.
+// For a host's own fragment shader; see docs/engines.md. Hosts get host/orogen.glsl, which is made from
+// this. Only the names that this file declares are kept from release to release.
 
 #define COPY_SELECTION
 #define COPY_PROJECTION

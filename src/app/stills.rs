@@ -9,12 +9,14 @@ use crate::app::view_args::{MESHERS, ViewArgs, name_of};
 use crate::app::{camera_path, console, frame_files, objects, setting_out};
 use crate::{
     Camera, Environment, Error, FrameReport, Headless, HeadlessDevice, HeadlessOptions, Mesher,
-    ObjectScene, Picture, Result, Terrain, ViewSettings,
+    ObjectScene, Picture, Result, Shading, Terrain, ViewSettings,
 };
 
 pub struct Stills {
     /// It keeps its tiles for the next picture.
     last: Option<(Headless, FrameReport)>,
+    /// For depths that the picture's own samples do not give.
+    depth_stage: Option<Headless>,
     options: HeadlessOptions,
     terrain: Terrain,
     context: Arc<HeadlessDevice>,
@@ -41,7 +43,13 @@ impl Stills {
             HeadlessOptions { samples: view.msaa, ..HeadlessOptions::new(view.scaled(view.size)) };
         options.renderer.ground_colors = view.surface.load(terrain)?;
         options.objects = view.object_scene(terrain)?.map(ObjectScene::still);
-        Ok(Self { last: None, options, terrain: terrain.clone(), context: Arc::clone(context) })
+        Ok(Self {
+            last: None,
+            depth_stage: None,
+            options,
+            terrain: terrain.clone(),
+            context: Arc::clone(context),
+        })
     }
 
     /// The flags that cannot change from one picture to the next.
@@ -62,7 +70,7 @@ impl Stills {
         seconds: f64,
         is_transparent: bool,
     ) -> Result<Vec<[u8; 4]>> {
-        let Self { last, options, terrain, context } = self;
+        let Self { last, options, terrain, context, .. } = self;
         let take = |mut headless: Headless| {
             headless.set_settings(ViewSettings {
                 transparent_background: is_transparent,
@@ -75,17 +83,8 @@ impl Stills {
             headless.set_camera(setting_out::fitted(camera, terrain));
             draw(&mut headless).map(|frame| (headless, frame))
         };
-        let again = |(mut it, _): (Headless, _)| {
-            it.restart(options.objects.as_ref()).and_then(|()| take(it))
-        };
-        // Which tiles a full budget leaves out depends on those that came before.
-        let taken = last
-            .take()
-            .map(again)
-            .transpose()?
-            .filter(|it| !it.0.renderer().stats().budget_limit_hit);
-        let taken =
-            taken.map_or_else(|| take(stage(context, terrain, view, options.clone())?), Ok)?;
+        let new = || stage(context, terrain, view, options.clone());
+        let taken = on_kept_or_new(last.take().map(|it| it.0), options, new, take)?;
         let picture = Picture::new(options.size_px, last.insert(taken).0.read_color()?)?;
         Ok(frame_files::resampled(picture, view.size))
     }
@@ -94,19 +93,30 @@ impl Stills {
         self.last.as_mut().map(|it| &mut it.0).ok_or_else(untaken)
     }
 
-    /// Those of the last picture. Ask for them last, since they may take its renderer's place.
-    pub fn depths_m(&mut self, view: &ViewArgs) -> Result<Vec<f32>> {
+    /// Those of the last picture. They may need a second renderer, with a memory budget of its own. Unless
+    /// it `has_room`, that takes the first one's place, so ask for them last.
+    pub fn depths_m(&mut self, view: &ViewArgs, has_room: bool) -> Result<Vec<f32>> {
         if self.options.samples == 1 && self.options.size_px == view.size {
             return self.last()?.read_depth_m();
         }
-        // Each stage takes a whole memory budget.
-        let (camera, environment) = self
-            .last
-            .take()
-            .map(|(it, _)| (*it.view().camera(), *it.renderer().environment()))
-            .ok_or_else(untaken)?;
+        let last = self.last()?;
+        let (camera, environment) = (*last.view().camera(), *last.renderer().environment());
+        self.last.take_if(|_| !has_room);
+        let mut settings = view.settings(&self.terrain);
+        // Only lit ground has plants.
+        settings.shading = if environment.nature { settings.shading } else { Shading::Plain };
+        let take = |mut headless: Headless| {
+            headless.set_settings(settings)?;
+            headless.set_environment(environment)?;
+            headless.set_camera(camera);
+            draw(&mut headless).map(|frame| (headless, frame))
+        };
         let options = HeadlessOptions { samples: 1, size_px: view.size, ..self.options.clone() };
-        depth_alone(stage(&self.context, &self.terrain, view, options)?, camera, environment)
+        let new = || stage(&self.context, &self.terrain, view, options.clone());
+        let (mut taken, _) = on_kept_or_new(self.depth_stage.take(), &options, new, take)?;
+        let depths_m = taken.read_depth_m();
+        self.depth_stage = has_room.then_some(taken);
+        depths_m
     }
 
     /// What the `json` flag prints of the last picture.
@@ -155,17 +165,14 @@ fn draw(headless: &mut Headless) -> Result<FrameReport> {
     headless.draw_settled()
 }
 
-/// Only lit ground has plants.
-fn depth_alone(
-    mut headless: Headless,
-    camera: Camera,
-    environment: Environment,
-) -> Result<Vec<f32>> {
-    let mut settings = *headless.view().settings();
-    settings.shading = if environment.nature { settings.shading } else { crate::Shading::Plain };
-    headless.set_settings(settings)?;
-    headless.set_environment(environment)?;
-    headless.set_camera(camera);
-    draw(&mut headless)?;
-    headless.read_depth_m()
+/// Which tiles a full budget leaves out depends on those that came before, so a new renderer draws then.
+fn on_kept_or_new(
+    kept: Option<Headless>,
+    options: &HeadlessOptions,
+    new: impl FnOnce() -> Result<Headless>,
+    take: impl Fn(Headless) -> Result<(Headless, FrameReport)>,
+) -> Result<(Headless, FrameReport)> {
+    let again = |mut it: Headless| it.restart(options.objects.as_ref()).and_then(|()| take(it));
+    let taken = kept.map(again).transpose()?.filter(|it| !it.0.renderer().stats().budget_limit_hit);
+    taken.map_or_else(|| take(new()?), Ok)
 }

@@ -125,7 +125,7 @@ impl Studio {
         }
         let picture = Picture::new(view.size, stills.take(&view, camera, 0.0, is_transparent)?)?;
         let json = stills.counts(&input, 1)?.to_string();
-        let depths_m = stills.depths_m(&view)?;
+        let depths_m = stills.depths_m(&view, view.memory_budget.is_none())?;
         self.stills = Some((key, stills));
         self.log.check().map(|()| Still { picture, depths_m, json })
     }
@@ -138,15 +138,18 @@ impl Clone for Studio {
 }
 
 fn parse(flags: &[OsString]) -> Result<Args> {
-    let words = ["orogen", "render", "-o", "still.png"]
+    const UNWRITTEN: &str = "a picture in memory";
+    let words = ["orogen", "render", "-o", UNWRITTEN]
         .map(Into::into)
         .into_iter()
         .chain(flags.iter().cloned());
     let tree = Cli::command().args_override_self(true);
     let matches = tree.clone().try_get_matches_from(scene::with_scene(tree, words.collect())?);
     match matches.and_then(|it| Cli::from_arg_matches(&it)).map_err(scene::refusal)?.command {
-        Command::Render(args) if !args.has_files() => Ok(args),
-        _ => Err(Error::setting("a picture in memory takes no depth file, mesh file or path")),
+        Command::Render(args) if !args.has_files(UNWRITTEN) => Ok(args),
+        _ => Err(Error::setting(
+            "a picture in memory takes no output, depth file, mesh file or path",
+        )),
     }
 }
 

@@ -170,7 +170,7 @@ impl DrawPass {
     ) -> Result<Option<Plants>> {
         self.plant_draw_calls = Default::default();
         let (to_sun, quality) = (scene.environment.lit_by().to_sun(), scene.quality);
-        let wanted = (self.has_plants(scene, scene.moment(&self.camera)))
+        let wanted = (self.has_plants(scene, scene.moment(&self.given_camera)))
             .then(|| Plants::new(&self.camera, self.size_px, to_sun, quality));
         if let Some(outdated) =
             self.plants.take_if(|it| wanted.is_none_or(|wanted| !it.suits(&wanted, quality)))
@@ -264,7 +264,7 @@ impl DrawPass {
         [self.terrain, self.sky, self.edge] = [None; 3];
         self.deferred = None;
         let [mesh, shading, sky, edge] = self.states(scene)?;
-        self.inputs = self.specialise(inputs, scene, scene.moment(&self.camera));
+        self.inputs = self.specialise(inputs, scene, scene.moment(&self.given_camera));
         self.plants.iter().for_each(|plants| plants.offer(&mut self.inputs));
         if shading.is_some() && self.depth.as_ref().is_none_or(|it| it.image.size != self.size_px) {
             recorder.retire(self.depth.replace(TerrainDepth::new(gpu, self.size_px)?));

@@ -26,9 +26,8 @@ impl Scene<'_> {
     pub fn moment(&self, camera: &Camera) -> Moment {
         let (Self { terrain, environment, .. }, eye_m) = (self, camera.eye.y);
         Moment {
-            is_submerged: environment
-                .water_level_m
-                .is_some_and(|it| eye_m <= it * terrain.exaggeration()),
+            is_submerged: !camera.is_orthographic()
+                && environment.water_level_m.is_some_and(|it| eye_m <= it * terrain.exaggeration()),
             is_over_clouds: environment.clouds > 0.0 && eye_m > weather::cloud_height_m(terrain),
             is_night: environment.is_night(),
         }

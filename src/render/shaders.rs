@@ -11,4 +11,4 @@ pub fn assert_same_layout((name, fields): (&str, &[(&str, usize)])) {
 
 /// The folder that holds `orogen.glsl`, on the machine that built the crate. A build script passes it to
 /// its GLSL compiler; see [`View::set_fragment_shader`](crate::View::set_fragment_shader).
-pub const GLSL_INCLUDES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/include");
+pub const GLSL_INCLUDES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/shaders/host");

@@ -21,6 +21,7 @@ pub struct Estimate {
 impl Terrain {
     /// The height at `x`, `z` from the finest tile that is at hand, without waiting for any. Finer ones
     /// are then read in the background. `None` is off the terrain, or in a hole as far as is known.
+    /// It waits only for an edit that another thread is making.
     pub fn height_now(&self, x: f64, z: f64) -> Option<Estimate> {
         let (layout, (cell, within)) = (self.layout(), self.cell_at(DVec2::new(x, z))?);
         let address = |level: u32| {

@@ -211,7 +211,9 @@ impl Terrain {
             reading.push(last);
             let terrain = self.clone();
             rayon::spawn(move || {
-                tiles.into_iter().for_each(|it| drop(terrain.tile(it)));
+                // The pool would abort on a panic, as of a host's own source.
+                let read = || tiles.into_iter().for_each(|it| drop(terrain.tile(it)));
+                drop(std::panic::catch_unwind(std::panic::AssertUnwindSafe(read)));
                 terrain.shared.reading.lock().retain(|it| *it != last);
             });
         }

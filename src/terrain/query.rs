@@ -10,6 +10,8 @@ use crate::{Error, Result};
 
 /// Fewer points than this are cheaper to invent one by one than their tile is.
 const FEW_POINTS: usize = 64;
+/// A place that is meant to lie on the edge may round to just beyond it.
+const EDGE_SLACK_CELLS: f64 = 1e-6;
 const MAX_FIELD_SAMPLES: u64 = 1 << 28;
 const STRIP_SAMPLES: u64 = 1 << 20;
 
@@ -113,12 +115,11 @@ impl Terrain {
     /// The cell of level 0 that holds a place, and how far across it that lies.
     pub(super) fn cell_at(&self, place_m: DVec2) -> Option<([u32; 2], DVec2)> {
         let layout = self.layout();
-        let [first_m, last_m] =
-            [[0; 2], layout.last].map(|at| self.place_m(at.map(f64::from).into()));
-        if !(place_m.cmpge(first_m).all() && place_m.cmple(last_m).all()) {
+        let given = self.samples_at(place_m);
+        let point = given.max(DVec2::ZERO).min(layout.last.map(f64::from).into());
+        if !given.abs_diff_eq(point, EDGE_SLACK_CELLS) {
             return None;
         }
-        let point = self.samples_at(place_m);
         let cell = [0, 1].map(|axis| (point[axis] as u32).min(layout.last[axis] - 1));
         Some((cell, point - DVec2::from(cell.map(f64::from))))
     }

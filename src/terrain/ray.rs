@@ -10,6 +10,8 @@ use super::tile::{NodeRecord, Tile};
 use crate::geom::{Aabb, Address};
 use crate::{Error, Result};
 
+const RAY_RULE: &str = "needs a finite origin, a direction, and a range of 0 or more";
+
 /// Boxes grow by this much, so that rounding cannot slip a ray between two of them.
 const SLACK_M: f64 = 1e-6;
 
@@ -63,9 +65,8 @@ impl Terrain {
     /// Where a ray first meets the surface, from above or below. One that starts on the ground, to within a
     /// thousandth of a cell or at most a centimetre, starts that far over it, and so does not hit itself.
     pub fn hit(&self, ray: Ray) -> Result<Option<Hit>> {
-        let cast = Cast::new(self, ray).ok_or_else(|| {
-            Error::setting("a ray needs a finite origin, a direction, and a range of 0 or more")
-        })?;
+        let cast =
+            Cast::new(self, ray).ok_or_else(|| Error::setting(format!("a ray {RAY_RULE}")))?;
         let (found, touch_m) = (cast.run()?, self.touch_m());
         let may_be_own = found.is_some_and(|it| {
             it.distance_m <= touch_m || cast.direction.dot(it.normal.into()) >= 0.0
@@ -90,6 +91,9 @@ impl Terrain {
             let [x, y] = tile(&rays[index]);
             (y / 8, x, y)
         });
+        if let Some(index) = rays.par_iter().position_first(|&it| Cast::new(self, it).is_none()) {
+            return Err(Error::setting(format!("ray {index} {RAY_RULE}")));
+        }
         let found: Vec<_> =
             order.par_iter().map(|&index| self.hit(rays[index])).collect::<Result<_>>()?;
         let mut hits = vec![None; rays.len()];

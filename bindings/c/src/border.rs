@@ -41,7 +41,7 @@ thread_local!(static LAST_ERROR: RefCell<CString> = RefCell::default());
 /// The message of this thread's last failure, in UTF-8. It is valid until the next one.
 #[unsafe(no_mangle)]
 pub extern "C" fn orogen_last_error() -> *const c_char {
-    LAST_ERROR.with_borrow(|it| it.as_ptr())
+    LAST_ERROR.try_with(|it| it.borrow().as_ptr()).unwrap_or(c"this thread is ending".as_ptr())
 }
 
 pub fn refusal(message: impl Into<String>) -> Failure {
@@ -55,7 +55,9 @@ pub fn guarded(call: impl FnOnce() -> Outcome) -> OrogenStatus {
         Err(Failure(OrogenStatus::Bug, format!("a fault in Orogen: {}", text.unwrap_or("unknown"))))
     });
     let Err(Failure(status, message)) = outcome else { return OrogenStatus::Ok };
-    LAST_ERROR.set(CString::new(message.replace('\0', " ")).unwrap_or_default());
+    let message = CString::new(message.replace('\0', " ")).unwrap_or_default();
+    // A destructor may call in after the thread's own storage has gone.
+    _ = LAST_ERROR.try_with(|it| it.replace(message));
     status
 }
 

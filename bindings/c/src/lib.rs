@@ -7,3 +7,9 @@ mod border;
 mod renderer;
 mod settings;
 mod terrain;
+
+/// The library's version, such as "0.1.0".
+#[unsafe(no_mangle)]
+pub extern "C" fn orogen_version() -> *const std::ffi::c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
+}

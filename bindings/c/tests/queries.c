@@ -11,6 +11,7 @@
 
 int main(void) {
   OrogenTerrain *ramp, *steep;
+  assert(strchr(orogen_version(), '.'));
   FAILS(orogen_terrain_open("nowhere.tif", &ramp), OROGEN_STATUS_DATA, "nowhere.tif");
   FAILS(orogen_terrain_open(NULL, &ramp), OROGEN_STATUS_SETTING, "path is null");
   FAILS(orogen_draw(NULL, NULL, NULL), OROGEN_STATUS_SETTING, "renderer is null");

@@ -54,7 +54,10 @@ class Renderer:
 
     def render(self, **settings: Setting) -> Frame:
         """Waits for all that the view needs, and draws it. Without `eye` and `look_at`, it finds a view."""
-        (width, height), color, depth, stats = self._native.render(flags(self._settings | settings))
+        return self._take(flags(self._settings | settings))
+
+    def _take(self, words: list[str]) -> Frame:
+        (width, height), color, depth, stats = self._native.render(words)
         return Frame(
             np.frombuffer(color, np.uint8).reshape(height, width, 4),
             np.frombuffer(depth, np.float32).reshape(height, width),

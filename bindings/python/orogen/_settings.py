@@ -12,6 +12,18 @@ Setting: TypeAlias = str | float | bool | os.PathLike[str] | Iterable[Any] | Non
 _SIZES = {"size", "raw_size", "terrain_size"}
 _REPEATED = {"layer"}
 _ON_OR_OFF = {"nature"}
+_SWITCHES = {
+    "flip_y",
+    "json",
+    "no_cull",
+    "no_hlod",
+    "no_objects",
+    "no_occlusion",
+    "no_sea",
+    "objects_resident",
+    "validate",
+    "wireframe",
+}
 
 
 def flags(settings: Mapping[str, Setting]) -> list[str]:
@@ -22,11 +34,10 @@ def _words(name: str, value: Setting) -> Iterator[str]:
     flag = "--" + name.replace("_", "-")
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
-    if isinstance(value, bool):
-        if name in _ON_OR_OFF:
-            yield f"{flag}={'on' if value else 'off'}"
-        elif value:
-            yield flag
+    if isinstance(value, bool) and name in _ON_OR_OFF:
+        yield f"{flag}={'on' if value else 'off'}"
+    elif isinstance(value, bool) and name in _SWITCHES:
+        yield from [flag] * value
     elif name in _REPEATED and isinstance(value, list | tuple):
         yield from (f"{flag}={_text(item, '')}" for item in value)
     elif value is not None:
@@ -35,7 +46,9 @@ def _words(name: str, value: Setting) -> Iterator[str]:
 
 def _text(value: object, between: str) -> str:
     """Pairs within a sequence, as those of bands and curves, are joined by a colon."""
-    if isinstance(value, str | bytes | os.PathLike):
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(os.path.abspath(value))
+    if isinstance(value, str | bytes):
         return os.fsdecode(value)
     if isinstance(value, Iterable):
         return between.join(_text(item, ":") for item in value)

@@ -87,15 +87,21 @@ class Terrain:
         return np.frombuffer(self._native.heights_at(points.ravel())).reshape(points.shape[:-1])
 
     def hits(self, origin: ArrayLike, direction: ArrayLike, range: ArrayLike = np.inf) -> Hits:
-        """Casts rays, whose last axis is x, y and z. One that starts on the ground does not hit itself."""
+        """Casts rays, whose last axis is x, y and z. One that starts on the ground does not hit itself,
+        and one with a NaN misses."""
         rays = _joined(origin, direction, np.asarray(range)[..., None])[..., :7]
-        found = np.frombuffer(self._native.hits(rays.ravel())).reshape(rays.shape)
+        is_known = ~np.isnan(rays).any(axis=-1)
+        found = np.full(rays.shape, [np.nan] * 6 + [np.inf])
+        found[is_known] = np.frombuffer(self._native.hits(rays[is_known].ravel())).reshape(-1, 7)
         return Hits(found[..., 6], found[..., :3], found[..., 3:6])
 
     def sees(self, start: ArrayLike, end: ArrayLike) -> NDArray[np.bool_]:
-        """Whether no ground lies between points, whose last axis is x, y and z."""
+        """Whether no ground lies between points, whose last axis is x, y and z. A NaN is not seen."""
         ends = _joined(start, end)
-        return np.frombuffer(self._native.sees(ends.ravel()), np.bool_).reshape(ends.shape[:-1])
+        is_known = ~np.isnan(ends).any(axis=-1)
+        seen = np.zeros(ends.shape[:-1], np.bool_)
+        seen[is_known] = np.frombuffer(self._native.sees(ends[is_known].ravel()), np.bool_)
+        return seen
 
     def set_heights(self, column: int, row: int, heights: ArrayLike) -> None:
         """Sets a rectangle of samples from its north-west one. NaN makes a hole. No file changes."""

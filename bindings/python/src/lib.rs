@@ -4,13 +4,14 @@
 use std::ffi::OsString;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use orogen::{BakeOptions, ErrorKind, Heights, Ray, Region, Studio};
 use pyo3::buffer::PyBuffer;
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyByteArray, PyBytes};
+use rayon::prelude::*;
 
 type Bytes<'py> = Bound<'py, PyByteArray>;
 
@@ -19,6 +20,13 @@ fn detached<T: Send>(
     py: Python<'_>,
     work: impl FnOnce() -> orogen::Result<T> + Send,
 ) -> PyResult<T> {
+    static PROCESS: OnceLock<u32> = OnceLock::new();
+    // A fork copies the thread pool without its threads, and work for it would wait for ever.
+    if *PROCESS.get_or_init(std::process::id) != std::process::id() {
+        return Err(PyRuntimeError::new_err(
+            "this process was forked from one that had used orogen; start it with multiprocessing.get_context(\"spawn\")",
+        ));
+    }
     py.detach(work).or_else(|error| {
         let kind = match error.kind() {
             ErrorKind::Setting => "setting",
@@ -115,7 +123,7 @@ impl Terrain {
         let ends = ends.to_vec(py)?;
         let sees = |&[from, to]: &[[f64; 3]; 2]| self.ground.sees(from, to).map(u8::from);
         let found: Vec<_> =
-            detached(py, || ends.as_chunks().0.as_chunks().0.iter().map(sees).collect())?;
+            detached(py, || ends.as_chunks().0.as_chunks().0.par_iter().map(sees).collect())?;
         Ok(bytes(py, &found))
     }
 

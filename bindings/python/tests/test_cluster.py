@@ -47,3 +47,15 @@ def test_finished_frames_are_kept_and_another_jobs_are_refused(dem, tmp_path):
     assert first.read_bytes() == b"kept" and all(path.exists() for path in paths) and heard[-1] == (3, 3)
     with pytest.raises(orogen.SettingError, match="another job"):
         render(CAMERAS[1:])
+    for path in paths:
+        path.unlink()
+    first.with_suffix(".npy").write_bytes(b"old")
+    with pytest.raises(orogen.SettingError, match="00000.npy: is from another job"):
+        render(CAMERAS[1:], depth=True)
+
+
+def test_workers_open_the_terrain_with_its_settings(dem, tmp_path):
+    opening = {"spacing": 40}
+    (path,) = cluster.render(dem, CAMERAS[:1], tmp_path, workers=1, open_with=opening, **SETTINGS)
+    frame = orogen.Renderer(orogen.Terrain.open(dem, **opening), **SETTINGS).render(**CAMERAS[0])
+    assert path.read_bytes() == frame._repr_png_()

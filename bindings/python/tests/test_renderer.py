@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 
 import numpy as np
@@ -18,6 +19,8 @@ def test_frames_equal_the_programs_whatever_came_before(program, dem, tmp_path):
         ({"sun": (80, 9), "water_level": 150.5, "wireframe": False}, "--sun=80,9 --water-level=150.5"),
         ({"nature": True, "exaggeration": 1.5}, "--nature=on --exaggeration=1.5"),
         ({"bands": [(0, "#c2b280"), (300, "#4a7a3a")], "msaa": 4}, "--bands=0:#c2b280,300:#4a7a3a --msaa=4"),
+        ({"render_scale": 0.5, "max_error": 3}, "--render-scale=0.5 --max-error=3"),
+        ({"render_scale": 0.5, "shading": "plain"}, "--render-scale=0.5 --shading=plain"),
     ]:
         frame = renderer.render(**settings)
         png, pfm = tmp_path / "a.png", tmp_path / "a.pfm"
@@ -59,8 +62,11 @@ def test_mistakes_are_exceptions_that_name_the_cause(dem):
     for settings, words in [
         ({"max_error": -1}, "max_error"),
         ({"colour": 3}, "colour"),
+        ({"wirefram": False}, "wirefram"),
+        ({"max_error": False}, "max_error"),
+        ({"output": "a.png"}, "no output"),
         ({"spacing": 5}, "where it is opened"),
-        ({"depth": "a.pfm"}, "no depth file"),
+        ({"depth": "a.pfm"}, "depth file"),
         ({"eye": (1, 2)}, "3 numbers"),
     ]:
         with pytest.raises(orogen.SettingError, match=words):
@@ -68,3 +74,8 @@ def test_mistakes_are_exceptions_that_name_the_cause(dem):
     with pytest.raises(orogen.Error, match="no such card"):
         renderer.render(device="no such card")
     assert renderer.render(shading="plain").color.shape == (54, 96, 4)
+
+
+def test_each_switch_of_the_program_is_one_here(program):
+    switches = re.findall(r"^ +--([a-z-]+)(?:  |$)", program("render", "--help").decode(), re.MULTILINE)
+    assert {name.replace("-", "_") for name in switches} == orogen._settings._SWITCHES

@@ -1,3 +1,5 @@
+import multiprocessing
+
 import numpy as np
 import pytest
 import rasterio
@@ -59,3 +61,20 @@ def test_unusable_arrays_are_refused():
     ]:
         with pytest.raises(orogen.Error):
             orogen.Terrain.from_array(heights, **settings)
+
+
+def test_a_place_without_ground_fails_no_batch():
+    terrain = orogen.Terrain.from_array(np.zeros((9, 9)))
+    x = np.array([4.0, -5.0])
+    eyes = np.stack([x, terrain.heights_at(x, 4) + 2, [4, 4]], axis=-1)
+    assert terrain.hits(eyes, (0, -1, 0)).distance.tolist() == [2, np.inf]
+    assert terrain.sees(eyes, (1, 1, 1)).tolist() == [True, False]
+    with pytest.raises(orogen.SettingError, match="ray 1 "):
+        terrain.hits(eyes[0], [(0, -1, 0), (0, 0, 0)])
+
+
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_forked_process_is_told_to_spawn():
+    orogen.Terrain.from_array(np.zeros((9, 9)))
+    with multiprocessing.get_context("fork").Pool(1) as pool, pytest.raises(RuntimeError, match="spawn"):
+        pool.apply_async(orogen.Terrain.from_array, [np.zeros((9, 9))]).get(60)

@@ -4,6 +4,7 @@
 //! Each version of shaderc emits other bytes, so freshness is judged by a list of digests of the
 //! sources and of the SPIR-V made from them, not by compiling again.
 
+mod host;
 mod interface;
 
 use std::error::Error;
@@ -39,6 +40,18 @@ fn files(folder: &str) -> Result<Vec<String>> {
     Ok(names)
 }
 
+fn options(folder: &str) -> Result<CompileOptions<'_>> {
+    let mut options = CompileOptions::new()?;
+    options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_1 as u32);
+    options.set_warnings_as_errors();
+    options.set_include_callback(move |name, _, _, _| {
+        let content = fs::read_to_string(root().join(folder).join(name));
+        let content = content.map_err(|cause| cause.to_string())?;
+        Ok(ResolvedInclude { resolved_name: name.to_owned(), content })
+    });
+    Ok(options)
+}
+
 /// Names stay in the output: the interface is made from them, and drivers optimise for themselves.
 fn compile(name: &str) -> Result<CompilationArtifact> {
     let kind = match name.rsplit('.').next() {
@@ -47,14 +60,7 @@ fn compile(name: &str) -> Result<CompilationArtifact> {
         Some("comp") => ShaderKind::Compute,
         _ => return Err(format!("{name} is not a .vert, .frag or .comp file").into()),
     };
-    let mut options = CompileOptions::new()?;
-    options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_1 as u32);
-    options.set_warnings_as_errors();
-    options.set_include_callback(|name, _, _, _| {
-        let content = fs::read_to_string(root().join("include").join(name));
-        let content = content.map_err(|cause| cause.to_string())?;
-        Ok(ResolvedInclude { resolved_name: name.to_owned(), content })
-    });
+    let options = options(if name.starts_with("example") { "host" } else { "include" })?;
     let source = fs::read_to_string(root().join(name))?;
     Ok(Compiler::new()?.compile_into_spirv(&source, kind, name, "main", Some(&options))?)
 }
@@ -68,7 +74,7 @@ fn digest(bytes: &[u8]) -> u64 {
 /// Of each source and each output.
 fn digests() -> Result<String> {
     let mut list = String::new();
-    for name in [files("")?, files("include/")?, files("spirv/")?].concat() {
+    for name in [files("")?, files("include/")?, files("host/")?, files("spirv/")?].concat() {
         list += &format!("{:016x} {name}\n", digest(&fs::read(root().join(&name))?));
     }
     Ok(list)
@@ -87,6 +93,9 @@ fn write_version() -> Result<u32> {
 
 fn run() -> Result<()> {
     let version = format!("\npub const INCLUDE_VERSION: u32 = {};\n", write_version()?);
+    let (whole, options) = ("#version 450\n#include \"orogen.glsl\"\n", options("include")?);
+    let flat = Compiler::new()?.preprocess(whole, "host", "main", Some(&options))?;
+    fs::write(root().join("host/orogen.glsl"), host::include(&flat.as_text()))?;
     let mut interface = interface::Interface::default();
     for name in files("")? {
         let code = compile(&name)?;

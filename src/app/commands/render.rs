@@ -45,8 +45,12 @@ pub struct Args {
 }
 
 impl Args {
-    pub fn has_files(&self) -> bool {
-        self.depth.is_some() || self.mesh.is_some() || self.path.is_some()
+    /// Whether it names any file but `output`.
+    pub fn has_files(&self, output: &str) -> bool {
+        self.output.as_os_str() != output
+            || self.depth.is_some()
+            || self.mesh.is_some()
+            || self.path.is_some()
     }
 }
 
@@ -169,7 +173,7 @@ fn shoot(
             frame_files::write_pfm(
                 &numbered(path, number),
                 size_px,
-                &stills.depths_m(&args.view)?,
+                &stills.depths_m(&args.view, false)?,
             )?;
         }
         bar.inc(1);

@@ -169,3 +169,14 @@ fn a_height_that_cannot_wait_is_within_its_stated_error_and_becomes_exact() {
     spacings_m.dedup();
     assert_eq!(spacings_m.len(), 4);
 }
+
+#[test]
+fn a_heightfield_at_any_own_spacing_reaches_the_edges() {
+    let mut random = Rng::with_seed(7);
+    for spacing_m in [30.87].into_iter().chain((0..20).map(|_| 0.1 + 90.0 * random.f64())) {
+        let terrain =
+            Terrain::from_heights([1025, 7], [spacing_m; 2], vec![3.0; 1025 * 7]).unwrap();
+        let field = terrain.heightfield([0.0; 2], terrain.spacing_m(), [1026, 7]).unwrap();
+        assert!(field.chunks(1026).all(|row| row[..1025] == [3.0; 1025] && row[1025].is_nan()));
+    }
+}
