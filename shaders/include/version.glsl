@@ -1,2 +1,2 @@
 // Written by shaders/compiler.
-const uint OROGEN_VERSION = 2724588232u;
+const uint OROGEN_VERSION = 2450756869u;
