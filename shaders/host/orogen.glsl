@@ -1,5 +1,5 @@
 // Written by shaders/compiler from include/orogen.glsl; see docs/engines.md.
-const uint OROGEN_VERSION = 2450756869u;
+const uint OROGEN_VERSION = 3321019071u;
 layout(constant_id = 0)const int orogen_own_PATCH_LOG2 = 4;
 layout(constant_id = 1)const int orogen_own_TILE_LOG2 = 7;
 layout(constant_id = 2)const int orogen_own_ATLAS_COLUMNS_LOG2 = 0;
@@ -133,6 +133,7 @@ vec3 orogen_own_relative(orogen_own_Eye eye, ivec2 sample_coord, float height_m)
     float up = max(height_m * orogen_own_params . exaggeration - eye . height_m . x, - 3e38)- eye . height_m . y;
     return vec3(plan . x, up, plan . y);
 }
+layout(constant_id = 9)const int orogen_own_QUALITY = 1;
 const int orogen_own_OCTAVES = 11;
 const int orogen_own_MAX_BANDS = 16;
 const int orogen_own_HORIZON_TERMS = 8;
@@ -240,7 +241,7 @@ orogen_own_Spot orogen_own_spot_at(int level, uint shunned){
 vec4 orogen_own_read_spot(sampler2D atlas, orogen_own_Spot spot){ return textureLod(atlas, spot . texel, 0.0);}
 float orogen_own_shading_level(float distance_m, float texel_distance_m, int top){
     float level = clamp(log2(distance_m / texel_distance_m)+ 1.0, 0.0, float(top));
-    return floor(level)+ 0.999 * smoothstep(0.45, 1.0, fract(level));
+    return floor(level)+ 0.999 * smoothstep(orogen_own_QUALITY == 0 ? 0.8 : 0.45, 1.0, fract(level));
 }
 vec3 orogen_own_normal_of(vec2 slope){
     return normalize(vec3(- slope . x * orogen_own_params . exaggeration, 1.0, - slope . y * orogen_own_params . exaggeration));
@@ -402,7 +403,6 @@ vec4 orogen_own_placed_noise(vec4 origin, bool turned, vec3 orogen_own_from_eye_
 vec4 orogen_own_octave_noise(int octave, vec3 orogen_own_from_eye_m, float pixel_m){
     return orogen_own_placed_noise(orogen_own_environment . noise_origins[octave],(octave & 1)== 1, orogen_own_from_eye_m, pixel_m);
 }
-layout(constant_id = 9)const int orogen_own_QUALITY = 1;
 layout(constant_id = 25)const bool orogen_own_HAS_CLOUDS = false;
 layout(constant_id = 26)const bool orogen_own_IS_OVER_CLOUDS = false;
 layout(constant_id = 27)const bool orogen_own_HAS_MIST = false;
@@ -441,11 +441,11 @@ float orogen_own_cloud_sunlight(vec3 orogen_own_from_eye_m){
     }
     vec2 across_m = orogen_own_environment . to_sun . xz *((orogen_own_cloud_rise_m()- orogen_own_from_eye_m . y)/ max(orogen_own_environment . to_sun . y, 0.02));
     float blur_m = length(orogen_own_from_eye_m)/ orogen_own_projection . focal_px;
-    return 1.0 - 0.78 * smoothstep(- 0.03, 0.22, orogen_own_cloud_at(orogen_own_from_eye_m . xz + across_m, blur_m, 4). z);
+    return 1.0 - 0.78 * smoothstep(- 0.03, 0.22, orogen_own_cloud_at(orogen_own_from_eye_m . xz + across_m, blur_m, orogen_own_QUALITY == 0 ? 1 : 4). z);
 }
 const float orogen_own_CLOUD_TOWER_M = 1100.0;
 vec3 orogen_own_cloud_from_above(vec3 direction, float distance_m){
-    vec3 cloud = orogen_own_cloud_at(direction . xz * distance_m, 2.0 * distance_m / orogen_own_projection . focal_px * inversesqrt(max(- direction . y, 0.004)), 7);
+    vec3 cloud = orogen_own_cloud_at(direction . xz * distance_m, 2.0 * distance_m / orogen_own_projection . focal_px * inversesqrt(max(- direction . y, 0.004)), orogen_own_QUALITY == 0 ? 4 : 7);
     float lit = clamp(0.7 - 0.3 * dot(cloud . xy, orogen_own_environment . to_sun . xz), 0.0, 1.2)*(0.6 + 0.5 * cloud . z);
     return vec3(0.6 * lit * lit + 0.12 * lit, 0.6, smoothstep(0.0, 1.0, 1.0 - exp(- 9.0 * max(cloud . z, 0.0))));
 }
@@ -493,7 +493,7 @@ vec3 orogen_own_misted(vec3 light, vec3 orogen_own_from_eye_m, float sun_share){
         return light;
     }
     float distance_m = length(orogen_own_from_eye_m);
-    float swell = orogen_own_cloud_at(2.0 * orogen_own_from_eye_m . xz, 30.0 * distance_m / orogen_own_projection . focal_px, 3). z - 1.7 * orogen_own_environment . weather . cover + 0.8;
+    float swell = orogen_own_QUALITY == 0 ? 0.0 : orogen_own_cloud_at(2.0 * orogen_own_from_eye_m . xz, 30.0 * distance_m / orogen_own_projection . focal_px, 3). z - 1.7 * orogen_own_environment . weather . cover + 0.8;
     float under_m = orogen_own_environment . weather . mist_top_m + orogen_own_environment . weather . mist_swell_m * swell - orogen_own_eye_height_m();
     vec2 ends_m = max(vec2(under_m, under_m - orogen_own_from_eye_m . y), 0.0);
     float wet_share = min(ends_m . x, ends_m . y)> 0.0 ? 1.0 :(ends_m . x + ends_m . y)/ max(abs(orogen_own_from_eye_m . y), 1e-3);
@@ -652,7 +652,7 @@ orogen_own_Material orogen_own_nature(orogen_own_Ground ground, float pixel_m){
         stone = mix(vec3(0.23, 0.085, 0.045), vec3(0.42, 0.28, 0.16), smoothstep(- 0.7, 0.8, beds));
     }
     float wear = 0.3 * abs(n[3]. w)+ 0.35 * abs(n[4]. w)+ 0.35 * abs(n[5]. w)+ 0.3 * abs(n[6]. w);
-    if(orogen_own_HAS_NATURE){
+    if(orogen_own_HAS_NATURE && orogen_own_QUALITY > 0){
         vec3 warp = 0.1 * vec3(n[4]. w, n[3]. w, - n[4]. w)+ 0.025 * vec3(n[5]. w, n[5]. w, n[6]. w)+ 0.008 * vec3(n[6]. w + n[7]. w, n[6]. w + 0.5 * n[7]. w, n[8]. w);
         vec4 blocks = orogen_own_jointed(ground, 0.35 * vec3(n[2]. w, n[1]. w, n[3]. w)+ 0.6 * warp, warp, rock > 0.0 ? pixel_m : 1e9);
         vec2 on_plan = orogen_own_environment . noise_origins[6]. xz + ground . orogen_own_from_eye_m . xz * orogen_own_environment . noise_origins[6]. w;

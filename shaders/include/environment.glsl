@@ -1,5 +1,7 @@
 // Sun, air, water and the ground's colours. See src/render/environment.rs.
 
+layout(constant_id = 9) const int QUALITY = 1;
+
 const int OCTAVES = 11;
 const int MAX_BANDS = 16;
 const int HORIZON_TERMS = 8;

@@ -62,7 +62,7 @@ vec4 read_spot(sampler2D atlas, Spot spot) { return textureLod(atlas, spot.texel
 // Level `l` serves out to `reach * 2^l`. The fraction says how far the next one has taken over.
 float shading_level(float distance_m, float texel_distance_m, int top) {
     float level = clamp(log2(distance_m / texel_distance_m) + 1.0, 0.0, float(top));
-    return floor(level) + 0.999 * smoothstep(0.45, 1.0, fract(level));
+    return floor(level) + 0.999 * smoothstep(QUALITY == 0 ? 0.8 : 0.45, 1.0, fract(level));
 }
 
 vec3 normal_of(vec2 slope) {

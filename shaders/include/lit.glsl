@@ -36,7 +36,7 @@ vec3 lit_color() {
             own = ground;
             light = next;
         }
-        if (!HAS_NATURE || !water_is_below_eye()) {
+        if (!HAS_NATURE || QUALITY == 0 || !water_is_below_eye()) {
             break;
         }
         if (!is_own) {

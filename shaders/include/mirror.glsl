@@ -2,7 +2,7 @@
 
 // How far a ray from the surface runs to the ground, or 0 if it meets none. It moves `from_eye_m`.
 float mirrored_ground_m(vec3 start_m, vec3 direction, bool is_wanted) {
-    float stride = QUALITY == 0 ? 1.5 : QUALITY == 1 ? 1.25 : 1.12;
+    float stride = QUALITY < 2 ? 1.25 : 1.12;
     float end_m = is_wanted ? (environment.summits_m.y - environment.water_level_m) / direction.y : 0.0;
     float start_distance_m = length(start_m);
     float along_m = 0.5 + 0.01 * start_distance_m;

@@ -147,7 +147,7 @@ Material nature(Ground ground, float pixel_m) {
     }
     // Clefts hold shadow, and edges are worn pale.
     float wear = 0.3 * abs(n[3].w) + 0.35 * abs(n[4].w) + 0.35 * abs(n[5].w) + 0.3 * abs(n[6].w);
-    if (HAS_NATURE) {
+    if (HAS_NATURE && QUALITY > 0) {
         vec3 warp = 0.1 * vec3(n[4].w, n[3].w, -n[4].w) + 0.025 * vec3(n[5].w, n[5].w, n[6].w) + 0.008 * vec3(n[6].w + n[7].w, n[6].w + 0.5 * n[7].w, n[8].w);
         vec4 blocks = jointed(ground, 0.35 * vec3(n[2].w, n[1].w, n[3].w) + 0.6 * warp, warp, rock > 0.0 ? pixel_m : 1e9);
         // Water leaves dark streaks down steep faces, and iron and lichen leave patches.

@@ -45,8 +45,8 @@ float plant_sunlight(vec3 from_eye_m, float soft_m, float beyond) {
     float gaps = 0.1;
 #else
     vec2 across = vec2(environment.plants.sun_axes[0].w, environment.plants.sun_axes[1].w) + in_axes_m.xy;
-    float gaps = smoothstep(0.55, 0.85, flat_noise(across).z + (QUALITY == 0 ? 0.0 : 0.6 * flat_noise(4.0 * across).z));
-    gaps = mix(gaps, 0.1, smoothstep(30.0, 100.0, length(from_eye_m)));
+    float gaps = smoothstep(0.55, 0.85, flat_noise(across).z + 0.6 * flat_noise(4.0 * across).z);
+    gaps = QUALITY == 0 ? 0.1 : mix(gaps, 0.1, smoothstep(30.0, 100.0, length(from_eye_m)));
 #endif
     float flecks = gaps * smoothstep(1.5, 6.0, behind_m.x);
     return mix(mix(mix(rows.x, rows.y, fract(texel.y)), 1.0, 0.8 * flecks), beyond, smoothstep(0.6, 1.0, away.z));

@@ -2,7 +2,6 @@
 
 #include "noise.glsl"
 
-layout(constant_id = 9) const int QUALITY = 1;
 // A software rasteriser pays for a branch that no pixel takes.
 layout(constant_id = 25) const bool HAS_CLOUDS = false;
 layout(constant_id = 26) const bool IS_OVER_CLOUDS = false;
@@ -52,7 +51,7 @@ float cloud_sunlight(vec3 from_eye_m) {
     }
     vec2 across_m = environment.to_sun.xz * ((cloud_rise_m() - from_eye_m.y) / max(environment.to_sun.y, 0.02));
     float blur_m = length(from_eye_m) / projection.focal_px;
-    return 1.0 - 0.78 * smoothstep(-0.03, 0.22, cloud_at(from_eye_m.xz + across_m, blur_m, 4).z);
+    return 1.0 - 0.78 * smoothstep(-0.03, 0.22, cloud_at(from_eye_m.xz + across_m, blur_m, QUALITY == 0 ? 1 : 4).z);
 }
 
 // A cloud rises this far from its flat base for each unit of its thickness.
@@ -60,7 +59,7 @@ const float CLOUD_TOWER_M = 1100.0;
 
 // The sunlight that a cloud gives toward the eye, the skylight, and how much it covers.
 vec3 cloud_from_above(vec3 direction, float distance_m) {
-    vec3 cloud = cloud_at(direction.xz * distance_m, 2.0 * distance_m / projection.focal_px * inversesqrt(max(-direction.y, 0.004)), 7);
+    vec3 cloud = cloud_at(direction.xz * distance_m, 2.0 * distance_m / projection.focal_px * inversesqrt(max(-direction.y, 0.004)), QUALITY == 0 ? 4 : 7);
     float lit = clamp(0.7 - 0.3 * dot(cloud.xy, environment.to_sun.xz), 0.0, 1.2) * (0.6 + 0.5 * cloud.z);
     return vec3(0.6 * lit * lit + 0.12 * lit, 0.6, smoothstep(0.0, 1.0, 1.0 - exp(-9.0 * max(cloud.z, 0.0))));
 }
@@ -116,7 +115,7 @@ vec3 misted(vec3 light, vec3 from_eye_m, float sun_share) {
         return light;
     }
     float distance_m = length(from_eye_m);
-    float swell = cloud_at(2.0 * from_eye_m.xz, 30.0 * distance_m / projection.focal_px, 3).z - 1.7 * environment.weather.cover + 0.8;
+    float swell = QUALITY == 0 ? 0.0 : cloud_at(2.0 * from_eye_m.xz, 30.0 * distance_m / projection.focal_px, 3).z - 1.7 * environment.weather.cover + 0.8;
     float under_m = environment.weather.mist_top_m + environment.weather.mist_swell_m * swell - eye_height_m();
     vec2 ends_m = max(vec2(under_m, under_m - from_eye_m.y), 0.0);
     float wet_share = min(ends_m.x, ends_m.y) > 0.0 ? 1.0 : (ends_m.x + ends_m.y) / max(abs(from_eye_m.y), 1e-3);

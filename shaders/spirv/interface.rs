@@ -16,7 +16,7 @@ pub const EDGE_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "edge.vert",
     code: include_bytes!("edge.vert.spv"),
     bindings: &[(14, 6), (15, 6), (16, 6)],
-    constants: &[30, 31],
+    constants: &[9, 30, 31],
 };
 pub const GATHER_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "gather.comp",
@@ -136,19 +136,19 @@ pub const PLANT_COUNT_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_count.comp",
     code: include_bytes!("plant_count.comp.spv"),
     bindings: &[(16, 6), (40, 7)],
-    constants: &[30, 31, 34],
+    constants: &[9, 30, 31, 34],
 };
 pub const PLANT_LIST_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_list.comp",
     code: include_bytes!("plant_list.comp.spv"),
     bindings: &[(16, 6), (40, 7), (41, 7), (42, 7)],
-    constants: &[30, 31, 34],
+    constants: &[9, 30, 31, 34],
 };
 pub const PLANT_MESH_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_mesh.vert",
     code: include_bytes!("plant_mesh.vert.spv"),
     bindings: &[(15, 6), (16, 6), (40, 7), (41, 7), (42, 7), (43, 1)],
-    constants: &[30, 31],
+    constants: &[9, 30, 31],
 };
 pub const PLANT_PLACE_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_place.comp",
@@ -160,19 +160,19 @@ pub const PLANT_PLOTS_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_plots.comp",
     code: include_bytes!("plant_plots.comp.spv"),
     bindings: &[(0, 1), (2, 1), (14, 6), (15, 6), (16, 6), (26, 1), (40, 7)],
-    constants: &[0, 1, 2, 3, 4, 5, 7, 10, 30, 31, 32, 33, 34],
+    constants: &[0, 1, 2, 3, 4, 5, 7, 9, 10, 30, 31, 32, 33, 34],
 };
 pub const PLANT_SHADOW_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_shadow.frag",
     code: include_bytes!("plant_shadow.frag.spv"),
     bindings: &[(44, 1)],
-    constants: &[30, 31],
+    constants: &[9, 30, 31],
 };
 pub const PLANT_SHADOW_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_shadow.vert",
     code: include_bytes!("plant_shadow.vert.spv"),
     bindings: &[(16, 6), (40, 7), (41, 7), (42, 7)],
-    constants: &[30, 31],
+    constants: &[9, 30, 31],
 };
 pub const PLANT_SPRITE_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_sprite.frag",
@@ -184,13 +184,13 @@ pub const PLANT_SPRITE_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_sprite.vert",
     code: include_bytes!("plant_sprite.vert.spv"),
     bindings: &[(15, 6), (16, 6), (40, 7), (41, 7), (42, 7)],
-    constants: &[30, 31],
+    constants: &[9, 30, 31],
 };
 pub const PLANT_TUFT_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_tuft.vert",
     code: include_bytes!("plant_tuft.vert.spv"),
     bindings: &[(15, 6), (16, 6), (40, 7), (41, 7), (42, 7)],
-    constants: &[30, 31],
+    constants: &[9, 30, 31],
 };
 pub const REFINE_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "refine.comp",
@@ -250,7 +250,7 @@ pub const TERRAIN_ANALYSIS_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_analysis.frag",
     code: include_bytes!("terrain_analysis.frag.spv"),
     bindings: &[(0, 1), (2, 1), (3, 1), (4, 1), (6, 1), (14, 6), (15, 6), (16, 6), (21, 1), (22, 6)],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 22, 24, 30, 31, 32, 33],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 22, 24, 30, 31, 32, 33],
 };
 pub const TERRAIN_DEFERRED_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_deferred.frag",
@@ -262,7 +262,7 @@ pub const TERRAIN_DEPTH_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_depth.frag",
     code: include_bytes!("terrain_depth.frag.spv"),
     bindings: &[(0, 1), (4, 1), (14, 6), (15, 6)],
-    constants: &[0, 1, 2, 3, 4, 5, 7, 10, 22, 30, 31, 32, 33],
+    constants: &[0, 1, 2, 3, 4, 5, 7, 9, 10, 22, 30, 31, 32, 33],
 };
 pub const TERRAIN_LIT_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_lit.frag",
@@ -274,7 +274,7 @@ pub const TERRAIN_PLAIN_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_plain.frag",
     code: include_bytes!("terrain_plain.frag.spv"),
     bindings: &[(0, 1), (2, 1), (3, 1), (4, 1), (6, 1), (14, 6), (15, 6), (16, 6)],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 10, 22, 30, 31, 32, 33],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 22, 30, 31, 32, 33],
 };
 pub const TERRAIN_SURFACE_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_surface.frag",
@@ -430,4 +430,4 @@ const STRUCTS: &[(&str, &[(&str, usize)])] = &[
     ("Work", &[("counters", 0), ("horizon", 2000)]),
 ];
 
-pub const INCLUDE_VERSION: u32 = 2450756869;
+pub const INCLUDE_VERSION: u32 = 3321019071;
