@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::support::*;
 
-const SIZE: &str = "--size 96x54 --quality low --validate --clouds 0";
+const SIZE: &str = "--size 96x54 --validate --clouds 0";
 /// From 100 m over the middle of a terrain of `slope`.
 const DOWN: &str = "--eye 400,200,400 --look-at 400,0,400";
 
@@ -23,7 +23,9 @@ fn slope(rise: f64) -> Folder {
 }
 
 fn shot(folder: &Folder, flags: &str) -> (Value, Picture, Vec<f32>) {
-    let report = folder.json(&format!("render a.asc {SIZE} {flags} -o a.png --depth a.pfm"));
+    let quality = if flags.contains("--quality") { "" } else { "--quality low" };
+    let report =
+        folder.json(&format!("render a.asc {SIZE} {quality} {flags} -o a.png --depth a.pfm"));
     (report, picture(&folder.path("a.png")), depths(&folder.path("a.pfm"), [96, 54]))
 }
 
@@ -63,7 +65,7 @@ fn plants_take_four_draws_are_culled_and_move_only_with_the_clock() {
 #[test]
 fn water_mirrors_the_ground() {
     let flags = "--nature on --water-level 20 --snow-line=-900 --sun 180,40 --fov 20 \
-                 --eye 400,30,790 --look-at 400,0,500";
+                 --eye 400,30,790 --look-at 400,0,500 --quality medium";
     // The eye sees only water, in which a hill of snow either shows or does not.
     let [open, walled] = [0.0, 0.8]
         .map(|rise| shot(&terrain(|z_m| rise * (200.0 - z_m).max(0.0)), flags).1)

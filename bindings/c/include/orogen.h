@@ -69,6 +69,9 @@ typedef struct OrogenHit {
 extern "C" {
 #endif // __cplusplus
 
+// The library's version, such as "0.1.0".
+const char *orogen_version(void);
+
 // The message of this thread's last failure, in UTF-8. It is valid until the next one.
 const char *orogen_last_error(void);
 
