@@ -18,7 +18,7 @@ cc -std=c99 "${warnings[@]}" "$here/example/depth.c" "${flags[@]}" -o depth
 cmake -S "$here/example" -B static -DCMAKE_PREFIX_PATH="$work" >/dev/null
 cmake --build static >/dev/null
 
-eye=300,900,3700 aim=2000,300,2000
+eye=300,1900,3700 aim=2000,600,2000
 "$built/orogen" generate -o dem.tif --size 257 --seed 2 >/dev/null
 "$built/orogen" render dem.tif --device 0 --size 640x360 --eye $eye --look-at $aim -o a.png --depth expected.pfm
 for program in ./depth static/depth; do

@@ -85,7 +85,7 @@ def render(
         for scrap in job.folder.glob(f"{job.mark.name}*"):
             scrap.unlink(missing_ok=True)
     if any(job.lacks(number) for number in wanted):
-        raise DataError(f"{folder}: frames are missing; give a folder of the job's own, which all workers share")
+        raise DataError(f"{folder}: frames are missing; all workers, and no other job, must share it")
     return [job.files(number)[-1] for number in range(len(frames))]
 
 

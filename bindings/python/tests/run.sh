@@ -20,7 +20,7 @@ if [ "${2:-}" = --lint ]; then
   exit
 fi
 
-maturin build --quiet --locked --profile dev --compatibility off --out "$work"
+maturin build --quiet --locked --profile dev --features as-tested --compatibility off --out "$work"
 python -m venv --without-pip "$work/fresh"
 pip --python "$work/fresh" install --quiet --disable-pip-version-check --no-index --no-deps "$work"/*.whl
 cd "$work"

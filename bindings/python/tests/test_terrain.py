@@ -36,7 +36,8 @@ def test_an_array_from_rasterio_equals_its_file(crs, transform, tmp_path):
     with rasterio.open(tmp_path / "a.tif", "w", crs=crs, transform=transform, **shape) as file:
         file.write(heights)
     opened = orogen.Terrain.open(tmp_path / "a.tif")
-    x, z = np.random.default_rng(2).random((2, 500)) * opened.bounds[1, ::2, None]
+    # At the samples: a hole's rim leans toward made-up heights, which a file of integers rounds.
+    x, z = np.mgrid[:40, :30] * np.reshape(opened.spacing, (2, 1, 1))
     with rasterio.open(tmp_path / "a.tif") as file:
         for rows, nodata in [(file.read(1, masked=True), None), (file.read(), file.nodata)]:
             terrain = orogen.Terrain.from_array(rows, transform=file.transform, crs=file.crs, nodata=nodata)
