@@ -121,7 +121,7 @@ class Terrain:
 
 
 def _rows(heights: ArrayLike, nodata: float | None) -> NDArray[np.float32]:
-    given = np.ma.asanyarray(heights)
+    given: np.ma.MaskedArray[Any, Any] = np.ma.asanyarray(heights)
     if given.ndim == 3 and len(given) == 1:
         given = given[0]
     if given.ndim != 2 or given.size == 0 or given.dtype.kind not in "iuf":
