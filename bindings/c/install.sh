@@ -20,3 +20,4 @@ install -m 644 "$here/../../shaders/host/orogen.glsl" "$prefix/share/orogen/glsl
 install -m 644 "$here/OrogenConfig.cmake" "$prefix/lib/cmake/Orogen"
 version=$(sed -n 's/^version = "\(.*\)"/\1/p' "$here/Cargo.toml")
 sed "s/@VERSION@/$version/" "$here/orogen.pc.in" >"$prefix/lib/pkgconfig/orogen.pc"
+sed "s/@VERSION@/$version/" "$here/OrogenConfigVersion.cmake.in" >"$prefix/lib/cmake/Orogen/OrogenConfigVersion.cmake"

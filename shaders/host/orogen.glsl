@@ -1,5 +1,5 @@
 // Written by shaders/compiler from include/orogen.glsl; see docs/engines.md.
-const uint OROGEN_VERSION = 3321019071u;
+const uint OROGEN_VERSION = 3922931611u;
 layout(constant_id = 0)const int orogen_own_PATCH_LOG2 = 4;
 layout(constant_id = 1)const int orogen_own_TILE_LOG2 = 7;
 layout(constant_id = 2)const int orogen_own_ATLAS_COLUMNS_LOG2 = 0;
@@ -504,11 +504,11 @@ vec3 orogen_own_misted(vec3 light, vec3 orogen_own_from_eye_m, float sun_share){
 }
 layout(constant_id = 29)const bool orogen_own_IS_ARID = false;
 vec4 orogen_own_jointed(orogen_own_Ground ground, vec3 large_warp, vec3 warp, float pixel_m){
-    const mat3 AXES = transpose(orogen_own_IS_ARID ? mat3(1, 0, 1, 0, 4, 0, - 1, 0, 1): mat3(1, 0, 1, 1, 2, 0, - 1, 0, 1));
+    mat3 axes = transpose(mat3(1, 0, 1, orogen_own_IS_ARID ? 0.0 : 1.0, orogen_own_IS_ARID ? 4.0 : 2.0, 0, - 1, 0, 1));
     vec4 origin = orogen_own_environment . noise_origins[4];
-    vec3 second = AXES *(origin . xyz + ground . orogen_own_from_eye_m * origin . w + warp);
+    vec3 second = axes *(origin . xyz + ground . orogen_own_from_eye_m * origin . w + warp);
     origin = orogen_own_environment . noise_origins[2];
-    vec3 point = AXES *(3.0 *(origin . xyz + ground . orogen_own_from_eye_m * origin . w)+ large_warp);
+    vec3 point = axes *(3.0 *(origin . xyz + ground . orogen_own_from_eye_m * origin . w)+ large_warp);
     float blocks_per_m = 5.0 * origin . w;
     vec4 sum = vec4(0.0, 0.0, 0.0, 1.0);
     for(int scale = 0;scale < 5;scale ++){

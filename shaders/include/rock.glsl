@@ -6,11 +6,12 @@ layout(constant_id = 29) const bool IS_ARID = false;
 // joints, of the largest blocks and of the others.
 vec4 jointed(Ground ground, vec3 large_warp, vec3 warp, float pixel_m) {
     // Whole numbers keep the lattice's period. The rows are two sets of joints, and the beds between.
-    const mat3 AXES = transpose(IS_ARID ? mat3(1, 0, 1, 0, 4, 0, -1, 0, 1) : mat3(1, 0, 1, 1, 2, 0, -1, 0, 1));
+    // From SPIR-V 1.4 on, a constant that chooses between matrices crashes Mesa.
+    mat3 axes = transpose(mat3(1, 0, 1, IS_ARID ? 0.0 : 1.0, IS_ARID ? 4.0 : 2.0, 0, -1, 0, 1));
     vec4 origin = environment.noise_origins[4];
-    vec3 second = AXES * (origin.xyz + ground.from_eye_m * origin.w + warp);
+    vec3 second = axes * (origin.xyz + ground.from_eye_m * origin.w + warp);
     origin = environment.noise_origins[2];
-    vec3 point = AXES * (3.0 * (origin.xyz + ground.from_eye_m * origin.w) + large_warp);
+    vec3 point = axes * (3.0 * (origin.xyz + ground.from_eye_m * origin.w) + large_warp);
     float blocks_per_m = 5.0 * origin.w;
     vec4 sum = vec4(0.0, 0.0, 0.0, 1.0);
     for (int scale = 0; scale < 5; scale++) {

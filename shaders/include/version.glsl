@@ -1,2 +1,2 @@
 // Written by shaders/compiler.
-const uint OROGEN_VERSION = 3321019071u;
+const uint OROGEN_VERSION = 3922931611u;

@@ -430,4 +430,4 @@ const STRUCTS: &[(&str, &[(&str, usize)])] = &[
     ("Work", &[("counters", 0), ("horizon", 2000)]),
 ];
 
-pub const INCLUDE_VERSION: u32 = 3321019071;
+pub const INCLUDE_VERSION: u32 = 3922931611;

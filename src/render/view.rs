@@ -15,6 +15,21 @@ use crate::{Error, Result};
 
 const SPIRV_MAGIC: u32 = 0x0723_0203;
 
+/// The highest descriptor set that a module declares.
+fn last_set(spirv: &[u32]) -> u32 {
+    const HEADER_WORDS: usize = 5;
+    const OP_DECORATE_WITH_VALUE: u32 = 4 << 16 | 71;
+    const DESCRIPTOR_SET: u32 = 34;
+    let instructions = std::iter::successors(spirv.get(HEADER_WORDS..), |rest| {
+        rest.get((rest.first()? >> 16).max(1) as usize..)
+    });
+    let set = |rest: &[u32]| match *rest {
+        [OP_DECORATE_WITH_VALUE, _, DESCRIPTOR_SET, set, ..] => set,
+        _ => 0,
+    };
+    instructions.map(set).max().unwrap_or(0)
+}
+
 /// A camera onto a renderer's terrain, made by [`Renderer::create_view`](crate::Renderer).
 /// Drop it only when the GPU has finished the frames that used it.
 pub struct View {
@@ -93,6 +108,9 @@ impl View {
             }
             _ if set_layouts.len() > 3 || set_layouts.contains(&0) => {
                 Some("may have up to 3 sets, with layouts that are not null")
+            }
+            _ if last_set(spirv) as usize > set_layouts.len() => {
+                Some("has more sets of its own than there are layouts")
             }
             _ => None,
         };

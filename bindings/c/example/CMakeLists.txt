@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.16)
 project(depth C)
-find_package(Orogen REQUIRED)
+find_package(Orogen 0.1 REQUIRED)
 find_package(Vulkan REQUIRED)
 add_executable(depth depth.c)
 target_link_libraries(depth Orogen::static Vulkan::Vulkan)

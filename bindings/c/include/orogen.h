@@ -238,6 +238,7 @@ enum OrogenStatus orogen_terrain_heightfield(const struct OrogenTerrain *terrain
                                              float *heights_m);
 
 // Where each of `count` rays first meets the ground. One that starts on it does not hit itself.
+// A NaN in any ray fails the call.
 enum OrogenStatus orogen_terrain_hits(const struct OrogenTerrain *terrain,
                                       const struct OrogenRay *rays,
                                       size_t count,

@@ -156,6 +156,7 @@ pub unsafe extern "C" fn orogen_terrain_heightfield(
 }
 
 /// Where each of `count` rays first meets the ground. One that starts on it does not hit itself.
+/// A NaN in any ray fails the call.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orogen_terrain_hits(
     terrain: Option<&OrogenTerrain>,

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
-from ._errors import SettingError
+from ._errors import DataError, SettingError
 from ._settings import Setting, flags
 from ._terrain import Terrain
 
@@ -30,7 +30,10 @@ class Frame:
         """Writes the colour as a PNG."""
         if Path(path).suffix.lower() != ".png":
             raise SettingError(f"{path}: the picture's name must end in .png")
-        Path(path).write_bytes(self._repr_png_())
+        try:
+            Path(path).write_bytes(self._repr_png_())
+        except OSError as cause:
+            raise DataError(f"{path}: {cause.strerror}") from cause
 
     def _repr_png_(self) -> bytes:
         height, width = self.depth.shape

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._errors import SettingError
 from ._settings import Setting, flags
+
+_VOIDS = ("auto", "fill", "hole")
 
 
 class Hits(NamedTuple):
@@ -43,18 +45,22 @@ class Terrain:
         transform: Any = None,
         crs: Any = None,
         nodata: float | None = None,
+        voids: Literal["auto", "fill", "hole"] = "auto",
     ) -> Self:
-        """Copies rows of heights, from the north. NaN, masked values and `nodata` are no data.
+        """Copies rows of heights, from the north. NaN, masked values and `nodata` are no data. As in a
+        file, enclosed voids are filled and collars are holes, unless `voids` says otherwise.
 
         Give `spacing`, in metres along x and z, or the `transform` and `crs` of a rasterio dataset."""
-        rows = _rows(heights, nodata)
+        if voids not in _VOIDS:
+            raise SettingError(f"voids is one of {', '.join(_VOIDS)}")
+        rows, rule = _rows(heights, nodata), _VOIDS.index(voids)
         if transform is None:
             if crs is not None:
                 raise SettingError("a crs needs a transform")
             steps = np.ravel(np.asarray(1.0 if spacing is None else spacing, np.float64))
             if steps.size not in (1, 2):
                 raise SettingError("spacing is one number, or one each for x and z")
-            return cls(_native.Terrain.bake(rows, rows.shape[::-1], [steps[0], steps[-1]], None))
+            return cls(_native.Terrain.bake(rows, rows.shape[::-1], [steps[0], steps[-1]], None, rule))
         if spacing is not None or not hasattr(transform, "to_gdal"):
             raise SettingError("a transform must be an Affine, as rasterio gives it, and takes no spacing")
         x, width, skew, y, shear, height = transform.to_gdal()
@@ -62,7 +68,7 @@ class Terrain:
             rows, y, height = rows[::-1], y + height * len(rows), -height
         system = crs.to_wkt() if hasattr(crs, "to_wkt") else str(crs or "")
         place = ([x, width, skew, y, shear, height], system)
-        return cls(_native.Terrain.bake(rows, rows.shape[::-1], [1, 1], place))
+        return cls(_native.Terrain.bake(rows, rows.shape[::-1], [1, 1], place, rule))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -83,7 +89,7 @@ class Terrain:
 
     def heights_at(self, x: ArrayLike, z: ArrayLike) -> NDArray[np.float64]:
         """The ground's heights, with NaN where there is none. The arrays are broadcast together."""
-        points = np.stack(np.broadcast_arrays(x, z), axis=-1, dtype=np.float64)
+        points = np.stack(np.broadcast_arrays(_filled(x), _filled(z)), axis=-1, dtype=np.float64)
         return np.frombuffer(self._native.heights_at(points.ravel())).reshape(points.shape[:-1])
 
     def hits(self, origin: ArrayLike, direction: ArrayLike, range: ArrayLike = np.inf) -> Hits:
@@ -110,10 +116,14 @@ class Terrain:
 
     def set_cache(self, mib: int) -> None:
         """Sets the memory for the tiles that queries have read, which is 32 MiB at first."""
+        if not 0 <= mib < 2**32:
+            raise SettingError(f"a cache cannot have {mib} MiB")
         self._native.set_cache_mib(mib)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Writes an `.orogen` file, with the edits. Such a file opens at once."""
+        if not os.fspath(path).lower().endswith(".orogen"):
+            raise SettingError(f"{path}: a terrain's name must end in .orogen")
         self._native.save(path)
 
     def __repr__(self) -> str:
@@ -135,4 +145,9 @@ def _rows(heights: ArrayLike, nodata: float | None) -> NDArray[np.float32]:
 def _joined(first: ArrayLike, second: ArrayLike, *others: ArrayLike) -> NDArray[np.float64]:
     if np.shape(first)[-1:] != (3,) or np.shape(second)[-1:] != (3,):
         raise SettingError("points and directions need x, y and z along their last axis")
-    return np.concatenate(np.broadcast_arrays(first, second, *others), axis=-1, dtype=np.float64)
+    return np.concatenate(np.broadcast_arrays(*map(_filled, [first, second, *others])), axis=-1)
+
+
+def _filled(values: ArrayLike) -> NDArray[np.float64]:
+    """What is masked becomes NaN."""
+    return np.asarray(np.ma.asanyarray(values, np.float64).filled(np.nan))

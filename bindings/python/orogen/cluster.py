@@ -162,7 +162,10 @@ def _draw(job: _Job, batch: _Batch) -> int:
         if job.mark.exists() and job.lacks(number):
             with _opening:
                 renderer = _renderer(job)
-            frame = renderer._take(words)
+            try:
+                frame = renderer._take(words)
+            except SettingError as cause:
+                raise SettingError(f"frame {number}: {cause}") from None
             if job.has_depth:
                 depth = io.BytesIO()
                 np.save(depth, frame.depth)

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use orogen::{BakeOptions, ErrorKind, Heights, Ray, Region, Studio};
+use orogen::{BakeOptions, ErrorKind, Heights, Ray, Region, Studio, Voids};
 use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
@@ -70,7 +70,11 @@ impl Terrain {
         size: [u32; 2],
         spacing_m: [f64; 2],
         map: Option<([f64; 6], String)>,
+        voids: usize,
     ) -> PyResult<Self> {
+        let mut options = BakeOptions::default();
+        options.voids =
+            [Voids::Auto, Voids::Fill, Voids::Hole].get(voids).copied().unwrap_or_default();
         let heights = heights.to_vec(py)?;
         let read_row = move |row: u32, out: &mut [f32]| {
             let row = heights.chunks_exact(out.len()).nth(row as usize);
@@ -81,8 +85,7 @@ impl Terrain {
                 Some((transform, crs)) => Heights::from_map(size, transform, &crs, read_row)?,
                 None => Heights::from_rows(size, spacing_m, read_row),
             };
-            Ok(Studio::new(&rows.bake(&BakeOptions::default(), |_| ControlFlow::Continue(()))?)
-                .into())
+            Ok(Studio::new(&rows.bake(&options, |_| ControlFlow::Continue(()))?).into())
         })
     }
 

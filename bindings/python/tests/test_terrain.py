@@ -79,3 +79,20 @@ def test_a_forked_process_is_told_to_spawn():
     orogen.Terrain.from_array(np.zeros((9, 9)))
     with multiprocessing.get_context("fork").Pool(1) as pool, pytest.raises(RuntimeError, match="spawn"):
         pool.apply_async(orogen.Terrain.from_array, [np.zeros((9, 9))]).get(60)
+
+
+def test_voids_are_filled_or_left_and_masked_places_have_no_height():
+    heights = np.full((40, 60), 100.0)
+    heights[10:20, 10:20] = np.nan
+    x = np.ma.array([15, 30, 30], mask=[0, 0, 1])
+    for voids, within in [("auto", 100), ("hole", np.nan)]:
+        found = orogen.Terrain.from_array(heights, voids=voids).heights_at(x, 15)
+        np.testing.assert_allclose(found, [within, 100, np.nan])
+
+
+def test_an_unknown_system_and_a_name_of_another_format_are_refused(tmp_path):
+    for crs in ["junk", "+proj=utm +zone=11 +units=us-ft", "ESRI:102645", "EPSG:2229+6360"]:
+        with pytest.raises(orogen.SettingError, match="not understood"):
+            orogen.Terrain.from_array(np.zeros((9, 9)), transform=Affine(10, 0, 6e6, 0, -10, 2e6), crs=crs)
+    with pytest.raises(orogen.SettingError, match="must end in .orogen"):
+        orogen.Terrain.from_array(np.zeros((9, 9))).save(tmp_path / "mine.tif")

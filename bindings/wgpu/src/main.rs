@@ -35,6 +35,7 @@ fn main() -> Result<()> {
             format,
             usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
             view_formats: &[],
+            texture_binding_view_dimension: None,
         })
     });
     let views = textures.each_ref().map(|it| it.create_view(&Default::default()));

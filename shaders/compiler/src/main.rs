@@ -127,6 +127,18 @@ mod tests {
     }
 
     #[test]
+    fn a_hosts_shader_for_vulkan_1_3_has_no_constant_that_chooses_a_matrix() {
+        let mut options = options("host").unwrap();
+        options.set_target_env(TargetEnv::Vulkan, EnvVersion::Vulkan1_3 as u32);
+        let source = fs::read_to_string(root().join("example_material.frag")).unwrap();
+        let (compiler, kind) = (Compiler::new().unwrap(), ShaderKind::Fragment);
+        let code =
+            compiler.compile_into_spirv_assembly(&source, kind, "host", "main", Some(&options));
+        let text = code.unwrap().as_text();
+        assert!(text.contains("OpSpecConstantOp %") && !text.contains("OpSpecConstantOp %mat"));
+    }
+
+    #[test]
     fn every_shader_compiles() {
         for name in files("").unwrap() {
             assert!(!compile(&name).unwrap().is_empty(), "{name}");

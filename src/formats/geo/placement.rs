@@ -60,7 +60,10 @@ pub fn of_transform(
             "the transform must have columns that run east and rows that run south; warp the raster",
         ));
     }
-    let (crs, vertical) = if crs.is_empty() { Default::default() } else { super::wkt::parse(crs) };
+    let (is_given, (crs, vertical)) = (!crs.is_empty(), super::wkt::parse(crs));
+    if is_given && crs.unit == MapUnit::Unknown {
+        return Err(Error::setting("the crs is not understood; give it as WKT or as in EPSG:4326"));
+    }
     let placement = Placement { origin: Some(to_map.translation.into()), step: [width, height] };
     let unit_m = vertical.unit_m.or(crs.foot_m()).unwrap_or(1.0);
     Ok((placement.ground(&crs, size), if vertical.is_depth { -unit_m } else { unit_m }))

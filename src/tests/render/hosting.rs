@@ -235,6 +235,9 @@ fn each_misuse_is_an_error_that_says_what_to_do() {
             ))
             .unwrap();
             refused(own.set_fragment_shader(&stale, &[]), "this release's orogen.glsl");
+            let material = include_bytes!("../../../shaders/spirv/example_material.frag.spv");
+            let material = ash::util::read_spv(&mut std::io::Cursor::new(material)).unwrap();
+            refused(own.set_fragment_shader(&material, &[]), "than there are layouts");
             refused(renderer.select(raw, &mut own), "an update first");
             refused(renderer.update(raw, at(5), &[&foreign]), "another renderer");
             renderer.update(raw, at(5), &[&own]).unwrap();
