@@ -140,7 +140,7 @@ Ground read_ground(float distance_m) {
     return own;
 }
 
-#ifndef WRITES_PLANTS
+#ifndef GL_COMPUTE_SHADER
 // How much of a pixel lies on a line drawn where `value` is a whole number.
 float line_cover(float value, float width_px) {
     float pitch = max(fwidth(value), 1e-6);

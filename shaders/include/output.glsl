@@ -5,11 +5,17 @@ const int ENCODED_BY_TARGET = 0;
 const int ENCODED_HERE = 1;
 const int LINEAR_LIGHT = 2;
 
+#ifdef GL_COMPUTE_SHADER
+#define PIXEL vec2(gl_GlobalInvocationID.xy)
+vec4 target;
+#else
+#define PIXEL gl_FragCoord.xy
 layout(location = 0) out vec4 target;
+#endif
 
 // Two patterns of values from 0 to 1, in which neighbouring pixels differ.
-float dither() { return fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403))); }
-float other_dither() { return fract(52.9829189 * fract(dot(gl_FragCoord.xy, vec2(0.06711056, 0.00583715)))); }
+float dither() { return fract(dot(PIXEL, vec2(0.7548777, 0.5698403))); }
+float other_dither() { return fract(52.9829189 * fract(dot(PIXEL, vec2(0.06711056, 0.00583715)))); }
 
 // Within a ninth of an 8-bit step of sRGB's curve, at a fraction of a power's cost.
 vec3 srgb_from_linear(vec3 color) {

@@ -252,6 +252,12 @@ pub const TERRAIN_ANALYSIS_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     bindings: &[(0, 1), (2, 1), (3, 1), (4, 1), (6, 1), (14, 6), (15, 6), (16, 6), (21, 1), (22, 6)],
     constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 22, 24, 30, 31, 32, 33],
 };
+pub const TERRAIN_COARSE_COMP: crate::gpu::Shader = crate::gpu::Shader {
+    name: "terrain_coarse.comp",
+    code: include_bytes!("terrain_coarse.comp.spv"),
+    bindings: &[(0, 1), (2, 1), (3, 1), (6, 1), (8, 1), (9, 1), (10, 1), (11, 1), (12, 1), (14, 6), (15, 6), (16, 6), (21, 1), (22, 6), (26, 1), (39, 1), (45, 3)],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33],
+};
 pub const TERRAIN_DEFERRED_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_deferred.frag",
     code: include_bytes!("terrain_deferred.frag.spv"),
@@ -275,6 +281,12 @@ pub const TERRAIN_PLAIN_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     code: include_bytes!("terrain_plain.frag.spv"),
     bindings: &[(0, 1), (2, 1), (3, 1), (4, 1), (6, 1), (14, 6), (15, 6), (16, 6)],
     constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 22, 30, 31, 32, 33],
+};
+pub const TERRAIN_SPREAD_FRAG: crate::gpu::Shader = crate::gpu::Shader {
+    name: "terrain_spread.frag",
+    code: include_bytes!("terrain_spread.frag.spv"),
+    bindings: &[(26, 1), (46, 1)],
+    constants: &[6],
 };
 pub const TERRAIN_SURFACE_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_surface.frag",
@@ -329,6 +341,8 @@ pub mod slot {
     pub const PLANT_LISTS: crate::gpu::StorageSlot = crate::gpu::StorageSlot(42);
     pub const PLANT_CORNERS: crate::gpu::SampledSlot = crate::gpu::SampledSlot(43);
     pub const PLANT_CARDS: crate::gpu::SampledSlot = crate::gpu::SampledSlot(44);
+    pub const COARSE_COLOR_OUT: crate::gpu::WrittenSlot = crate::gpu::WrittenSlot(45);
+    pub const COARSE_COLOR: crate::gpu::SampledSlot = crate::gpu::SampledSlot(46);
 }
 
 pub mod constant {
@@ -430,4 +444,4 @@ const STRUCTS: &[(&str, &[(&str, usize)])] = &[
     ("Work", &[("counters", 0), ("horizon", 2000)]),
 ];
 
-pub const INCLUDE_VERSION: u32 = 3922931611;
+pub const INCLUDE_VERSION: u32 = 3940228668;

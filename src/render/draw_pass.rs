@@ -161,6 +161,13 @@ impl DrawPass {
             && self.target.samples == 1
     }
 
+    /// Objects cast their shadows too late for it.
+    fn is_coarse(&self, scene: &Scene<'_>) -> bool {
+        self.defers(scene)
+            && scene.quality == Quality::Low
+            && !self.object_shadows.has_objects.load(Ordering::Relaxed)
+    }
+
     /// Makes room for the plants of this view, if it has any.
     pub fn lay_out_plants(
         &mut self,
@@ -227,7 +234,7 @@ impl DrawPass {
         let (defers, has_air) = (self.defers(scene), self.has_air() && !has_integers);
         Ok([
             Some(if defers { deferred::depth_state(scene.mesher) } else { forward }),
-            defers.then(|| deferred::shading_state(target)),
+            defers.then(|| deferred::shading_state(target, self.is_coarse(scene))),
             (has_air && self.has_sky).then(|| sky::state(target, reversed)),
             (has_air && scene.environment.block_base).then(|| sky::edge_state(target, reversed)),
         ])
@@ -245,6 +252,9 @@ impl DrawPass {
             let mut programs: Vec<_> =
                 self.states(scene)?.into_iter().flatten().map(Program::Graphics).collect();
             programs.extend(self.defers(scene).then_some(Program::Compute(shaders::STRIPS_COMP)));
+            programs.extend(
+                self.is_coarse(scene).then_some(Program::Compute(shaders::TERRAIN_COARSE_COMP)),
+            );
             if self.has_plants(scene, moment) {
                 programs.extend(PlantPass::programs(self.target, self.camera.reversed_depth()));
             }
@@ -266,15 +276,20 @@ impl DrawPass {
         let [mesh, shading, sky, edge] = self.states(scene)?;
         self.inputs = self.specialise(inputs, scene, scene.moment(&self.given_camera));
         self.plants.iter().for_each(|plants| plants.offer(&mut self.inputs));
-        if shading.is_some() && self.depth.as_ref().is_none_or(|it| it.image.size != self.size_px) {
-            recorder.retire(self.depth.replace(TerrainDepth::new(gpu, self.size_px)?));
+        let is_coarse = self.is_coarse(scene);
+        if shading.is_some()
+            && self.depth.as_ref().is_none_or(|it| !it.suits(self.size_px, is_coarse))
+        {
+            recorder.retire(self.depth.replace(TerrainDepth::new(gpu, self.size_px, is_coarse)?));
         }
         self.depth.iter().filter(|_| shading.is_some()).for_each(|it| it.offer(&mut self.inputs));
         let inputs = (self.inputs)
             .uniform(slot::PROJECTION_BLOCK, &self.projection)
             .uniform(slot::ENVIRONMENT_BLOCK, &self.environment);
         if let Some(state) = shading {
+            let coarse = || self.pipelines.compute(recorder, shaders::TERRAIN_COARSE_COMP, inputs);
             self.deferred = Some(Deferred {
+                coarse: is_coarse.then(coarse).transpose()?,
                 strips: self.pipelines.compute(recorder, shaders::STRIPS_COMP, inputs)?,
                 shading: self.pipelines.graphics(recorder, state, inputs)?,
             });
@@ -297,6 +312,12 @@ impl DrawPass {
         };
         depth.record(commands, pipelines, || self.draw_mesh(commands, selection));
         true
+    }
+
+    pub fn shade_coarsely(&self, commands: Commands<'_>) {
+        if let Some((depth, pipelines)) = self.depth.as_ref().zip(self.deferred.as_ref()) {
+            depth.shade_coarsely(commands, pipelines);
+        }
     }
 
     pub fn draw(&self, commands: Commands<'_>, selection: &MeshSelection) {

@@ -230,5 +230,6 @@ pub fn prepare(
         pass.place_plants(recorder, plants.plot_count, frame)?;
         after(Stage::Plants);
     }
+    pass.shade_coarsely(commands);
     Ok(())
 }
