@@ -4,7 +4,7 @@
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Quality {
-    /// Coarser shadows and half the close-up detail.
+    /// Coarser shadows and half the close-up detail. Deferred shading does one pixel in four.
     Low,
     /// The default on a software rasteriser.
     Medium,

@@ -202,7 +202,16 @@ fn deferred_shading_gives_the_same_depth_and_picture() {
         let mut headless = stage(context, &terrain, Shading::Lit);
         headless
             .set_camera(Camera::look_at([2e3, 1900.0, 4e3], [2400.0, 500.0, 1e3], 60.0).unwrap());
-        for mesher in [Mesher::Adaptive, Mesher::Grid] {
+        // Low quality shades one pixel in four.
+        for (mesher, quality, difference) in [
+            (Mesher::Adaptive, crate::Quality::Medium, 0.0..0.1),
+            (Mesher::Grid, crate::Quality::Medium, 0.0..0.1),
+            (Mesher::Adaptive, crate::Quality::Low, 0.1..4.0),
+        ] {
+            let environment = *headless.renderer().environment();
+            headless
+                .set_environment(crate::Environment { quality: Some(quality), ..environment })
+                .unwrap();
             let [forward, deferred] = [false, true].map(|is_deferred| {
                 set(&mut headless, |it| {
                     (it.mesher, it.deferred_shading) = (Some(mesher), is_deferred)
@@ -216,7 +225,8 @@ fn deferred_shading_gives_the_same_depth_and_picture() {
                 (headless.read_depth_m().unwrap(), headless.read_color().unwrap())
             });
             assert!(forward.0 == deferred.0);
-            assert!(mean_difference(&forward.1, &deferred.1) < 0.1);
+            let found = mean_difference(&forward.1, &deferred.1);
+            assert!(difference.contains(&found), "{quality:?}: {found}");
         }
     });
 }
