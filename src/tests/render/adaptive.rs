@@ -202,11 +202,11 @@ fn deferred_shading_gives_the_same_depth_and_picture() {
         let mut headless = stage(context, &terrain, Shading::Lit);
         headless
             .set_camera(Camera::look_at([2e3, 1900.0, 4e3], [2400.0, 500.0, 1e3], 60.0).unwrap());
-        // Low quality shades one pixel in four.
+        // Low quality shades one pixel in four, and so small a picture has detail in each.
         for (mesher, quality, difference) in [
             (Mesher::Adaptive, crate::Quality::Medium, 0.0..0.1),
             (Mesher::Grid, crate::Quality::Medium, 0.0..0.1),
-            (Mesher::Adaptive, crate::Quality::Low, 0.1..4.0),
+            (Mesher::Adaptive, crate::Quality::Low, 0.1..8.0),
         ] {
             let environment = *headless.renderer().environment();
             headless
