@@ -20,7 +20,8 @@ fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
 
 /// What is declared outside any function or struct. The members of a block count too.
 fn global_names(text: &str) -> HashSet<&str> {
-    let tokens: Vec<_> = tokens(text).filter(|it| !it.trim().is_empty()).collect();
+    let tokens: Vec<_> =
+        [";"; 2].into_iter().chain(tokens(text)).filter(|it| !it.trim().is_empty()).collect();
     let (mut names, mut are_scopes, mut is_value) = (HashSet::new(), Vec::new(), false);
     for &[earlier, before, token, next] in tokens.array_windows() {
         let is_global = !are_scopes.contains(&true);
