@@ -21,34 +21,34 @@ uvec4 entries_of(uint plot) {
 }
 
 void main() {
-    uint thread = gl_LocalInvocationID.x;
+    uint lane = gl_LocalInvocationID.x;
     uint share = (environment.plants.plot_count + THREADS - 1) / THREADS;
-    uint end = min((thread + 1) * share, environment.plants.plot_count);
+    uint end = min((lane + 1) * share, environment.plants.plot_count);
     uvec4 sum = uvec4(0);
-    for (uint plot = thread * share; plot < end; plot++) {
+    for (uint plot = lane * share; plot < end; plot++) {
         sum += entries_of(plot);
     }
-    sums[thread] = sum;
+    sums[lane] = sum;
     barrier();
     uvec4 before = uvec4(0);
     uvec4 totals = uvec4(0);
     for (uint other = 0; other < THREADS; other++) {
-        before = other == thread ? totals : before;
+        before = other == lane ? totals : before;
         totals += sums[other];
     }
     // Were the lists too long, the farthest shadows would be left out.
     uvec4 firsts = uvec4(totals.y + totals.z + totals.w, 0, totals.y, totals.y + totals.z);
     before += firsts;
-    for (uint plot = thread * share; plot < end; plot++) {
+    for (uint plot = lane * share; plot < end; plot++) {
         plots[plot].first_entries = uint[](before.x, layer_of(plot) == GRASS ? before.z : before.y, before.w);
         before += entries_of(plot);
     }
-    if (thread < 4) {
-        uint room = entries.length() - min(firsts[thread], entries.length());
-        uint quads = min(totals[thread], room) * (thread == MESHES ? PART_QUADS : 1);
-        counters.draws[thread] = PlantDraw(6 * BATCH_QUADS, (quads + BATCH_QUADS - 1) / BATCH_QUADS, 0, 0, 0, firsts[thread], quads, 0);
+    if (lane < 4) {
+        uint room = entries.length() - min(firsts[lane], entries.length());
+        uint quads = min(totals[lane], room) * (lane == MESHES ? PART_QUADS : 1);
+        counters.draws[lane] = PlantDraw(6 * BATCH_QUADS, (quads + BATCH_QUADS - 1) / BATCH_QUADS, 0, 0, 0, firsts[lane], quads, 0);
     }
-    if (thread == 0) {
+    if (lane == 0) {
         counters.plant_groups = uvec3((min(counters.plants, environment.plants.capacity) + 63) / 64, 1, 1);
     }
 }
