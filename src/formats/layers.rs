@@ -52,10 +52,10 @@ impl Layer {
         Self::named(path.file_stem().unwrap_or_default())
     }
 
-    /// By the file's name, or else by its folder's.
-    fn of(raster: &Raster) -> Self {
+    /// By the file's name, or else by its folder's. A folder that holds them all tells none apart.
+    fn of(raster: &Raster, is_one_folder: bool) -> Self {
         match Self::of_file(&raster.path) {
-            Self::Unnamed => {
+            Self::Unnamed if !is_one_folder => {
                 Self::named(raster.path.parent().and_then(Path::file_name).unwrap_or_default())
             }
             layer => layer,
@@ -106,7 +106,8 @@ pub fn select(
     notes: &mut Vec<String>,
 ) -> Result<Vec<Raster>> {
     let places: Vec<_> = rasters.iter().map(place).collect();
-    let layers: Vec<_> = rasters.iter().map(Layer::of).collect();
+    let is_one_folder = rasters.windows(2).all(|it| it[0].path.parent() == it[1].path.parent());
+    let layers: Vec<_> = rasters.iter().map(|it| Layer::of(it, is_one_folder)).collect();
     let found: Vec<_> = rasters.iter().map(|raster| was_found(&raster.path)).collect();
     let zooms: Vec<_> = rasters.iter().map(|raster| Some(WebTile::of(raster)?.zoom)).collect();
     let finest = zooms.iter().flatten().max().copied();

@@ -59,6 +59,14 @@ fn a_layer_of_another_extent_is_never_taken_for_heights() {
 }
 
 #[test]
+fn the_name_of_a_folder_that_holds_every_layer_does_not_count() {
+    let (folder, size, corner) = (Folder::new(), [12, 10], [1e3; 2]);
+    folder.write("slope study/valley.asc", asc(size, corner, &hills_m(size)));
+    folder.write("slope study/hillshade.asc", asc(size, corner, &[200.0; 120]));
+    read(&folder.path("slope study")).assert_heights(&hills_m(size));
+}
+
+#[test]
 fn web_tiles_join_whether_rows_count_from_the_north_or_the_south() {
     let places = [false, true].map(|is_tms| {
         let folder = Folder::new();
