@@ -11,7 +11,7 @@
 #include "water.glsl"
 
 void main() {
-    float distance_m = length(from_eye_m);
+    float distance_m = distance_to_pixel_m();
     float pixel_m = distance_m / projection.focal_px;
     float height_m = eye_height_m() + from_eye_m.y;
     Spot spot = spot_at(int(ground_level(distance_m)), 0);
@@ -26,5 +26,5 @@ void main() {
     vec3 albedo = mix(vec3(0.07, 0.055, 0.04), vec3(0.17, 0.145, 0.115) * (1.0 + beds), smoothstep(0.0, 0.03, under_m / relief_m));
     vec3 daylight = environment.skylight + environment.sunlight * max(environment.to_sun.y, 0.0);
     vec3 light = albedo * (environment.sunlight * max(dot(grid.xyz, environment.to_sun), 0.0) + 0.7 * environment.skylight + 0.1 * daylight);
-    write_color(tone_map(through_water_and_air(light, from_eye_m, from_eye_m / distance_m, -1.0, 1.0, vec4(0.0))));
+    write_color(tone_map(through_water_and_air(light, from_eye_m, normalize(seen_of(from_eye_m)), -1.0, 1.0, vec4(0.0))));
 }

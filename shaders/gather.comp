@@ -15,6 +15,7 @@ layout(push_constant) uniform Options { uint use_horizon; };
 bool under_horizon(Patch it, ivec2 first, int count, vec2 heights_m) {
     vec3 low, high;
     blocks_box(it, first, count, heights_m, low, high);
+    bend_box(params.bend, low, high);
     return under_horizon(low, high);
 }
 

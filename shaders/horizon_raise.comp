@@ -56,6 +56,17 @@ void main() {
         atomicOr(counters.totals.eye_exposed, 1);
     }
     Footprint footprint = footprint_of(low.xz, high.xz);
+    if (EARTH != FLAT) {
+        // The bent block covers fewer bearings than its box does, but all of those between its corners.
+        footprint.bins = vec2(BINS, 0.0);
+        for (int corner = 0; corner < 4; corner++) {
+            vec2 plan_m = bent(params.bend, mix(low, high, bvec3(corner & 1, false, corner & 2))).xz;
+            vec2 bins = footprint_of(plan_m, plan_m).bins;
+            footprint.bins = vec2(min(footprint.bins.x, bins.x), max(footprint.bins.y, bins.y));
+        }
+        bend_box(params.bend, low, high);
+        footprint.ahead_m = footprint_of(low.xz, high.xz).ahead_m;
+    }
     if (footprint.ahead_m.x <= occlusion.clearance_m) {
         return;
     }

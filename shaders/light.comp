@@ -6,6 +6,7 @@
 // are the tiles that this one rests on, so the result does not depend on what else is resident.
 
 #include "atlas.glsl"
+#include "earth.glsl"
 
 layout(local_size_x = 8, local_size_y = 8) in;
 
@@ -25,6 +26,15 @@ layout(push_constant) uniform LightJob {
     float steps_per_doubling;
     float reach_m;
 } job;
+
+// The Earth about the place at which the sun was given.
+struct SunFrame {
+    Bend bend;
+    vec4 to_sun;
+    vec4 place_m;
+};
+
+layout(binding = 47, std140) uniform SunBlock { SunFrame sun_frame; };
 
 // Out to this many cells, the tile's own level is read.
 const float OWN_CELLS = 32.0;
@@ -70,23 +80,44 @@ float ground_m(Place place, bool interpolate) {
     return interpolate ? cell_height_m(cell_corners_m(texel), place.within) : texelFetch(height_atlas, nearest, 0).x;
 }
 
+// The samples that a metre toward the sun crosses, and the sun's slope.
+vec3 sun_over(vec2 origin) {
+    if (EARTH == FLAT) {
+        return vec3(job.to_sun / job.spacing_m, job.sun_slope);
+    }
+    vec2 plan_m = (vec2(anchor) + origin) * job.spacing_m - sun_frame.place_m.xy;
+    vec3 way = levelled(sun_frame.bend, plan_m, sun_frame.to_sun.xyz);
+    vec2 bearing = normalize(way.xz + 1e-9);
+    if (EARTH == REGION) {
+        vec2 seen_m = fitted_m(sun_frame.bend, plan_m);
+        bearing = (cubic(sun_frame.bend.inverse_fit, seen_m + 500.0 * bearing) - cubic(sun_frame.bend.inverse_fit, seen_m - 500.0 * bearing)) / 1e3;
+    }
+    return vec3(bearing / (job.spacing_m * scale_at(sun_frame.bend, plan_m)), way.y / max(length(way.xz), 0.02));
+}
+
 float sun_clearance(vec2 origin, float height_m) {
+    vec3 sun = sun_over(origin);
+    float sun_slope = sun.z;
     // One step crosses one grid line, so crests are met where they are highest.
-    float step_m = float(1 << job.level) / max(abs(job.to_sun.x / job.spacing_m.x), abs(job.to_sun.y / job.spacing_m.y));
-    vec2 pace = job.to_sun / job.spacing_m * step_m;
+    float step_m = float(1 << job.level) / max(abs(sun.x), abs(sun.y));
+    vec2 pace = sun.xy * step_m;
     // Horizons more than about 17 degrees from the sun all count alike.
-    float spread = 0.3 * (1.0 + job.sun_slope * job.sun_slope);
-    float horizon = job.sun_slope - spread;
-    for (float cells = 1.0; horizon < job.sun_slope + spread; ) {
+    float spread = 0.3 * (1.0 + sun_slope * sun_slope);
+    float horizon = sun_slope - spread;
+    // What the Earth's fall takes from a slope for each metre. Past the terrain lies the sea.
+    float fall_per_m = EARTH == FLAT ? 0.0 : 0.5 * sun_frame.bend.curvature_per_m.x - sun_frame.bend.lift_per_m;
+    horizon = EARTH == FLAT ? horizon : max(horizon, -2.0 * sqrt(fall_per_m * max((height_m - sun_frame.place_m.z) * job.exaggeration, 0.0)));
+    for (float cells = 1.0; horizon < sun_slope + spread; ) {
         vec2 point = origin + pace * cells;
         float per_metre = job.exaggeration / (cells * step_m);
+        float fall = fall_per_m * cells * step_m;
         // Ground well under the sun shapes no shadow's edge, unless it is close.
-        float least_m = height_m + max(horizon, job.sun_slope - spread * (0.07 + 1.3 / cells)) / per_metre;
+        float least_m = height_m + (max(horizon, sun_slope - spread * (0.07 + 1.3 / cells)) + fall) / per_metre;
         if (!on_terrain(point) || job.top_m < least_m || cells * step_m > job.reach_m) {
             break;
         }
         Place place = place_of(point, cells);
-        horizon = max(horizon, (ground_m(place, true) - height_m) * per_metre);
+        horizon = max(horizon, (ground_m(place, true) - height_m) * per_metre - fall);
         if (block_heights_m(place.slot, ivec2(0), place.cell >> BLOCK_LOG2).y < least_m) {
             vec2 passed = vec2(place.cell & ((1 << BLOCK_LOG2) - 1)) + place.within;
             vec2 left = mix(passed, float(1 << BLOCK_LOG2) - passed, greaterThan(pace, vec2(0.0)));
@@ -96,7 +127,7 @@ float sun_clearance(vec2 origin, float height_m) {
         float stride = exp2(max(ceil(log2(cells / job.steps_per_doubling)) - 1.0, 0.0));
         cells = (floor(cells / stride) + 1.0) * stride;
     }
-    return degrees(atan(job.sun_slope) - atan(horizon));
+    return degrees(atan(sun_slope) - atan(horizon));
 }
 
 // The open share of the sky, then the convexity nearby and farther out.

@@ -6,9 +6,10 @@
 #include "view.glsl"
 #include "work.glsl"
 #include "mesh_vertex.glsl"
+#include "bulge.glsl"
 #include "mesh_work.glsl"
 
-MeshVertex polygon[CUT_COST];
+MeshVertex polygon[CUT_CORNERS];
 int corners;
 
 int along(MeshVertex it, int axis) { return it.place[axis]; }
@@ -24,12 +25,16 @@ MeshVertex crossing(MeshVertex inner, MeshVertex outer, int axis) {
     int steps = 2 * params.last[axis] - along(inner, axis);
     ivec2 place = inner.place + sign(outer.place - inner.place) * steps;
     float inner_m = exact_height_m(inner);
-    precise float height_m = inner_m + (exact_height_m(outer) - inner_m) * (float(steps) / float(along(outer, axis) - along(inner, axis)));
+    precise float share = float(steps) / float(along(outer, axis) - along(inner, axis));
+    precise float height_m = inner_m + (exact_height_m(outer) - inner_m) * share;
+    if (BULGE != FLAT) {
+        height_m -= 4.0 * share * (1.0 - share) * dip_m((inner.place.y + outer.place.y) / 2, outer.place - inner.place);
+    }
     return MeshVertex(place, vec2(height_m, 0.0), FULL, 0);
 }
 
 void clip(int axis) {
-    MeshVertex whole[CUT_COST] = polygon;
+    MeshVertex whole[CUT_CORNERS] = polygon;
     // A triangle that only touches the terrain has left a line.
     int count = corners < 3 ? 0 : corners;
     corners = 0;
@@ -51,6 +56,17 @@ uint add_to_draw(uint triangles) {
     atomicAdd(counters.totals.index_count, 3 * triangles);
     atomicAdd(counters.totals.draw_offsets[0], -3 * triangles);
     return atomicAdd(counters.cut_triangles, triangles);
+}
+
+// The corner from which a side of the polygon runs along a globe's seam, or -1.
+int seam_corner() {
+    for (int index = 0; has_seam() && index < corners; index++) {
+        int x = polygon[index].place.x;
+        if (x == polygon[(index + 1) % corners].place.x && (x == 0 || x == 2 * params.last.x)) {
+            return index;
+        }
+    }
+    return -1;
 }
 
 void main() {
@@ -80,9 +96,19 @@ void main() {
     }
     uint beyond = uint(polygon[0].place.x > hub.place.x) | uint(polygon[0].place.y > hub.place.y) << 1;
     polygon[0].tag = polygon[0].tag & TAG_WEIGHT | hub.tag & ~TAG_WEIGHT | beyond << TAG_BEYOND_SHIFT;
-    atomicAdd(counters.totals.vertices, corners);
-    uint first = used.vertices + atomicAdd(counters.cut_vertices, corners);
-    uint place = params.capacity - 1 - used.triangles - add_to_draw(corners - 2);
+    int seam = seam_corner();
+    int added = corners + (seam < 0 ? 0 : 2);
+    atomicAdd(counters.totals.vertices, added);
+    uint first = used.vertices + atomicAdd(counters.cut_vertices, added);
+    uint place = params.capacity - 1 - used.triangles - add_to_draw(added - 2);
+    if (seam >= 0) {
+        int next = (seam + 1) % corners;
+        uint tag = polygon[0].tag & ~TAG_WEIGHT | FULL;
+        write_vertex(first + corners, polygon[seam].place, params.bulge.foot_m, 0.0, tag);
+        write_vertex(first + corners + 1, polygon[next].place, params.bulge.foot_m, 0.0, tag);
+        write_triangle(place--, first + uvec3(corners, next, seam));
+        write_triangle(place--, first + uvec3(corners, corners + 1, next));
+    }
     for (int index = 0; index < corners; index++) {
         mesh_vertices[first + index] = polygon[index];
         if (index >= 2) {

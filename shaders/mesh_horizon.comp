@@ -15,6 +15,7 @@
 #include "mesh_work.glsl"
 
 vec3 from_eye(ivec2 place, float height_m) { return relative(params.cull_eye, place >> 1, height_m); }
+vec3 seen_at(ivec2 place, float height_m) { return bent(params.bend, from_eye(place, height_m)); }
 
 // `corners_m` are the square's corner, the midpoint after it, the centre and the midpoint before it.
 // The first and the third are joined, unless `is_flipped`.
@@ -44,7 +45,7 @@ void main() {
     }
     ivec2 sides = ivec2(k, (k + 3) & 3);
     uvec4 bounds = bounds_around(texel, SIDES_X, SIDES_Y);
-    ivec4 weights = weights_of(centre.x + SIDES_X * half_side, centre.y + SIDES_Y * half_side, 2 * half_side, 2 * level + 1, errors_of(bounds), tops_of(bounds));
+    ivec4 weights = weights_of(centre.x + SIDES_X * half_side, centre.y + SIDES_Y * half_side, 2 * half_side, 2 * level + 1, side_errors_m(bounds, level), tops_of(bounds));
     // On a tile's border, a midpoint also waits for the tile beyond.
     ivec2 line = centre >> (level + 1);
     ivec4 borders = (line.xyxy + ivec4(-1, 1, 1, -1)) & TILE_CELLS - 1;
@@ -84,10 +85,11 @@ void main() {
         return;
     }
     // A quadrant's own descendants move its sides and its diagonal by its error at the most.
-    vec3 outer = from_eye(corner, heights.corners_m[k] - error_m);
-    vec3 inner = from_eye(centre, heights.centre_m - error_m);
-    vec3 after = from_eye(centre + SIDES[sides.x] * half_side, lows_m[sides.x] - error_m);
-    vec3 before = from_eye(centre + SIDES[sides.y] * half_side, lows_m[sides.y] - error_m);
+    error_m += sag_m(2 * level + 2);
+    vec3 outer = seen_at(corner, heights.corners_m[k] - error_m);
+    vec3 inner = seen_at(centre, heights.centre_m - error_m);
+    vec3 after = seen_at(centre + SIDES[sides.x] * half_side, lows_m[sides.x] - error_m);
+    vec3 before = seen_at(centre + SIDES[sides.y] * half_side, lows_m[sides.y] - error_m);
     raise_horizon(outer, inner);
     raise_horizon(outer, after);
     raise_horizon(after, inner);

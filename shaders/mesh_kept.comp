@@ -22,7 +22,9 @@ layout(push_constant) uniform Levels {
 bool matters(ivec2 centre, int half_side, vec2 heights_m) {
     vec3 low, high;
     square_box(centre, half_side, heights_m, low, high);
-    return in_frustum(low, high) || is_around_eye(low, high) || is_on_open_edge((centre - half_side) >> 1, (centre + half_side) >> 1);
+    bool is_near = is_around_eye(low, high);
+    bend_box(params.bend, low, high);
+    return in_frustum(low, high) || is_near || is_on_open_edge((centre - half_side) >> 1, (centre + half_side) >> 1);
 }
 
 void descend(int level, uint place, uint next_first) {

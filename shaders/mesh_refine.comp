@@ -85,6 +85,7 @@ uvec4 visible(Children children, bvec4 exist, Heights drawn, Heights lags) {
     for (int k = 0; k < 4; k++) {
         vec3 low, high;
         square_box(ivec2(children.x[k], children.y[k]), 1 << level, vec2(floors_m[k], tops_m[k]), low, high);
+        bend_box(params.bend, low, high);
         if (exist[k] && children.on_terrain[k] && in_frustum(low, high)) {
             seen[k] = uint(!USES_HORIZON || !under_horizon(low, high));
         }
@@ -126,7 +127,7 @@ void refine(Square it) {
     uvec4 bounds = bounds_around(texel, SIDES_X, SIDES_Y);
     ivec4 sides_x = centre.x + SIDES_X * half_side;
     ivec4 sides_y = centre.y + SIDES_Y * half_side;
-    ivec4 side_weights = weights_of(sides_x, sides_y, 2 * half_side, 2 * level + 1, errors_of(bounds), tops_of(bounds));
+    ivec4 side_weights = weights_of(sides_x, sides_y, 2 * half_side, 2 * level + 1, side_errors_m(bounds, level), tops_of(bounds));
     side_weights = within_limit(min(side_weights, min(border_caps(centre), weight)));
     Children children = children_of(centre, level, source);
     ivec4 child_weights = within_limit(min(children.weights, min(side_weights, side_weights.wxyz)));
@@ -136,12 +137,16 @@ void refine(Square it) {
     lags.corners_m = it.lags_m;
     precise vec4 inherited_m = 0.5 * (lags.corners_m + lags.corners_m.yzwx);
     precise vec4 side_heights_m = source.sides_m + inherited_m;
-    vec4 side_details_m = details_of(source.sides_m, source.corners_m, source.corners_m.yzwx);
+    precise vec4 side_details_m = details_of(source.sides_m, source.corners_m, source.corners_m.yzwx);
+    if (BULGE != FLAT) {
+        side_details_m += dips_m(sides_y, vec4(SIDES_Y * 2 * half_side), vec4(SIDES_X * 2 * half_side));
+    }
     precise vec4 side_lags_m = inherited_m - side_details_m * unfinished(side_weights);
     lags.sides_m = side_lags_m;
     bool is_odd = ((centre.x ^ centre.y) & 2 * half_side) != 0;
     vec4 diagonal_m = is_odd ? vec4(source.corners_m.yw, lags.corners_m.yw) : vec4(source.corners_m.xz, lags.corners_m.xz);
     float detail_m = 0.5 * ((source.centre_m - diagonal_m.x) + (source.centre_m - diagonal_m.y));
+    detail_m += BULGE == FLAT ? 0.0 : dip_m(centre.y, ivec2(2 * half_side));
     float hub_inherited_m = 0.5 * (diagonal_m.z + diagonal_m.w);
     lags.centre_m = hub_inherited_m - detail_m * unfinished(ivec4(weight)).x;
 
@@ -173,6 +178,7 @@ void refine(Square it) {
         return;
     }
     vec4 cell_heights_m = 0.5 * (source.sides_m + source.sides_m.wxyz) + 0.5 * (lags.corners_m + lags.centre_m);
+    cell_heights_m -= BULGE == FLAT ? 0.0 : dip_m(centre.y, ivec2(2));
     uvec4 middles = hub + 1 + sum(split) + sums_before(cells);
     for (int k = 1; k < 4; k += 2) {
         bool exists = cells[k] == 1;

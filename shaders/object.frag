@@ -26,7 +26,7 @@ layout(location = 5) flat in uint style;
 
 // An object takes the terrain's shadow and open sky from the ground beneath it.
 vec3 lit(vec3 albedo, vec3 normal) {
-    Ground ground = read_ground(length(from_eye_m));
+    Ground ground = read_ground(distance_to_pixel_m());
     float sun_share = smoothstep(-0.7, 0.7, ground.sun_clearance) * object_sunlight(from_eye_m, normal) * cloud_sunlight(from_eye_m);
     vec3 sun = environment.sunlight * sun_share * max(dot(normal, environment.to_sun), 0.0);
     float sky_share = ground.openness * (0.6 + 0.4 * normal.y);
@@ -34,7 +34,7 @@ vec3 lit(vec3 albedo, vec3 normal) {
     vec3 bounce = (1.0 - sky_share) * daylight * 0.14;
     vec3 light = albedo * (sun + environment.skylight * sky_share + bounce);
     float depth_m = environment.water_level_m - eye_height_m() - from_eye_m.y;
-    return tone_map(through_water_and_air(light, from_eye_m, normalize(from_eye_m), depth_m, 1.0, vec4(0.0)));
+    return tone_map(through_water_and_air(light, from_eye_m, normalize(seen_of(from_eye_m)), depth_m, 1.0, vec4(0.0)));
 }
 
 void main() {
@@ -55,7 +55,7 @@ void main() {
     } else if (SHADING == NORMALS) {
         color = pow((0.5 * normal + 0.555) / 1.055, vec3(2.4));
     } else if (SHADING == SHADOW) {
-        float clear = smoothstep(-0.05, 0.05, read_ground(length(from_eye_m)).sun_clearance);
+        float clear = smoothstep(-0.05, 0.05, read_ground(distance_to_pixel_m()).sun_clearance);
         color = vec3(facing > 0.0 && !IS_NIGHT ? clear * object_sunlight(from_eye_m, normal) : 0.0);
     }
     write_color(color * shade);

@@ -26,7 +26,7 @@ vec3 normal_of(uvec4 texel) {
 void main() {
     uvec4 texel = read_vertex();
     from_eye_m = position_of(texel);
-    gl_Position = projection.clip_from_world * vec4(from_eye_m, 1.0);
+    gl_Position = clip_of(from_eye_m);
     grid = vec4(corner > 0, corner > 1, cluster.z, 0.0);
     surface_normal = normal_of(texel);
     tint = tint_of(texel);

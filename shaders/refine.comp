@@ -7,6 +7,7 @@
 #define SHARED_IN_DISPATCH coherent
 #include "atlas.glsl"
 #include "view.glsl"
+#include "bulge.glsl"
 #include "patch.glsl"
 #include "work.glsl"
 #include "horizon.glsl"
@@ -56,7 +57,7 @@ ivec2 split_of(int level, ivec2 node, NodeRecord record) {
     precise vec3 squares = gap * gap;
     precise float squared_m2 = squares.x + squares.y + squares.z;
     float distance_m = sqrt(squared_m2);
-    precise float split_distance_m = record.error_m * params.split_per_error + params.leaf_split_m * float(1 << level);
+    precise float split_distance_m = (record.error_m + sag_m(2 * level)) * params.split_per_error + params.leaf_split_m * float(1 << level);
     if (distance_m >= split_distance_m) {
         return ivec2(0);
     }
@@ -120,7 +121,9 @@ void refine(int level, uint index, bool capped) {
     vec3 low = relative(params.cull_eye, it.node << shift, record.min_m);
     vec3 high = relative(params.cull_eye, min((it.node + 1) << shift, params.last), record.max_m);
     bool is_hole = record.drawn < params.skip_holes;
-    if (is_hole || !in_frustum(low, high)) {
+    vec3 seen_low = low, seen_high = high;
+    bend_box(params.bend, seen_low, seen_high);
+    if (is_hole || !in_frustum(seen_low, seen_high)) {
         if (is_hole || is_on_open_edge(it.node << shift, (it.node + 1) << shift)) {
             raise_leak(low, high);
         }

@@ -13,7 +13,7 @@ layout(location = 1) in uvec3 pairs;
 // A whole patch is shaded from one tile, which spares each pixel the page table.
 void choose_slopes(Patch it) {
     const ivec2 MIDDLE = ivec2(PATCH_CELLS / 2);
-    vec3 middle_m = relative(projection.eye, sample_of(it, MIDDLE), grid_point(it, MIDDLE).y);
+    vec3 middle_m = way_to(relative(projection.eye, sample_of(it, MIDDLE), grid_point(it, MIDDLE).y));
     int level = max(level_of(it) - TILE_NODES_LOG2, min(nearest_shading_level(dot(middle_m, middle_m)), ROOT_LEVEL));
     ivec2 first = it.node << (PATCH_LOG2 + level_of(it));
     uint page = page_of(level, first >> (level + TILE_LOG2));

@@ -31,6 +31,7 @@ void main() {
     grid = vec4(0.0);
     square.w = float(tag >> TAG_LEVEL_SHIFT);
     if (SHADING == PLAIN) {
-        choose_slopes(dot(from_eye_m, from_eye_m));
+        vec3 way_m = way_to(from_eye_m);
+        choose_slopes(dot(way_m, way_m));
     }
 }

@@ -24,13 +24,13 @@ vec3 heat(float value) {
 }
 
 void main() {
-    float distance_m = length(from_eye_m);
+    float distance_m = distance_to_pixel_m();
     Ground ground = read_ground(distance_m);
     float shade = line_shade(terrain_wire(), ground.height_m);
     vec2 outline = grid.xy / float(PATCH_CELLS);
     float border = IS_ADAPTIVE ? 0.0 : max(line_cover(outline.x, 1.0), line_cover(outline.y, 1.0));
     discard_holes();
-    float facing = dot(ground.normal, environment.to_sun);
+    float facing = dot(ground.normal, to_sun_from(from_eye_m));
     float relief = 0.45 + 0.55 * max(facing, 0.0);
     vec3 color;
     if (SHADING == LOD) {

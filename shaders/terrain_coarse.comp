@@ -26,8 +26,9 @@ void main() {
     vec2 pixel = min(vec2(2 * block + ivec2(nearest & 1, nearest >> 1)), size - 1.0) + 0.5;
     vec4 color = vec4(0.0);
     if (depth > 0.0) {
-        from_eye_m = ray_through(2.0 * pixel / size - 1.0) * (projection.near_m / depth);
-        color = vec4(min(lit_color(), 6e4), 1.0);
+        vec3 seen_m = ray_through(2.0 * pixel / size - 1.0) * (projection.near_m / depth);
+        from_eye_m = point_seen_at(seen_m);
+        color = vec4(min(lit_color(seen_m), 6e4), 1.0);
     }
     if (all(lessThan(block, imageSize(coarse_color_out)))) {
         imageStore(coarse_color_out, block, color);

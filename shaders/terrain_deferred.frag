@@ -22,6 +22,7 @@ void main() {
         discard;
     }
     gl_FragDepth = depth;
-    from_eye_m = ray_through(screen) * (projection.near_m / depth);
-    write_color(lit_color());
+    vec3 seen_m = ray_through(screen) * (projection.near_m / depth);
+    from_eye_m = point_seen_at(seen_m);
+    write_color(lit_color(seen_m));
 }

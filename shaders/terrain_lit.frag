@@ -11,7 +11,7 @@
 #include "lit.glsl"
 
 void main() {
-    float shade = line_shade(terrain_wire(), CONTOURS ? read_ground(length(from_eye_m)).height_m : 0.0);
+    float shade = line_shade(terrain_wire(), CONTOURS ? read_ground(distance_to_pixel_m()).height_m : 0.0);
     discard_holes();
-    write_color(lit_color() * shade);
+    write_color(lit_color(seen_of(from_eye_m)) * shade);
 }

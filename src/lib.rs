@@ -33,6 +33,8 @@ mod geom;
 mod gpu;
 mod headless;
 mod invent;
+#[cfg(feature = "codecs")]
+mod locate;
 mod lod;
 mod objects;
 mod open;
@@ -65,4 +67,4 @@ pub use render::{
     ViewStats,
 };
 pub use store::ByteSource;
-pub use terrain::{Drape, Estimate, Hit, Picture, Ray, Terrain};
+pub use terrain::{Drape, Earth, Estimate, Hit, Picture, Ray, Terrain};

@@ -1,5 +1,5 @@
 // Written by shaders/compiler from include/orogen.glsl; see docs/engines.md.
-const uint OROGEN_VERSION = 3940228668u;
+const uint OROGEN_VERSION = 3204304681u;
 layout(constant_id = 0)const int orogen_own_PATCH_LOG2 = 4;
 layout(constant_id = 1)const int orogen_own_TILE_LOG2 = 7;
 layout(constant_id = 2)const int orogen_own_ATLAS_COLUMNS_LOG2 = 0;
@@ -63,11 +63,188 @@ float orogen_own_cell_height_m(vec4 corners_m, vec2 within){
     vec2 rise_m = within . x > within . y ? corners_m . yw - corners_m . xy : corners_m . wz - corners_m . zx;
     return corners_m . x + dot(rise_m, within);
 }
+layout(constant_id = 35)const int orogen_own_EARTH = 0;
+const int orogen_own_FLAT = 0;
+const int orogen_own_REGION = 1;
+const int orogen_own_GLOBE = 2;
+const float orogen_own_FULL_TURN = 6.2831853;
+const float orogen_own_NO_POLE_M = 1e30;
+struct orogen_own_Bend {
+    vec4 fit[5];
+    vec4 inverse_fit[5];
+    vec3 curvature_per_m;
+    float lift_per_m;
+    vec2 spread_per_m;
+    float most_scale;
+    float margin_m;
+    vec2 latitude;
+    vec2 radians_per_m;
+    vec2 figure;
+    vec2 poles_m;
+    float orogen_own_eye_height_m;
+    float period;
+    uint shape;
+    uint unused;
+};
+vec2 orogen_own_cubic(vec4 terms[5], vec2 at){
+    vec2 in_x = terms[0]. xy +(terms[1]. xy + terms[2]. zw * at . x + terms[3]. xy * at . y)* at . x + terms[1]. zw * at . y;
+    vec2 in_z = terms[0]. zw +(terms[2]. xy + terms[3]. zw * at . x + terms[4]. xy * at . y)* at . y;
+    return in_x * at . x + in_z * at . y;
+}
+vec2 orogen_own_fitted_m(orogen_own_Bend it, vec2 plan_m){ return orogen_own_cubic(it . fit, clamp(plan_m, - it . fit[4]. z, it . fit[4]. z));}
+vec2 orogen_own_tilt_at(orogen_own_Bend it, vec2 plan_m){ return it . curvature_per_m . xy * plan_m + it . curvature_per_m . z * plan_m . yx;}
+float orogen_own_curvature_along(orogen_own_Bend it, vec2 way){
+    way . x += 1e-12;
+    return dot(way, orogen_own_tilt_at(it, way))/ dot(way, way);
+}
+vec4 orogen_own_sines_of(vec2 angles){
+    vec2 x = 0.25 * angles * angles;
+    vec2 sine = 0.5 * angles *(1.0 - x *(1.6666667e-1 - x *(8.3333333e-3 - x *(1.9841270e-4 - x *(2.7557319e-6 - x * 2.5052108e-8)))));
+    vec2 cosine = 1.0 - x *(0.5 - x *(4.1666667e-2 - x *(1.3888889e-3 - x *(2.4801587e-5 - x *(2.7557319e-7 - x * 2.0876757e-9)))));
+    return 2.0 * vec4(sine * cosine, sine * sine);
+}
+vec2 orogen_own_angles_at(orogen_own_Bend it, vec2 plan_m){
+    vec2 angles = plan_m * it . radians_per_m;
+    return vec2(angles . x - orogen_own_FULL_TURN * round(angles . x / orogen_own_FULL_TURN), clamp(angles . y, - 0.5 * orogen_own_FULL_TURN, 0.5 * orogen_own_FULL_TURN));
+}
+vec2 orogen_own_latitude_change(orogen_own_Bend it, vec4 sines){ return vec2(it . latitude . y, - it . latitude . x)* sines . y - it . latitude * sines . w;}
+vec3 orogen_own_on_globe(orogen_own_Bend it, vec2 angles, float rise_m){
+    vec4 sines = orogen_own_sines_of(angles);
+    vec2 change = orogen_own_latitude_change(it, sines);
+    vec2 latitude = it . latitude + change;
+    vec2 squeeze = sqrt(1.0 - it . figure . y * vec2(it . latitude . x * it . latitude . x, latitude . x * latitude . x));
+    vec2 radii_m = it . figure . x / squeeze;
+    float wider_m = radii_m . x * it . figure . y * change . x *(latitude . x + it . latitude . x)/(squeeze . y *(squeeze . x + squeeze . y));
+    float axial_m = it . figure . y *(wider_m * latitude . x + radii_m . x * change . x);
+    float radius_m = radii_m . y +(it . orogen_own_eye_height_m + rise_m);
+    vec2 around_m = radius_m * latitude . y * sines . xz;
+    return vec3(
+        around_m . x,
+        rise_m + wider_m - radius_m * sines . w - it . latitude . x * axial_m - it . latitude . y * around_m . y,
+        it . latitude . y * axial_m - radius_m * sines . y - it . latitude . x * around_m . y);
+}
+vec3 orogen_own_bent(orogen_own_Bend it, vec3 orogen_own_from_eye_m){
+    if(orogen_own_EARTH == orogen_own_FLAT){
+        return orogen_own_from_eye_m;
+    }
+    vec3 seen_m;
+    if(orogen_own_EARTH == orogen_own_GLOBE){
+        seen_m = orogen_own_on_globe(it, orogen_own_angles_at(it, orogen_own_from_eye_m . xz), orogen_own_from_eye_m . y);
+    } else {
+        vec2 plan_m = orogen_own_fitted_m(it, orogen_own_from_eye_m . xz);
+        vec2 tilt = orogen_own_tilt_at(it, plan_m);
+        seen_m . xz = plan_m + tilt *(it . orogen_own_eye_height_m + orogen_own_from_eye_m . y);
+        seen_m . y = orogen_own_from_eye_m . y - dot(tilt, seen_m . xz)/(1.0 + sqrt(max(1.0 - dot(tilt, tilt), 0.0)));
+    }
+    seen_m . y += it . lift_per_m * dot(seen_m . xz, seen_m . xz);
+    return seen_m;
+}
+float orogen_own_rise_over_sphere_m(orogen_own_Bend it, float level_m2, float up_m, float per_m){
+    float eye = 1.0 + per_m * it . orogen_own_eye_height_m;
+    return(per_m *(level_m2 + up_m * up_m)+ 2.0 * eye * up_m)/(eye + sqrt(per_m * per_m * level_m2 +(eye + per_m * up_m)*(eye + per_m * up_m)));
+}
+vec3 orogen_own_off_globe(orogen_own_Bend it, vec3 seen_m){
+    float eye_out_m =(1.0 / it . curvature_per_m . x + it . orogen_own_eye_height_m)* it . latitude . y;
+    float out_m = dot(seen_m . zy, it . latitude);
+    float longitude = atan(seen_m . x, eye_out_m + out_m + 1e-20);
+    float turned_m =((2.0 * eye_out_m + out_m)* out_m + seen_m . x * seen_m . x)/(length(vec2(eye_out_m + out_m, seen_m . x))+ eye_out_m + 1e-20);
+    vec2 up_south_m = seen_m . yz +(turned_m - out_m)* it . latitude . yx;
+    float radius_m = 1.0 / it . curvature_per_m . y;
+    float latitude = atan(- up_south_m . y, radius_m + it . orogen_own_eye_height_m + up_south_m . x);
+    float rise_m = orogen_own_rise_over_sphere_m(it, up_south_m . y * up_south_m . y, up_south_m . x, it . curvature_per_m . y);
+    vec2 miss_m = up_south_m - orogen_own_on_globe(it, vec2(0.0, latitude), rise_m). yz;
+    vec2 up = vec2(cos(latitude), - sin(latitude));
+    latitude +=(miss_m . x * up . y - miss_m . y * up . x)/(radius_m + it . orogen_own_eye_height_m + rise_m);
+    return vec3(vec2(longitude, latitude)/ it . radians_per_m, rise_m + dot(miss_m, up)). xzy;
+}
+vec3 orogen_own_unbent(orogen_own_Bend it, vec3 seen_m){
+    if(orogen_own_EARTH == orogen_own_FLAT){
+        return seen_m;
+    }
+    float level_m2 = dot(seen_m . xz, seen_m . xz);
+    seen_m . y -= it . lift_per_m * level_m2;
+    if(orogen_own_EARTH == orogen_own_GLOBE){
+        return orogen_own_off_globe(it, seen_m);
+    }
+    vec2 tilt = orogen_own_tilt_at(it, seen_m . xz);
+    float per_m =(dot(tilt, seen_m . xz)+ it . curvature_per_m . x)/(level_m2 + 1.0);
+    float rise_m = orogen_own_rise_over_sphere_m(it, level_m2, seen_m . y, per_m);
+    float height_m = it . orogen_own_eye_height_m + rise_m;
+    return vec3(orogen_own_cubic(it . inverse_fit, seen_m . xz - tilt *(height_m /(1.0 + per_m * height_m))), rise_m). xzy;
+}
+void orogen_own_bend_box(orogen_own_Bend it, inout vec3 low, inout vec3 high){
+    if(orogen_own_EARTH == orogen_own_FLAT){
+        return;
+    }
+    vec3 centre_m = 0.5 *(low + high);
+    vec3 half_m = 0.5 *(high - low)+(orogen_own_EARTH == orogen_own_GLOBE ? vec3(it . margin_m, 0.0, it . margin_m): vec3(0.0));
+    float radius_m = length(half_m);
+    vec2 plan_m = orogen_own_EARTH == orogen_own_GLOBE ? orogen_own_angles_at(it, centre_m . xz)/ it . radians_per_m : centre_m . xz;
+    vec2 spread_m = it . spread_per_m *((length(plan_m)+ radius_m + abs(it . orogen_own_eye_height_m + centre_m . y))* radius_m);
+    half_m . xz = abs(it . fit[0]. xy)* half_m . x + abs(it . fit[0]. zw)* half_m . z;
+    half_m = min(half_m + spread_m . xyx, it . most_scale * radius_m);
+    centre_m = orogen_own_bent(it, centre_m);
+    low = centre_m - half_m;
+    high = centre_m + half_m;
+}
+vec3 orogen_own_levelled(orogen_own_Bend it, vec2 plan_m, vec3 way){
+    if(orogen_own_EARTH == orogen_own_FLAT){
+        return way;
+    }
+    if(orogen_own_EARTH == orogen_own_REGION){
+        vec2 tilt = orogen_own_tilt_at(it, orogen_own_fitted_m(it, plan_m));
+        float upright = sqrt(max(1.0 - dot(tilt, tilt), 0.0));
+        float up = dot(way . xz, tilt)+ way . y * upright;
+        return vec3(way . xz - tilt *((up + way . y)/(1.0 + upright)), up). xzy;
+    }
+    vec4 sines = orogen_own_sines_of(orogen_own_angles_at(it, plan_m));
+    vec2 latitude = it . latitude + orogen_own_latitude_change(it, sines);
+    float outward = dot(way . zy, it . latitude);
+    float axial = way . y * it . latitude . x - way . z * it . latitude . y;
+    vec2 turned = vec2(way . x, outward)*(1.0 - sines . z)+ vec2(- outward, way . x)* sines . x;
+    return vec3(turned . x, turned . y * latitude . y + axial * latitude . x, turned . y * latitude . x - axial * latitude . y);
+}
+vec2 orogen_own_scale_at(orogen_own_Bend it, vec2 plan_m){
+    if(orogen_own_EARTH != orogen_own_GLOBE){
+        return vec2(1.0);
+    }
+    float cosine = it . latitude . y + orogen_own_latitude_change(it, orogen_own_sines_of(orogen_own_angles_at(it, plan_m))). y;
+    return abs(it . radians_per_m)* it . figure . x * vec2(max(cosine, 0.05), 1.0);
+}
+struct orogen_own_Meeting {
+    float distance_m;
+    bool meets;
+    float dip;
+    float lowest_m;
+};
+orogen_own_Meeting orogen_own_meeting_of(orogen_own_Bend it, vec3 direction, float rise_m){
+    if(orogen_own_EARTH == orogen_own_FLAT){
+        return orogen_own_Meeting(rise_m / direction . y, rise_m * direction . y > 0.0, 0.0, 1e30);
+    }
+    float radius_m = 1.0 /(orogen_own_curvature_along(it, direction . xz)- 2.0 * it . lift_per_m)+ it . orogen_own_eye_height_m;
+    float span_m = rise_m *(2.0 + rise_m / radius_m);
+    float orogen_own_square = direction . y * direction . y + span_m / radius_m;
+    float distance_m = span_m /(direction . y +(rise_m > 0.0 ? 1.0 : - 1.0)* sqrt(max(orogen_own_square, 0.0)));
+    return orogen_own_Meeting(distance_m, orogen_own_square > 0.0 && distance_m > 0.0, sqrt(max(- span_m / radius_m, 0.0)), - direction . y * radius_m);
+}
 struct orogen_own_Eye {
     ivec2 anchor;
     vec2 offset_m;
     vec2 height_m;
     vec2 unused;
+};
+struct orogen_own_Bulge {
+    vec2 dips_m;
+    vec2 latitudes;
+    vec2 radians_per_m;
+    vec2 to_poles;
+    vec2 chords_m2;
+    float period_m;
+    float sag_m;
+    float foot_m;
+    uint has_seam;
+    uint shape;
+    uint unused;
 };
 struct orogen_own_LodParams {
     orogen_own_Eye lod_eye;
@@ -88,6 +265,8 @@ struct orogen_own_LodParams {
     float top_step_m;
     float doubt;
     float unused;
+    orogen_own_Bulge bulge;
+    orogen_own_Bend bend;
 };
 struct orogen_own_Occlusion {
     vec2 forward;
@@ -112,6 +291,7 @@ struct orogen_own_Projection {
     vec2 samples_per_m;
     float near_m;
     float unused;
+    orogen_own_Bend bend;
 };
 layout(binding = 14, std140)uniform orogen_own_SelectionBlock {
     orogen_own_LodParams orogen_own_params;
@@ -132,6 +312,18 @@ vec3 orogen_own_relative(orogen_own_Eye eye, ivec2 sample_coord, float height_m)
     vec2 plan = vec2(sample_coord - eye . anchor)* orogen_own_params . spacing_m - eye . offset_m;
     float up = max(height_m * orogen_own_params . exaggeration - eye . height_m . x, - 3e38)- eye . height_m . y;
     return vec3(plan . x, up, plan . y);
+}
+vec3 orogen_own_seen_of(vec3 orogen_own_from_eye_m){ return orogen_own_bent(orogen_own_projection . bend, orogen_own_from_eye_m);}
+vec4 orogen_own_clip_of(vec3 orogen_own_from_eye_m){ return orogen_own_projection . clip_from_world * vec4(orogen_own_seen_of(orogen_own_from_eye_m), 1.0);}
+vec3 orogen_own_way_to(vec3 orogen_own_from_eye_m){ return orogen_own_EARTH == orogen_own_GLOBE ? orogen_own_seen_of(orogen_own_from_eye_m): orogen_own_from_eye_m;}
+vec3 orogen_own_point_seen_at(vec3 seen_m){
+    vec3 orogen_own_from_eye_m = orogen_own_unbent(orogen_own_projection . bend, seen_m);
+    if(orogen_own_EARTH == orogen_own_GLOBE){
+        float turn_m = orogen_own_FULL_TURN / orogen_own_projection . bend . radians_per_m . x;
+        float middle_m =(0.5 * float(orogen_own_params . last . x)- float(orogen_own_projection . eye . anchor . x))* orogen_own_params . spacing_m . x - orogen_own_projection . eye . offset_m . x;
+        orogen_own_from_eye_m . x -= turn_m * round((orogen_own_from_eye_m . x - middle_m)/ turn_m);
+    }
+    return orogen_own_from_eye_m;
 }
 layout(constant_id = 9)const int orogen_own_QUALITY = 1;
 const int orogen_own_OCTAVES = 11;
@@ -204,6 +396,7 @@ layout(binding = 16, std140)uniform orogen_own_EnvironmentBlock { orogen_own_Env
 layout(constant_id = 30)const bool orogen_own_IS_NIGHT = false;
 layout(constant_id = 31)const bool orogen_own_HAS_NATURE = false;
 float orogen_own_eye_height_m(){ return orogen_own_projection . eye . height_m . x;}
+vec3 orogen_own_to_sun_from(vec3 orogen_own_from_eye_m){ return orogen_own_EARTH == orogen_own_GLOBE ? orogen_own_levelled(orogen_own_projection . bend, orogen_own_from_eye_m . xz, orogen_own_environment . to_sun): orogen_own_environment . to_sun;}
 layout(location = 0)in vec3 orogen_own_pixel_from_eye_m;
 vec3 orogen_own_from_eye_m = orogen_own_pixel_from_eye_m;
 layout(location = 1)in vec4 orogen_own_grid;
@@ -243,7 +436,9 @@ float orogen_own_shading_level(float distance_m, float texel_distance_m, int top
     float level = clamp(log2(distance_m / texel_distance_m)+ 1.0, 0.0, float(top));
     return floor(level)+ 0.999 * smoothstep(orogen_own_QUALITY == 0 ? 0.8 : 0.45, 1.0, fract(level));
 }
+float orogen_own_distance_to_pixel_m(){ return length(orogen_own_way_to(orogen_own_from_eye_m));}
 vec3 orogen_own_normal_of(vec2 slope){
+    slope /= orogen_own_scale_at(orogen_own_projection . bend, orogen_own_from_eye_m . xz);
     return normalize(vec3(- slope . x * orogen_own_params . exaggeration, 1.0, - slope . y * orogen_own_params . exaggeration));
 }
 float orogen_own_height_at(orogen_own_Spot spot){ return orogen_own_cell_height_m(orogen_own_cell_corners_m(spot . cell), spot . within);}
@@ -346,7 +541,8 @@ layout(location = 3)flat in vec4 orogen_own_square;
 uint orogen_own_square_tag(){ return uint(orogen_own_square . w)<< orogen_own_TAG_LEVEL_SHIFT;}
 void orogen_own_discard_holes(){
     if(orogen_own_HAS_HOLES &&(! orogen_own_IS_ADAPTIVE ||(orogen_own_square_tag()& orogen_own_TAG_HOLE)!= 0)){
-        orogen_own_Spot spot = orogen_own_spot_at(orogen_own_nearest_shading_level(dot(orogen_own_from_eye_m, orogen_own_from_eye_m)), 0);
+        vec3 way_m = orogen_own_way_to(orogen_own_from_eye_m);
+        orogen_own_Spot spot = orogen_own_spot_at(orogen_own_nearest_shading_level(dot(way_m, way_m)), 0);
         if(orogen_own_read_spot(orogen_own_mask_atlas, spot). x < 0.5){
             discard;
         }
@@ -801,11 +997,12 @@ struct OrogenSurface {
 };
 OrogenSurface orogen_surface(){
     orogen_own_discard_holes();
-    float distance_m = length(orogen_own_from_eye_m);
+    float distance_m = orogen_own_distance_to_pixel_m();
     orogen_own_Ground ground = orogen_own_read_ground(distance_m);
     orogen_own_Material material = orogen_own_surface(ground, distance_m, orogen_own_pixel_on_ground_m(ground, distance_m));
-    vec4 now = orogen_own_projection . clip_from_world * vec4(orogen_own_from_eye_m, 1.0);
-    vec4 earlier = orogen_own_projection . earlier_clip_from_world * vec4(orogen_own_from_eye_m, 1.0);
+    vec4 seen_m = vec4(orogen_own_seen_of(orogen_own_from_eye_m), 1.0);
+    vec4 now = orogen_own_projection . clip_from_world * seen_m;
+    vec4 earlier = orogen_own_projection . earlier_clip_from_world * seen_m;
     vec2 motion = earlier . w > 0.0 ? 0.5 *(now . xy / now . w - earlier . xy / earlier . w): vec2(2.0);
     float roughness = 0.95 - 0.2 * material . cover . rock - 0.35 * material . cover . barren;
     float mark = float(orogen_own_params . radial == OROGEN_VERSION);

@@ -60,11 +60,25 @@ vec3 clouded(vec3 light, vec3 direction, vec3 far, vec3 level) {
     return mix(light, veiled(cloud.rgb, direction * distance_m, 1.0, far, level), cover);
 }
 
+// The point over flat ground that has as much air before it as one on a globe.
+vec3 behind_like_air_m(vec3 from_eye_m) {
+    vec3 seen_m = seen_of(from_eye_m);
+    float descent = -levelled(projection.bend, from_eye_m.xz, normalize(seen_m)).y;
+    float path_m = max(length(seen_m), abs(from_eye_m.y) / max(descent, 0.03));
+    return vec3(normalize(seen_m.xz + 1e-9) * sqrt(max(path_m * path_m - from_eye_m.y * from_eye_m.y, 0.0)), from_eye_m.y).xzy;
+}
+
+// The share of the eye's own daylight that there is at a point, toward a globe's night side.
+float dusk_at(vec3 from_eye_m) {
+    vec2 days = 0.01 + smoothstep(-0.12, 0.15, vec2(to_sun_from(from_eye_m).y, environment.to_sun.y));
+    return min(days.x / days.y, 1.0);
+}
+
 vec3 through_air(vec3 light, vec3 from_eye_m, float sun_share) {
+    float dusk = EARTH == GLOBE ? dusk_at(from_eye_m) : 1.0;
+    from_eye_m = EARTH == GLOBE ? behind_like_air_m(from_eye_m) : from_eye_m;
     vec3 direction = normalize(from_eye_m);
     mat2x3 horizon = horizon_light(vec2(turn_in_plan(direction), turn_of(dot(direction, environment.to_sun))));
     light = veiled(misted(light, from_eye_m, sun_share), from_eye_m, sun_share, horizon[0], horizon[1]);
-    return IS_OVER_CLOUDS ? clouded(light, direction, horizon[0], horizon[1]) : light;
+    return dusk * (IS_OVER_CLOUDS ? clouded(light, direction, horizon[0], horizon[1]) : light);
 }
-
-

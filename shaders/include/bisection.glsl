@@ -2,6 +2,8 @@
 //
 // Positions are in half cells. A square of level `l` is two cells of that level wide.
 
+#include "bulge.glsl"
+
 layout(binding = 13) uniform usampler2D bounds_atlas;
 
 // Both run anticlockwise from above. Side k leads from corner k to corner k + 1.
@@ -27,19 +29,33 @@ vec4 tops_of(uvec4 bounds) {
     return tops_m;
 }
 
-vec4 gaps_m(ivec4 places, int reach, int anchor, float spacing_m, float offset_m) {
-    precise vec4 low_m = vec4(places - reach - 2 * anchor) * (0.5 * spacing_m) - offset_m;
-    precise vec4 high_m = vec4(places + reach - 2 * anchor) * (0.5 * spacing_m) - offset_m;
-    return max(max(low_m, -high_m), 0.0);
+vec4 from_lod_eye_m(ivec4 places, int axis) {
+    precise vec4 way_m = vec4(places - 2 * params.lod_eye.anchor[axis]) * (0.5 * params.spacing_m[axis]) - params.lod_eye.offset_m[axis];
+    return way_m;
+}
+
+vec4 plan_distances_m2(ivec4 x, ivec4 y, int reach) {
+    vec4 west_m = from_lod_eye_m(x - reach, 0), east_m = from_lod_eye_m(x + reach, 0);
+    vec4 north_m = from_lod_eye_m(y - reach, 1), south_m = from_lod_eye_m(y + reach, 1);
+    if (BULGE == GLOBE) {
+        return least_chords_m2(west_m, east_m, north_m, south_m);
+    }
+    vec4 across_m = max(max(west_m, -east_m), 0.0), down_m = max(max(north_m, -south_m), 0.0);
+    precise vec4 squared_m2 = across_m * across_m + down_m * down_m;
+    return squared_m2;
+}
+
+// Those of a square's midpoints.
+vec4 side_errors_m(uvec4 bounds, int level) {
+    precise vec4 errors_m = errors_of(bounds) + sag_m(2 * level + 1);
+    return errors_m;
 }
 
 // Two squares weigh the midpoint between them at different calls, so all of this is `precise`.
 ivec4 weights_of(ivec4 x, ivec4 y, int reach, int generation, vec4 errors_m, vec4 tops_m) {
     Eye eye = params.lod_eye;
-    vec4 east_m = gaps_m(x, reach, eye.anchor.x, params.spacing_m.x, eye.offset_m.x);
-    vec4 south_m = gaps_m(y, reach, eye.anchor.y, params.spacing_m.y, eye.offset_m.y);
     precise vec4 down_m = max(eye.height_m.x - tops_m * params.exaggeration + eye.height_m.y, 0.0);
-    precise vec4 squared_m2 = east_m * east_m + south_m * south_m + down_m * down_m;
+    precise vec4 squared_m2 = plan_distances_m2(x, y, reach) + down_m * down_m;
     precise float scale = params.split_per_error * (1.0 + GENERATION_MARGIN * float(generation));
     precise vec4 needs = min(errors_m * scale, 1e37) * inversesqrt(max(squared_m2, 1e-20));
     precise vec4 weights = (min(needs, 2.0) - (1.0 - MORPH_BAND)) * (float(FULL) / (2.0 * MORPH_BAND));
@@ -116,15 +132,17 @@ Children children_of(ivec2 centre, int level, Heights heights) {
     it.slot = page_slot(page);
     ivec2 texel = slot_origin(it.slot) + (centre >> (finer + 1) & TILE_CELLS - 1);
     uvec4 bounds = bounds_around(texel, CORNERS_X, CORNERS_Y) * uint(page_fade(page) > 0);
-    it.errors_m = level > 0 ? errors_of(bounds) : abs(cell_details_m(heights));
+    it.errors_m = level > 0 ? errors_of(bounds) + sag_m(2 * level) : abs(cell_details_m(heights));
     it.tops_m = level > 0 ? tops_of(bounds) : quadrant_tops_m(heights);
     it.holes = bounds >> 31;
     it.weights = min(weights_of(it.x, it.y, 3 * half_side, 2 * level, it.errors_m, it.tops_m), fade_cap(page));
     return it;
 }
 
-// Whether the terrain's last column or row runs through a square.
-bool straddles(ivec2 centre, int half_side) { return any(greaterThan(centre + half_side, 2 * params.last)); }
+// Whether the terrain's last column or row runs through a square, or a globe's seam along it.
+bool straddles(ivec2 centre, int half_side) {
+    return any(greaterThan(centre + half_side, 2 * params.last)) || (has_seam() && (centre.x == half_side || centre.x + half_side == 2 * params.last.x));
+}
 
 // The box over a square's part of the terrain, less the culling eye.
 void square_box(ivec2 centre, int half_side, vec2 heights_m, out vec3 low, out vec3 high) {

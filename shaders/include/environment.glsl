@@ -81,3 +81,6 @@ layout(constant_id = 30) const bool IS_NIGHT = false;
 layout(constant_id = 31) const bool HAS_NATURE = false;
 
 float eye_height_m() { return projection.eye.height_m.x; }
+
+// In the axes that are level at a point. Over a region it changes too little to show on a slope.
+vec3 to_sun_from(vec3 from_eye_m) { return EARTH == GLOBE ? levelled(projection.bend, from_eye_m.xz, environment.to_sun) : environment.to_sun; }

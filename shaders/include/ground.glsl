@@ -65,7 +65,10 @@ float shading_level(float distance_m, float texel_distance_m, int top) {
     return floor(level) + 0.999 * smoothstep(QUALITY == 0 ? 0.8 : 0.45, 1.0, fract(level));
 }
 
+float distance_to_pixel_m() { return length(way_to(from_eye_m)); }
+
 vec3 normal_of(vec2 slope) {
+    slope /= scale_at(projection.bend, from_eye_m.xz);
     return normalize(vec3(-slope.x * params.exaggeration, 1.0, -slope.y * params.exaggeration));
 }
 

@@ -37,7 +37,7 @@ uint slope_key(float slope) {
 
 float with_slack(float slope, float toward) { return slope + toward * occlusion.slope_slack * (1.0 + slope * slope); }
 
-// Here and below, corners are less the culling eye.
+// Here and below, corners are less the culling eye. Unless a function says so, they have been bent.
 bool in_frustum(vec3 low, vec3 high) {
     vec4 farthest = max(params.normals[0] * low.x, params.normals[0] * high.x)
         + max(params.normals[1] * low.y, params.normals[1] * high.y)
@@ -46,7 +46,7 @@ bool in_frustum(vec3 low, vec3 high) {
     return all(greaterThanEqual(farthest, vec4(0.0))) && before_far.x + before_far.y + before_far.z + params.far_plane.w >= 0.0;
 }
 
-// Whether a box reaches under the near plane, seen from above.
+// Whether a box of world space reaches under the near plane, seen from above.
 bool is_around_eye(vec3 low, vec3 high) {
     vec2 gap = max(low.xz, -high.xz);
     return max(gap.x, gap.y) < occlusion.clearance_m;
@@ -80,8 +80,9 @@ bool under_horizon(vec3 low, vec3 high) {
     return true;
 }
 
-// Notes that rays may get under the ground anywhere below the top of a box.
+// Notes that rays may get under the ground anywhere below the top of a box of world space.
 void raise_leak(vec3 low, vec3 high) {
+    bend_box(params.bend, low, high);
     Footprint footprint = footprint_of(low.xz, high.xz);
     if (occlusion.has_leaks == 0 || footprint.is_beside_view || footprint.ahead_m.y <= 0.0) {
         return;

@@ -11,7 +11,9 @@ struct Square {
 const uint SQUARE_HOLE = 1u << 15;
 
 // A triangle that the terrain's edge cuts may become this many vertices, and fewer triangles.
-const uint CUT_COST = 5;
+const uint CUT_CORNERS = 5;
+// The same with a globe's seam.
+const uint CUT_COST = CUT_CORNERS + (BULGE == GLOBE ? 2u : 0u);
 
 // List A grows from the front and list B from the back.
 layout(binding = 23, std430) SHARED_IN_DISPATCH buffer Squares { Square squares[]; };

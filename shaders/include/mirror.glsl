@@ -17,6 +17,7 @@ float mirrored_ground_m(vec3 start_m, vec3 direction, bool is_wanted) {
         bool is_on_terrain = all(equal(place, clamp(place, vec2(0.0), vec2(params.last))));
         float ground_m = height_at(spot_at(int(ground_level(start_distance_m + 4.0 * along_m)) + 1, 0)) * params.exaggeration;
         float over_m = environment.water_level_m + direction.y * along_m - ground_m;
+        over_m += EARTH == FLAT ? 0.0 : (0.5 * projection.bend.curvature_per_m.x - projection.bend.lift_per_m) * along_m * along_m;
         if (is_wanted && (is_on_terrain || was_on_terrain) && over_m < 0.0) {
             met_m = mix(before_m.x, along_m, before_m.y / (before_m.y - over_m));
         }

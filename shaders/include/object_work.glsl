@@ -38,6 +38,7 @@ struct ObjectLodParams {
     uint casts_shadows;
     vec2 lifts_m;
     vec2 unused;
+    Bend bend;
 };
 
 struct ObjectFrame {
@@ -124,9 +125,11 @@ float farthest(vec3 axis, vec3 low, vec3 high) {
 // Which of `places` a box is in. Its corners are less the culling eye.
 uint places_of(uint places, vec3 low, vec3 high, bool use_horizon) {
     bool seen = (places & IN_VIEW) != 0;
+    vec3 seen_low = low, seen_high = high;
+    bend_box(frame.params.bend, seen_low, seen_high);
     for (int side = 0; side < 4; side++) {
         vec3 normal = vec3(frame.params.normals[0][side], frame.params.normals[1][side], frame.params.normals[2][side]);
-        seen = seen && farthest(normal, low, high) >= 0.0;
+        seen = seen && farthest(normal, seen_low, seen_high) >= 0.0;
     }
     bool casts = (places & IN_SHADOW_BOX) != 0;
     for (int axis = 0; axis < 3; axis++) {
@@ -134,6 +137,6 @@ uint places_of(uint places, vec3 low, vec3 high, bool use_horizon) {
         vec2 ends = vec2(farthest(row.xyz, low, high) + row.w, farthest(-row.xyz, low, high) - row.w);
         casts = casts && min(ends.x, ends.y) >= -1.0;
     }
-    seen = seen && !(use_horizon && under_horizon(low, high));
+    seen = seen && !(use_horizon && under_horizon(seen_low, seen_high));
     return (seen ? IN_VIEW : 0) | (casts ? IN_SHADOW_BOX : 0);
 }

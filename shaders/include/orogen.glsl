@@ -32,11 +32,12 @@ struct OrogenSurface {
 // It discards the pixels of holes. A compiler drops the work for the fields that are not read.
 OrogenSurface orogen_surface() {
     discard_holes();
-    float distance_m = length(from_eye_m);
+    float distance_m = distance_to_pixel_m();
     Ground ground = read_ground(distance_m);
     Material material = surface(ground, distance_m, pixel_on_ground_m(ground, distance_m));
-    vec4 now = projection.clip_from_world * vec4(from_eye_m, 1.0);
-    vec4 earlier = projection.earlier_clip_from_world * vec4(from_eye_m, 1.0);
+    vec4 seen_m = vec4(seen_of(from_eye_m), 1.0);
+    vec4 now = projection.clip_from_world * seen_m;
+    vec4 earlier = projection.earlier_clip_from_world * seen_m;
     vec2 motion = earlier.w > 0.0 ? 0.5 * (now.xy / now.w - earlier.xy / earlier.w) : vec2(2.0);
     float roughness = 0.95 - 0.2 * material.cover.rock - 0.35 * material.cover.barren;
     // This adds 0, and keeps the version in the SPIR-V whichever fields are read.

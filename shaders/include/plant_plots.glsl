@@ -24,7 +24,7 @@ uvec3 entries_each(uint plot) {
 
 bool in_view(vec3 centre_m, float radius_m) {
     mat4 rows = transpose(projection.clip_from_world);
-    vec4 clip = projection.clip_from_world * vec4(centre_m, 1.0);
+    vec4 clip = clip_of(centre_m);
     vec2 lengths = sqrt(1.0 + vec2(dot(rows[0].xyz, rows[0].xyz), dot(rows[1].xyz, rows[1].xyz)));
     return all(lessThanEqual(abs(clip.xy), clip.w + radius_m * lengths));
 }
@@ -37,7 +37,7 @@ bool is_behind_ground(vec3 point_m, float margin_m) {
     if (!HAS_TERRAIN_DEPTH) {
         return false;
     }
-    vec4 clip = projection.clip_from_world * vec4(point_m, 1.0);
+    vec4 clip = clip_of(point_m);
     float depth = textureLod(terrain_depth, 0.5 * clip.xy / clip.w + 0.5, 0.0).x;
     return max(abs(clip.x), abs(clip.y)) < clip.w && (clip.w - margin_m) * depth > projection.near_m;
 }

@@ -48,5 +48,5 @@ float shelter_at(Plant plant, float height_m) { return unpackUnorm4x8(plant.kind
 
 void place_plant_vertex(vec3 point_m, bool is_drawn) {
     from_eye_m = point_m;
-    gl_Position = is_drawn ? projection.clip_from_world * vec4(point_m, 1.0) : NOWHERE;
+    gl_Position = is_drawn ? clip_of(point_m) : NOWHERE;
 }

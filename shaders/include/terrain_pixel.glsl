@@ -17,7 +17,8 @@ uint square_tag() { return uint(square.w) << TAG_LEVEL_SHIFT; }
 // Of the adaptive mesh, only squares that have a hole look for one.
 void discard_holes() {
     if (HAS_HOLES && (!IS_ADAPTIVE || (square_tag() & TAG_HOLE) != 0)) {
-        Spot spot = spot_at(nearest_shading_level(dot(from_eye_m, from_eye_m)), 0);
+        vec3 way_m = way_to(from_eye_m);
+        Spot spot = spot_at(nearest_shading_level(dot(way_m, way_m)), 0);
         if (read_spot(mask_atlas, spot).x < 0.5) {
             discard;
         }

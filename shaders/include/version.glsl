@@ -1,2 +1,2 @@
 // Written by shaders/compiler.
-const uint OROGEN_VERSION = 3940228668u;
+const uint OROGEN_VERSION = 3204304681u;

@@ -1,10 +1,26 @@
 // What is known of one selection, and of a pass that draws it. The structs mirror those of the same names in Rust.
 
+#include "earth.glsl"
+
 struct Eye {
     ivec2 anchor;
     vec2 offset_m;
     vec2 height_m;
     vec2 unused;
+};
+
+struct Bulge {
+    vec2 dips_m;
+    vec2 latitudes;
+    vec2 radians_per_m;
+    vec2 to_poles;
+    vec2 chords_m2;
+    float period_m;
+    float sag_m;
+    float foot_m;
+    uint has_seam;
+    uint shape;
+    uint unused;
 };
 
 struct LodParams {
@@ -26,6 +42,8 @@ struct LodParams {
     float top_step_m;
     float doubt;
     float unused;
+    Bulge bulge;
+    Bend bend;
 };
 
 struct Occlusion {
@@ -52,6 +70,7 @@ struct Projection {
     vec2 samples_per_m;
     float near_m;
     float unused;
+    Bend bend;
 };
 
 // A software rasteriser pays for every read of a uniform, in loops and untaken branches too. A shader
@@ -95,4 +114,22 @@ vec3 relative(Eye eye, ivec2 sample_coord, float height_m) {
     // `max` keeps a compiler from first adding the two parts of the eye's height, and losing one.
     float up = max(height_m * params.exaggeration - eye.height_m.x, -3e38) - eye.height_m.y;
     return vec3(plan.x, up, plan.y);
+}
+
+// Where the pass sees a point.
+vec3 seen_of(vec3 from_eye_m) { return bent(projection.bend, from_eye_m); }
+vec4 clip_of(vec3 from_eye_m) { return projection.clip_from_world * vec4(seen_of(from_eye_m), 1.0); }
+
+// A vector as long as the way to a point. Only on a globe is that far from the point itself.
+vec3 way_to(vec3 from_eye_m) { return EARTH == GLOBE ? seen_of(from_eye_m) : from_eye_m; }
+
+// The point of the terrain that is seen at a place.
+vec3 point_seen_at(vec3 seen_m) {
+    vec3 from_eye_m = unbent(projection.bend, seen_m);
+    if (EARTH == GLOBE) {
+        float turn_m = FULL_TURN / projection.bend.radians_per_m.x;
+        float middle_m = (0.5 * float(params.last.x) - float(projection.eye.anchor.x)) * params.spacing_m.x - projection.eye.offset_m.x;
+        from_eye_m.x -= turn_m * round((from_eye_m.x - middle_m) / turn_m);
+    }
+    return from_eye_m;
 }

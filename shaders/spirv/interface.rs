@@ -4,97 +4,97 @@ pub const CAPTURE_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "capture.comp",
     code: include_bytes!("capture.comp.spv"),
     bindings: &[(2, 1), (14, 6), (15, 6), (19, 7), (20, 7)],
-    constants: &[0, 1, 2, 3, 4, 5],
+    constants: &[0, 1, 2, 3, 4, 5, 35],
 };
 pub const EDGE_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "edge.frag",
     code: include_bytes!("edge.frag.spv"),
     bindings: &[(0, 1), (2, 1), (4, 1), (8, 1), (14, 6), (15, 6), (16, 6)],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 14, 25, 26, 27, 28, 30, 31, 32, 33],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 14, 25, 26, 27, 28, 30, 31, 32, 33, 35],
 };
 pub const EDGE_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "edge.vert",
     code: include_bytes!("edge.vert.spv"),
     bindings: &[(14, 6), (15, 6), (16, 6)],
-    constants: &[9, 30, 31],
+    constants: &[9, 30, 31, 35],
 };
 pub const GATHER_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "gather.comp",
     code: include_bytes!("gather.comp.spv"),
     bindings: &[(1, 7), (5, 1), (14, 6), (17, 7), (18, 7), (19, 7)],
-    constants: &[0, 1, 2, 3, 4, 5, 15],
+    constants: &[0, 1, 2, 3, 4, 5, 15, 35],
 };
 pub const HORIZON_RAISE_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "horizon_raise.comp",
     code: include_bytes!("horizon_raise.comp.spv"),
     bindings: &[(1, 7), (2, 1), (5, 1), (13, 1), (14, 6), (17, 7), (18, 7)],
-    constants: &[0, 1, 2, 3, 4, 5, 15],
+    constants: &[0, 1, 2, 3, 4, 5, 15, 35],
 };
 pub const HORIZON_SWEEP_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "horizon_sweep.comp",
     code: include_bytes!("horizon_sweep.comp.spv"),
     bindings: &[(17, 7)],
-    constants: &[0, 1, 2, 3, 4, 5, 23],
+    constants: &[0, 1, 2, 3, 4, 5, 23, 35],
 };
 pub const LIGHT_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "light.comp",
     code: include_bytes!("light.comp.spv"),
-    bindings: &[(0, 1), (2, 1), (4, 1), (5, 1), (7, 3)],
-    constants: &[0, 1, 2, 3, 4, 5],
+    bindings: &[(0, 1), (2, 1), (4, 1), (5, 1), (7, 3), (47, 6)],
+    constants: &[0, 1, 2, 3, 4, 5, 35],
 };
 pub const MESH_CUT_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "mesh_cut.comp",
     code: include_bytes!("mesh_cut.comp.spv"),
     bindings: &[(14, 6), (17, 7), (24, 7), (25, 7)],
-    constants: &[0, 1, 2, 3, 4, 5],
+    constants: &[0, 1, 2, 3, 4, 5, 35, 36],
 };
 pub const MESH_HORIZON_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "mesh_horizon.comp",
     code: include_bytes!("mesh_horizon.comp.spv"),
     bindings: &[(0, 1), (2, 1), (13, 1), (14, 6), (17, 7), (25, 7)],
-    constants: &[0, 1, 2, 3, 4, 5],
+    constants: &[0, 1, 2, 3, 4, 5, 35, 36],
 };
 pub const MESH_KEPT_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "mesh_kept.comp",
     code: include_bytes!("mesh_kept.comp.spv"),
     bindings: &[(0, 1), (2, 1), (13, 1), (14, 6), (17, 7), (25, 7)],
-    constants: &[0, 1, 2, 3, 4, 5],
+    constants: &[0, 1, 2, 3, 4, 5, 35, 36],
 };
 pub const MESH_REFINE_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "mesh_refine.comp",
     code: include_bytes!("mesh_refine.comp.spv"),
     bindings: &[(0, 1), (2, 1), (13, 1), (14, 6), (17, 7), (23, 7), (24, 7), (25, 7)],
-    constants: &[0, 1, 2, 3, 4, 5, 20, 21],
+    constants: &[0, 1, 2, 3, 4, 5, 20, 21, 35, 36],
 };
 pub const MESH_SEED_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "mesh_seed.comp",
     code: include_bytes!("mesh_seed.comp.spv"),
     bindings: &[(0, 1), (2, 1), (13, 1), (14, 6), (17, 7), (23, 7), (24, 7), (25, 7)],
-    constants: &[0, 1, 2, 3, 4, 5],
+    constants: &[0, 1, 2, 3, 4, 5, 35, 36],
 };
 pub const OBJECT_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "object.frag",
     code: include_bytes!("object.frag.spv"),
     bindings: &[(0, 1), (2, 1), (3, 1), (6, 1), (8, 1), (14, 6), (15, 6), (16, 6), (21, 1), (22, 6), (34, 1)],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 14, 16, 17, 24, 25, 26, 27, 28, 30, 31, 32, 33],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 14, 16, 17, 24, 25, 26, 27, 28, 30, 31, 32, 33, 35],
 };
 pub const OBJECT_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "object.vert",
     code: include_bytes!("object.vert.spv"),
     bindings: &[(15, 6), (31, 1), (33, 1)],
-    constants: &[],
+    constants: &[35],
 };
 pub const OBJECT_EXPAND_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "object_expand.comp",
     code: include_bytes!("object_expand.comp.spv"),
     bindings: &[(14, 6), (17, 7), (27, 7), (28, 7), (29, 7), (30, 6), (31, 1), (32, 3)],
-    constants: &[0, 1, 2, 3, 4, 5],
+    constants: &[0, 1, 2, 3, 4, 5, 35],
 };
 pub const OBJECT_INDEX_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "object_index.comp",
     code: include_bytes!("object_index.comp.spv"),
     bindings: &[(27, 7), (30, 6), (31, 1), (32, 3), (35, 7)],
-    constants: &[0, 1, 2, 3, 4, 5],
+    constants: &[0, 1, 2, 3, 4, 5, 35],
 };
 pub const OBJECT_SHADOW_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "object_shadow.frag",
@@ -112,7 +112,7 @@ pub const OBJECT_TRAVERSE_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "object_traverse.comp",
     code: include_bytes!("object_traverse.comp.spv"),
     bindings: &[(14, 6), (17, 7), (27, 7), (28, 7), (29, 7), (30, 6)],
-    constants: &[0, 1, 2, 3, 4, 5],
+    constants: &[0, 1, 2, 3, 4, 5, 35],
 };
 pub const OVERLAY_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "overlay.frag",
@@ -130,85 +130,85 @@ pub const PLANT_CARD_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_card.frag",
     code: include_bytes!("plant_card.frag.spv"),
     bindings: &[(16, 6), (39, 1), (44, 1)],
-    constants: &[6, 9, 25, 26, 27, 30, 31],
+    constants: &[6, 9, 25, 26, 27, 30, 31, 35],
 };
 pub const PLANT_COUNT_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_count.comp",
     code: include_bytes!("plant_count.comp.spv"),
     bindings: &[(16, 6), (40, 7)],
-    constants: &[9, 30, 31, 34],
+    constants: &[9, 30, 31, 34, 35],
 };
 pub const PLANT_LIST_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_list.comp",
     code: include_bytes!("plant_list.comp.spv"),
     bindings: &[(16, 6), (40, 7), (41, 7), (42, 7)],
-    constants: &[9, 30, 31, 34],
+    constants: &[9, 30, 31, 34, 35],
 };
 pub const PLANT_MESH_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_mesh.vert",
     code: include_bytes!("plant_mesh.vert.spv"),
     bindings: &[(15, 6), (16, 6), (40, 7), (41, 7), (42, 7), (43, 1)],
-    constants: &[9, 30, 31],
+    constants: &[9, 30, 31, 35],
 };
 pub const PLANT_PLACE_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_place.comp",
     code: include_bytes!("plant_place.comp.spv"),
     bindings: &[(0, 1), (2, 1), (3, 1), (4, 1), (6, 1), (14, 6), (15, 6), (16, 6), (26, 1), (40, 7), (41, 7)],
-    constants: &[0, 1, 2, 3, 4, 5, 7, 9, 10, 25, 26, 27, 29, 30, 31, 32, 33, 34],
+    constants: &[0, 1, 2, 3, 4, 5, 7, 9, 10, 25, 26, 27, 29, 30, 31, 32, 33, 34, 35],
 };
 pub const PLANT_PLOTS_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_plots.comp",
     code: include_bytes!("plant_plots.comp.spv"),
     bindings: &[(0, 1), (2, 1), (14, 6), (15, 6), (16, 6), (26, 1), (40, 7)],
-    constants: &[0, 1, 2, 3, 4, 5, 7, 9, 10, 30, 31, 32, 33, 34],
+    constants: &[0, 1, 2, 3, 4, 5, 7, 9, 10, 30, 31, 32, 33, 34, 35],
 };
 pub const PLANT_SHADOW_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_shadow.frag",
     code: include_bytes!("plant_shadow.frag.spv"),
     bindings: &[(44, 1)],
-    constants: &[9, 30, 31],
+    constants: &[9, 30, 31, 35],
 };
 pub const PLANT_SHADOW_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_shadow.vert",
     code: include_bytes!("plant_shadow.vert.spv"),
     bindings: &[(16, 6), (40, 7), (41, 7), (42, 7)],
-    constants: &[9, 30, 31],
+    constants: &[9, 30, 31, 35],
 };
 pub const PLANT_SPRITE_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_sprite.frag",
     code: include_bytes!("plant_sprite.frag.spv"),
     bindings: &[(16, 6), (39, 1), (44, 1)],
-    constants: &[6, 9, 25, 26, 27, 30, 31],
+    constants: &[6, 9, 25, 26, 27, 30, 31, 35],
 };
 pub const PLANT_SPRITE_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_sprite.vert",
     code: include_bytes!("plant_sprite.vert.spv"),
     bindings: &[(15, 6), (16, 6), (40, 7), (41, 7), (42, 7)],
-    constants: &[9, 30, 31],
+    constants: &[9, 30, 31, 35],
 };
 pub const PLANT_TUFT_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "plant_tuft.vert",
     code: include_bytes!("plant_tuft.vert.spv"),
     bindings: &[(15, 6), (16, 6), (40, 7), (41, 7), (42, 7)],
-    constants: &[9, 30, 31],
+    constants: &[9, 30, 31, 35],
 };
 pub const REFINE_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "refine.comp",
     code: include_bytes!("refine.comp.spv"),
     bindings: &[(0, 1), (1, 7), (14, 6), (17, 7), (18, 7)],
-    constants: &[0, 1, 2, 3, 4, 5, 15],
+    constants: &[0, 1, 2, 3, 4, 5, 15, 35, 36],
 };
 pub const SKY_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "sky.frag",
     code: include_bytes!("sky.frag.spv"),
-    bindings: &[(8, 1), (15, 6), (16, 6)],
-    constants: &[6, 9, 14, 25, 26, 27, 28, 30, 31],
+    bindings: &[(8, 1), (14, 6), (15, 6), (16, 6)],
+    constants: &[6, 9, 14, 25, 26, 27, 28, 30, 31, 35],
 };
 pub const SKY_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "sky.vert",
     code: include_bytes!("sky.vert.spv"),
     bindings: &[(15, 6)],
-    constants: &[],
+    constants: &[35],
 };
 pub const STRETCH_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "stretch.frag",
@@ -238,49 +238,49 @@ pub const TERRAIN_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain.vert",
     code: include_bytes!("terrain.vert.spv"),
     bindings: &[(0, 1), (2, 1), (14, 6), (15, 6)],
-    constants: &[0, 1, 2, 3, 4, 5, 8],
+    constants: &[0, 1, 2, 3, 4, 5, 8, 35],
 };
 pub const TERRAIN_ADAPTIVE_VERT: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_adaptive.vert",
     code: include_bytes!("terrain_adaptive.vert.spv"),
     bindings: &[(0, 1), (14, 6), (15, 6)],
-    constants: &[0, 1, 2, 3, 4, 5, 8],
+    constants: &[0, 1, 2, 3, 4, 5, 8, 35],
 };
 pub const TERRAIN_ANALYSIS_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_analysis.frag",
     code: include_bytes!("terrain_analysis.frag.spv"),
     bindings: &[(0, 1), (2, 1), (3, 1), (4, 1), (6, 1), (14, 6), (15, 6), (16, 6), (21, 1), (22, 6)],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 22, 24, 30, 31, 32, 33],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 22, 24, 30, 31, 32, 33, 35],
 };
 pub const TERRAIN_COARSE_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_coarse.comp",
     code: include_bytes!("terrain_coarse.comp.spv"),
     bindings: &[(0, 1), (2, 1), (3, 1), (6, 1), (8, 1), (9, 1), (10, 1), (11, 1), (12, 1), (14, 6), (15, 6), (16, 6), (21, 1), (22, 6), (26, 1), (39, 1), (45, 3)],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 35],
 };
 pub const TERRAIN_DEFERRED_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_deferred.frag",
     code: include_bytes!("terrain_deferred.frag.spv"),
     bindings: &[(0, 1), (2, 1), (3, 1), (6, 1), (8, 1), (9, 1), (10, 1), (11, 1), (12, 1), (14, 6), (15, 6), (16, 6), (21, 1), (22, 6), (26, 1), (39, 1)],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 35],
 };
 pub const TERRAIN_DEPTH_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_depth.frag",
     code: include_bytes!("terrain_depth.frag.spv"),
     bindings: &[(0, 1), (4, 1), (14, 6), (15, 6)],
-    constants: &[0, 1, 2, 3, 4, 5, 7, 9, 10, 22, 30, 31, 32, 33],
+    constants: &[0, 1, 2, 3, 4, 5, 7, 9, 10, 22, 30, 31, 32, 33, 35],
 };
 pub const TERRAIN_LIT_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_lit.frag",
     code: include_bytes!("terrain_lit.frag.spv"),
     bindings: &[(0, 1), (2, 1), (3, 1), (4, 1), (6, 1), (8, 1), (9, 1), (10, 1), (11, 1), (12, 1), (14, 6), (15, 6), (16, 6), (21, 1), (22, 6), (39, 1)],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19, 22, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 19, 22, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 35],
 };
 pub const TERRAIN_PLAIN_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_plain.frag",
     code: include_bytes!("terrain_plain.frag.spv"),
     bindings: &[(0, 1), (2, 1), (3, 1), (4, 1), (6, 1), (14, 6), (15, 6), (16, 6)],
-    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 22, 30, 31, 32, 33],
+    constants: &[0, 1, 2, 3, 4, 5, 6, 7, 9, 10, 22, 30, 31, 32, 33, 35],
 };
 pub const TERRAIN_SPREAD_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_spread.frag",
@@ -292,7 +292,7 @@ pub const TERRAIN_SURFACE_FRAG: crate::gpu::Shader = crate::gpu::Shader {
     name: "terrain_surface.frag",
     code: include_bytes!("terrain_surface.frag.spv"),
     bindings: &[(0, 1), (2, 1), (3, 1), (4, 1), (6, 1), (9, 1), (10, 1), (11, 1), (12, 1), (14, 6), (15, 6), (16, 6)],
-    constants: &[0, 1, 2, 3, 4, 5, 7, 9, 10, 11, 12, 13, 19, 22, 25, 26, 27, 29, 30, 31, 32, 33],
+    constants: &[0, 1, 2, 3, 4, 5, 7, 9, 10, 11, 12, 13, 19, 22, 25, 26, 27, 29, 30, 31, 32, 33, 35],
 };
 
 pub mod slot {
@@ -343,6 +343,7 @@ pub mod slot {
     pub const PLANT_CARDS: crate::gpu::SampledSlot = crate::gpu::SampledSlot(44);
     pub const COARSE_COLOR_OUT: crate::gpu::WrittenSlot = crate::gpu::WrittenSlot(45);
     pub const COARSE_COLOR: crate::gpu::SampledSlot = crate::gpu::SampledSlot(46);
+    pub const SUN_BLOCK: crate::gpu::UniformSlot = crate::gpu::UniformSlot(47);
 }
 
 pub mod constant {
@@ -381,11 +382,15 @@ pub mod constant {
     pub const BROAD_LEVEL: crate::gpu::Constant = crate::gpu::Constant(32);
     pub const SHORT_LEVELS: crate::gpu::Constant = crate::gpu::Constant(33);
     pub const HAS_TERRAIN_DEPTH: crate::gpu::Constant = crate::gpu::Constant(34);
+    pub const EARTH: crate::gpu::Constant = crate::gpu::Constant(35);
+    pub const BULGE: crate::gpu::Constant = crate::gpu::Constant(36);
 }
 
 #[cfg(test)]
 const STRUCTS: &[(&str, &[(&str, usize)])] = &[
     ("Batch", &[("first_patch", 0), ("patch_count", 4)]),
+    ("Bend", &[("fit", 0), ("inverse_fit", 80), ("curvature_per_m", 160), ("lift_per_m", 172), ("spread_per_m", 176), ("most_scale", 184), ("margin_m", 188), ("latitude", 192), ("radians_per_m", 200), ("figure", 208), ("poles_m", 216), ("eye_height_m", 224), ("period", 228), ("shape", 232), ("unused", 236)]),
+    ("Bulge", &[("dips_m", 0), ("latitudes", 8), ("radians_per_m", 16), ("to_poles", 24), ("chords_m2", 32), ("period_m", 40), ("sag_m", 44), ("foot_m", 48), ("has_seam", 52), ("shape", 56), ("unused", 60)]),
     ("Captured", &[("vertices", 0)]),
     ("Counters", &[("totals", 0), ("patch_groups", 36), ("block_groups", 48), ("levels", 60), ("kept_groups", 620), ("cut_groups", 632), ("kept_edge_squares", 644), ("cut_triangles", 648), ("cut_vertices", 652), ("mesh_levels", 656)]),
     ("DrapeMap", &[("anchor", 0), ("offset_px", 8), ("pixels_per_m", 16), ("size_px", 24), ("root_level", 32), ("columns_log2", 36), ("texel_distance_m", 40), ("unused", 44)]),
@@ -399,7 +404,7 @@ const STRUCTS: &[(&str, &[(&str, usize)])] = &[
     ("Levels", &[("top_level", 0), ("bottom_level", 4)]),
     ("LightJob", &[("last", 0), ("spacing_m", 8), ("to_sun", 16), ("sun_slope", 24), ("exaggeration", 28), ("tile", 32), ("level", 40), ("slot", 44), ("top_m", 48), ("sky_radius_m", 52), ("steps_per_doubling", 56), ("reach_m", 60)]),
     ("List", &[("first_record", 0)]),
-    ("LodParams", &[("lod_eye", 0), ("cull_eye", 32), ("normals", 64), ("far_plane", 112), ("last", 128), ("spacing_m", 136), ("exaggeration", 144), ("split_per_error", 148), ("leaf_split_m", 152), ("weight_scale", 156), ("radial", 160), ("patch_limit", 164), ("skip_holes", 168), ("capacity", 172), ("top_base_m", 176), ("top_step_m", 180), ("doubt", 184), ("unused", 188)]),
+    ("LodParams", &[("lod_eye", 0), ("cull_eye", 32), ("normals", 64), ("far_plane", 112), ("last", 128), ("spacing_m", 136), ("exaggeration", 144), ("split_per_error", 148), ("leaf_split_m", 152), ("weight_scale", 156), ("radial", 160), ("patch_limit", 164), ("skip_holes", 168), ("capacity", 172), ("top_base_m", 176), ("top_step_m", 180), ("doubt", 184), ("unused", 188), ("bulge", 192), ("bend", 256)]),
     ("MeshIndices", &[("mesh_indices", 0)]),
     ("MeshLevel", &[("groups", 0), ("squares", 12), ("edge_squares", 16), ("is_stopped", 20), ("before", 24), ("own", 36)]),
     ("MeshUsage", &[("triangles", 0), ("vertices", 4), ("cuts", 8)]),
@@ -409,10 +414,10 @@ const STRUCTS: &[(&str, &[(&str, usize)])] = &[
     ("Nodes", &[("nodes", 0)]),
     ("ObjectCounters", &[("totals", 0), ("batch_groups", 128), ("index_groups", 144), ("levels", 160)]),
     ("ObjectDrawCounters", &[("draws", 0), ("clusters", 80), ("vertices", 96), ("originals", 112), ("proxies", 116), ("batches", 120), ("limit_hit", 124)]),
-    ("ObjectFrame", &[("params", 0), ("eye", 192), ("list_starts", 224), ("list_lengths", 240), ("indexed_starts", 256), ("indexed_lengths", 272), ("number", 288), ("node_count", 292), ("page_columns_log2", 296), ("use_horizon", 300)]),
+    ("ObjectFrame", &[("params", 0), ("eye", 432), ("list_starts", 464), ("list_lengths", 480), ("indexed_starts", 496), ("indexed_lengths", 512), ("number", 528), ("node_count", 532), ("page_columns_log2", 536), ("use_horizon", 540)]),
     ("ObjectFrameBlock", &[("frame", 0)]),
     ("ObjectIndices", &[("indices", 0)]),
-    ("ObjectLodParams", &[("lod_eye", 0), ("cull_eye", 32), ("normals", 64), ("shadow_box", 112), ("rule", 160), ("split_scale", 164), ("hiding_scale", 168), ("casts_shadows", 172), ("lifts_m", 176), ("unused", 184)]),
+    ("ObjectLodParams", &[("lod_eye", 0), ("cull_eye", 32), ("normals", 64), ("shadow_box", 112), ("rule", 160), ("split_scale", 164), ("hiding_scale", 168), ("casts_shadows", 172), ("lifts_m", 176), ("unused", 184), ("bend", 192)]),
     ("ObjectNode", &[("min", 0), ("error_m", 12), ("max", 16), ("level", 28), ("first_child", 32), ("child_count", 36), ("first_proxy_slot", 40), ("proxy_pages", 44), ("first_originals_slot", 48), ("originals", 52), ("unused", 56)]),
     ("ObjectNodes", &[("object_nodes", 0)]),
     ("ObjectShadow", &[("rows", 0), ("texel_m", 48), ("strength", 52), ("unused", 56)]),
@@ -432,16 +437,18 @@ const STRUCTS: &[(&str, &[(&str, usize)])] = &[
     ("PlantWork", &[("counters", 0), ("plots", 160)]),
     ("Plants", &[("layers", 0), ("models", 96), ("sun_axes", 224), ("cascades", 272), ("shadow_size", 320), ("plot_count", 336), ("capacity", 340), ("reach_per_m", 344), ("mesh_reach_per_m", 348)]),
     ("Plot", &[("masks", 0), ("first_entries", 24), ("uses", 36), ("kept", 40)]),
-    ("Projection", &[("clip_from_world", 0), ("earlier_clip_from_world", 64), ("eye", 128), ("eye_shift_m", 160), ("pixel_rays", 176), ("focal_px", 224), ("texel_distance_m", 228), ("max_error_px", 232), ("far_depth", 236), ("samples_per_m", 240), ("near_m", 248), ("unused", 252)]),
+    ("Projection", &[("clip_from_world", 0), ("earlier_clip_from_world", 64), ("eye", 128), ("eye_shift_m", 160), ("pixel_rays", 176), ("focal_px", 224), ("texel_distance_m", 228), ("max_error_px", 232), ("far_depth", 236), ("samples_per_m", 240), ("near_m", 248), ("unused", 252), ("bend", 256)]),
     ("ProjectionBlock", &[("projection", 0)]),
     ("Screen", &[("size", 0)]),
-    ("SelectionBlock", &[("params", 0), ("occlusion", 192)]),
+    ("SelectionBlock", &[("params", 0), ("occlusion", 496)]),
     ("ShadowBox", &[("rows", 0)]),
     ("Square", &[("corners", 0), ("lags_m", 16), ("centre_and_state", 32)]),
     ("Squares", &[("squares", 0)]),
     ("Strips", &[("strip_rows", 0)]),
+    ("SunBlock", &[("sun_frame", 0)]),
+    ("SunFrame", &[("bend", 0), ("to_sun", 240), ("place_m", 256)]),
     ("Weather", &[("origin", 0), ("waves_per_m", 8), ("cover", 12), ("cloud_height_m", 16), ("mist_top_m", 20), ("mist_per_m2", 24), ("mist_swell_m", 28)]),
     ("Work", &[("counters", 0), ("horizon", 2000)]),
 ];
 
-pub const INCLUDE_VERSION: u32 = 3940228668;
+pub const INCLUDE_VERSION: u32 = 3204304681;

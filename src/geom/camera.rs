@@ -56,6 +56,18 @@ impl Camera {
         Ok(Self { eye, right, up, forward, fov_degrees, near_m, far_m, lens, depth })
     }
 
+    /// The heading runs clockwise from the map's north, which is at the top when it looks straight down.
+    pub(crate) fn heading(eye: [f64; 3], heading: f64, pitch: f64, fov_degrees: f64) -> Result<Self> {
+        if !(heading.is_finite() && pitch.abs() <= 90.0) {
+            return Err(Error::setting("the heading must be finite, and the pitch -90 to 90"));
+        }
+        let [turn, tilt] = [heading, pitch].map(|it| DVec2::from_angle(it.to_radians()));
+        let (right, level) = (DVec3::new(turn.x, 0.0, turn.y), DVec3::new(turn.y, 0.0, -turn.x));
+        let forward = level * tilt.x + DVec3::Y * tilt.y;
+        let checked = Self::look_at(eye, (DVec3::from(eye) + 1e3 * forward).into(), fov_degrees)?;
+        Ok(Self { right, up: right.cross(forward), forward, ..checked })
+    }
+
     /// The camera of a host's column-major `matrix`, from world space *minus `origin`* to Vulkan clip
     /// space. It may be perspective or orthographic, jittered, mirrored, or have an oblique near
     /// plane. `is_reversed` says that depth is 1 at the near plane.

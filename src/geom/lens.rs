@@ -2,6 +2,7 @@
 
 use glam::{DMat2, DMat3, DMat4, DVec2, DVec3, DVec4};
 
+use super::stretches;
 use crate::{Error, Result};
 
 /// Rows of a clip matrix, for points given along a camera's right, up and forward.
@@ -47,8 +48,7 @@ impl Lens {
     /// The most pixels that a unit of [`Self::place`] spans, in any direction.
     pub fn px_per_unit(&self, size_px: [u32; 2]) -> f64 {
         let half_px = DMat2::from_diagonal(DVec2::from(size_px.map(f64::from)) / 2.0);
-        let [a, b, c, d] = (half_px * self.scale()).to_cols_array();
-        ((a + d).hypot(b - c) + (a - d).hypot(b + c)) / 2.0
+        stretches(half_px * self.scale())[1]
     }
 
     /// Whether it turns triangles over, as the view in a mirror does.

@@ -19,7 +19,7 @@ use crate::render::{
     Capture, Environment, ErrorMeter, ErrorSpread, Mesh, MeshCopy, Mesher, Renderer,
     RendererOptions, StreamStats, View, ViewSettings, ViewStats,
 };
-use crate::terrain::Terrain;
+use crate::terrain::{Earth, Terrain};
 use crate::{Error, Result};
 
 const FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
@@ -188,6 +188,11 @@ impl Headless {
     /// As [`Renderer::set_environment`].
     pub fn set_environment(&mut self, environment: Environment) -> Result<()> {
         self.renderer.set_environment(environment)
+    }
+
+    /// As [`Renderer::set_earth`].
+    pub fn set_earth(&mut self, earth: Option<&Earth>) -> Result<()> {
+        self.renderer.set_earth(earth)
     }
 
     pub(crate) fn size_px(&self) -> [u32; 2] {

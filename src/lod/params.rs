@@ -1,11 +1,13 @@
 //! Everything that a frame's selection depends on, but for the resident tiles. The GPU reads
 //! these very structs.
 
+use bytemuck::Zeroable;
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles, Vec4};
 
 use super::LodRule;
-use crate::geom::{Aabb, Address, Frustum, Layout};
-use crate::terrain::Terrain;
+use super::bulge::Bulge;
+use crate::geom::{Aabb, Address, Bend, Frustum, Layout};
+use crate::terrain::{Earth, Terrain};
 use crate::terrain::page_table::FULL;
 use crate::terrain::tile::{MORPH_BAND, NodeRecord};
 use crate::terrain::vertex_bounds::BoundPacking;
@@ -55,6 +57,9 @@ shared_struct! {
         /// Culling takes errors to be this many times their size, since some are guesses.
         doubt: f32,
         unused: f32,
+        bulge: Bulge,
+        /// About the culling eye.
+        bend: Bend,
     }
 }
 
@@ -116,6 +121,18 @@ impl LodParams {
             top_step_m: packing.step_m,
             doubt: if terrain.description().is_invented() { 2.0 } else { 1.0 },
             unused: 0.0,
+            bulge: Bulge::zeroed(),
+            bend: Bend::zeroed(),
+        }
+    }
+
+    /// The same with the bound held against the curved ground.
+    pub fn on_earth(self, earth: &Earth, terrain: &Terrain, lod_eye: DVec3) -> Self {
+        let bending = earth.bending(terrain, lod_eye);
+        Self {
+            split_per_error: self.split_per_error / bending.least_scale.max(0.1) as f32,
+            bulge: Bulge::new(earth, terrain, &bending, lod_eye),
+            ..self
         }
     }
 
@@ -127,7 +144,7 @@ impl LodParams {
     /// The distance within which a node splits.
     #[inline]
     pub fn split_distance_m(&self, level: u32, record: &NodeRecord) -> f32 {
-        record.error_m * self.split_per_error + self.leaf_split_m * (1 << level) as f32
+        (record.error_m + self.bulge.sag_m(2 * level)) * self.split_per_error + self.leaf_split_m * (1 << level) as f32
     }
 
     /// No node inside `bounds` is nearer than this, as the rule measures distance.
@@ -172,6 +189,7 @@ impl LodParams {
     ) -> Option<bool> {
         let min = self.relative(&self.cull_eye, first, heights_m[0]);
         let max = self.relative(&self.cull_eye, last, heights_m[1]);
+        let [min, max] = self.bend.bounds([min, max]);
         let (mut farthest, mut nearest) = (Vec4::ZERO, Vec4::ZERO);
         for (axis, normals) in self.normals.into_iter().map(Vec4::from).enumerate() {
             let (low, high) = (normals * min[axis], normals * max[axis]);

@@ -5,7 +5,7 @@ use bytemuck::Zeroable;
 use glam::{DVec3, Vec3, Vec4};
 
 use super::{Directory, NONE, Node, state};
-use crate::geom::Frustum;
+use crate::geom::{Bend, Frustum};
 use crate::{Error, Result};
 
 /// A node that was open in the last selection closes only this many times farther away.
@@ -73,6 +73,8 @@ shared_struct! {
         /// The least and the most by which edits have lifted any object. Every box grows by them.
         lifts_m: [f32; 2],
         unused: [f32; 2],
+        /// About the culling eye.
+        bend: Bend,
     }
 }
 
@@ -148,12 +150,13 @@ impl ObjectLodParams {
 
     /// Which of [`Batch::IN_VIEW`] and [`Batch::IN_SHADOW_BOX`] a node is.
     pub fn places(&self, node: &Node) -> u32 {
-        let [low, high] = relative(node, self.cull_eye, self.lifts_m);
-        let farthest = |axis: Vec3| sum((axis * low).max(axis * high));
-        let faces = |side: usize| farthest(self.normals.map(|axis| axis[side]).into()) >= 0.0;
+        let own = relative(node, self.cull_eye, self.lifts_m);
+        let seen = self.bend.bounds(own);
+        let farthest = |axis: Vec3, [low, high]: [Vec3; 2]| sum((axis * low).max(axis * high));
+        let faces = |side: usize| farthest(self.normals.map(|axis| axis[side]).into(), seen) >= 0.0;
         let overlaps = |row: &[f32; 4]| {
             let axis = Vec4::from(*row).truncate();
-            farthest(axis) + row[3] >= -1.0 && farthest(-axis) - row[3] >= -1.0
+            farthest(axis, own) + row[3] >= -1.0 && farthest(-axis, own) - row[3] >= -1.0
         };
         let casts = self.casts_shadows != 0 && self.shadow_box.rows.iter().all(overlaps);
         u32::from((0..4).all(faces)) * Batch::IN_VIEW + u32::from(casts) * Batch::IN_SHADOW_BOX

@@ -3,10 +3,10 @@
 use glam::DVec3;
 
 use super::{Mesher, Quality, Shading, View};
-use crate::geom::{Aabb, Address};
-use crate::lod::{LodParams, LodRule, MORPH_BAND, REACH_CELLS};
+use crate::geom::{Aabb, Address, Bend};
+use crate::lod::{Bulge, LodParams, LodRule, MORPH_BAND, REACH_CELLS};
 use crate::stream::{Need, Quadrant, Want};
-use crate::terrain::Terrain;
+use crate::terrain::{Earth, Terrain};
 use crate::terrain::tile::NodeRecord;
 
 const SLACK_CELLS: f64 = 16.0;
@@ -19,6 +19,8 @@ const UNSEEN_BOUNDS: f32 = 6.0;
 
 pub struct ViewDemand {
     params: LodParams,
+    /// The Earth about the eye that draws.
+    seer: Option<(Bend, Bulge)>,
     terms: Terms,
     lod_eye: DVec3,
     eye: DVec3,
@@ -72,14 +74,18 @@ impl Terms {
 }
 
 impl ViewDemand {
-    pub fn new(view: &View, terrain: &Terrain, quality: Quality) -> Self {
+    pub fn new(view: &View, terrain: &Terrain, earth: Option<&Earth>, quality: Quality) -> Self {
         let (eye, lod_eye, [min, max]) =
             (view.seer.eye, view.selection.lod_eye(), terrain.bounds_m());
         let bounds = Aabb { min: min.into(), max: max.into() };
         let away_m = bounds.gap(eye).length().min(bounds.gap(lod_eye).length());
         let terms = Terms::of(view, terrain, quality);
         Self {
-            params: view.selection.params(terrain),
+            params: view.selection.params(terrain, earth),
+            seer: view.selection.bent_by(earth).map(|it| {
+                let bending = it.bending(terrain, eye);
+                (bending.bend, Bulge::new(it, terrain, &bending, eye))
+            }),
             terms,
             lod_eye,
             eye,
@@ -119,22 +125,22 @@ impl ViewDemand {
         tile: Address,
         Quadrant { nodes, vertices }: &Quadrant,
     ) -> f32 {
-        let (split_distance_m, bounds) = match self.terms.mesher {
+        let (split_distance_m, distance_m) = match self.terms.mesher {
             Mesher::Adaptive => {
                 let extent = NodeRecord { min_m: f32::MIN, max_m: vertices.top_m, ..*nodes };
-                let split_distance_m =
-                    vertices.error_m * self.params.split_per_error / (1.0 - MORPH_BAND);
-                (split_distance_m, bounds(terrain, tile, REACH_CELLS << tile.level, &extent))
+                let error_m = vertices.error_m + self.params.bulge.sag_m(2 * tile.level + 2);
+                let bounds = bounds(terrain, tile, REACH_CELLS << tile.level, &extent);
+                (error_m * self.params.split_per_error / (1.0 - MORPH_BAND), self.params.bulge.least_distance_m(self.lod_eye, &bounds))
             }
             Mesher::Grid => {
                 let margin = terrain.layout().margin(tile.level + 1);
                 (
                     self.params.split_distance_m(tile.level + 1, nodes),
-                    bounds(terrain, tile, margin, nodes),
+                    self.params.least_distance_m(self.lod_eye, &bounds(terrain, tile, margin, nodes)),
                 )
             }
         };
-        self.urgency(split_distance_m.into(), self.params.least_distance_m(self.lod_eye, &bounds))
+        self.urgency(split_distance_m.into(), distance_m)
     }
 
     /// Whether pixels of this view may be shaded from a tile.
@@ -165,14 +171,18 @@ impl ViewDemand {
     /// The urgency of texels that are `cells` wide, and whether they may be in view.
     fn sight(&self, bounds: &Aabb, cells: f64) -> (f32, bool) {
         let split_distance_m = self.terms.texel_distance_m * cells;
-        let (offset, radius_m) =
-            (bounds.centre() - self.eye, bounds.min.distance(bounds.max) / 2.0);
+        let corners = [bounds.min, bounds.max].map(|it| it - self.eye);
+        let ([min, max], distance_m) = match &self.seer {
+            Some((bend, bulge)) => (bend.bounds(corners.map(|it| it.as_vec3())).map(DVec3::from), bulge.least_distance_m(self.eye, bounds)),
+            None => (corners, bounds.gap(self.eye).length()),
+        };
+        let (offset, radius_m) = (min.midpoint(max), min.distance(max) / 2.0);
         let size_radians = ((radius_m + self.slack_m) / offset.length()).asin();
         let cone_radians = self.terms.spread.atan() + 1.1 * self.slack_radians;
         // The size is NaN while the eye is inside the tile's sphere.
         let in_view = size_radians.is_nan()
             || offset.angle_between(self.forward) < cone_radians + size_radians;
-        (self.urgency(split_distance_m, bounds.gap(self.eye).length()), in_view)
+        (self.urgency(split_distance_m, distance_m), in_view)
     }
 
     /// Above 1 if the eye can come within reach while this demand stands.

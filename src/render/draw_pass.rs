@@ -64,6 +64,7 @@ pub struct DrawPass {
     depth: Option<TerrainDepth>,
     sky: Option<Bound>,
     edge: Option<Bound>,
+    edge_vertices: u32,
     pub pipelines: Pipelines,
 }
 
@@ -94,6 +95,7 @@ impl DrawPass {
             depth: None,
             sky: None,
             edge: None,
+            edge_vertices: 0,
             plants: None,
             plant_draw_calls: Default::default(),
             pipelines: device.pipelines(),
@@ -176,7 +178,7 @@ impl DrawPass {
         scene: &Scene<'_>,
     ) -> Result<Option<Plants>> {
         self.plant_draw_calls = Default::default();
-        let (to_sun, quality) = (scene.environment.lit_by().to_sun(), scene.quality);
+        let (to_sun, quality) = (scene.to_sun(self.camera.eye, true), scene.quality);
         let wanted = (self.has_plants(scene, scene.moment(&self.given_camera)))
             .then(|| Plants::new(&self.camera, self.size_px, to_sun, quality));
         if let Some(outdated) =
@@ -295,8 +297,10 @@ impl DrawPass {
             });
         }
         let [low, high] = scene.terrain.bounds_m();
-        let is_outside =
-            [0, 2].iter().any(|&it| !(low[it]..=high[it]).contains(&self.camera.eye[it]));
+        let earth = scene.earth.filter(|_| !scene.is_map);
+        let is_outside = earth.is_none_or(|it| it.turn_m(scene.terrain).is_none())
+            && [0, 2].iter().any(|&it| !(low[it]..=high[it]).contains(&self.camera.eye[it]));
+        self.edge_vertices = sky::edge_vertices(earth.is_some());
         let mut choose = |state: Option<_>| {
             state.map(|it| self.pipelines.graphics(recorder, it, inputs)).transpose()
         };
@@ -360,7 +364,7 @@ impl DrawPass {
     }
 
     pub fn draw_sky(&self, commands: Commands<'_>) {
-        for (pipeline, vertices) in [(&self.sky, 3), (&self.edge, 24)] {
+        for (pipeline, vertices) in [(&self.sky, 3), (&self.edge, self.edge_vertices)] {
             if let Some(pipeline) = pipeline {
                 commands.bind(pipeline);
                 commands.draw(vertices);

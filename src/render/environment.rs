@@ -37,7 +37,7 @@ pub enum Palette {
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Environment {
-    /// The sun's bearing, clockwise from north.
+    /// The sun's bearing, clockwise from north: the map's, or on the [`Earth`](crate::Earth), true north.
     pub sun_azimuth_degrees: f64,
     /// The sun's height over the horizon. Under -6, a full moon shines from the opposite point.
     pub sun_elevation_degrees: f64,
@@ -194,7 +194,6 @@ impl EnvironmentParams {
         let range_m @ [low_m, high_m] = material_range_m(terrain, environment);
         let share = |height_m| (exaggerated(height_m) - low_m) / (high_m - low_m);
         let usual_snow = if environment.palette == Palette::Arid { 9.0 } else { SNOW_LINE };
-        let light = if daylight.is_some() { environment.lit_by() } else { *environment };
         let [[_, foot_m, _], [east_m, top_m, south_m]] = terrain.bounds_m();
         let mut params = Self {
             lines: [
@@ -210,7 +209,6 @@ impl EnvironmentParams {
             summits_m: [foot_m - 0.1 * (top_m - foot_m) - 0.005 * east_m.min(south_m), top_m]
                 .map(|it| it as f32),
             seconds: environment.seconds.rem_euclid(CLOCK_SECONDS) as f32,
-            to_sun: light.to_sun().as_vec3().into(),
             haze: environment.haze as f32,
             water_level_m: environment.water_level_m.map_or(NO_WATER_M, exaggerated),
             contour_interval_m: environment.contour_interval_m.map_or(0.0, exaggerated),

@@ -60,7 +60,8 @@ pub fn select(
     let commands = recorder.commands;
     it.grow_if_full(frame.number, frame.first_unfinished);
     world.refresh(&mut it.inputs);
-    let mut wanted = it.wanted(&world.terrain, world.streamer.version);
+    it.specialise(world.earth.as_ref());
+    let mut wanted = it.wanted(&world.terrain, world.earth.as_ref(), world.streamer.version);
     wanted.params = wanted.params.packed_with(world.streamer.loader().form().packing);
     if it.settings.reuse_selection && it.selected == Some(wanted) {
         return Ok(());
@@ -79,8 +80,11 @@ pub fn select(
             commands.clear_buffer(&it.work);
             commands.barrier(Usage::TRANSFER, Usage::TRANSFER);
         }
-        let counters = if is_adaptive { Counters::of_squares } else { Counters::of_patches };
-        commands.update(&it.work, &[counters(&it.layout)]);
+        let counters = match is_adaptive {
+            true => Counters::of_squares(&it.layout, &wanted.params.bulge),
+            false => Counters::of_patches(&it.layout),
+        };
+        commands.update(&it.work, &[counters]);
     }
     commands.barrier(Usage::TRANSFER, Usage::COMPUTE | Usage::DRAW);
     after(Stage::List);
@@ -199,14 +203,16 @@ pub fn prepare(
     after: &mut After<'_>,
 ) -> Result<()> {
     let commands = recorder.commands;
-    let plants = pass.lay_out_plants(recorder, &world.gpu, &world.scene(selection.mesher()))?;
+    let plants = pass.lay_out_plants(recorder, &world.gpu, &world.scene(selection))?;
     let mut inputs = selection.inputs.clone();
     if plants.is_some() {
         world.flora(recorder)?.offer(&mut inputs);
     }
-    pass.choose_pipelines(recorder, &world.gpu, inputs, &world.scene(selection.mesher()))?;
+    pass.choose_pipelines(recorder, &world.gpu, inputs, &world.scene(selection))?;
     let texel_distance_m = pass.texel_distance_m(&world.terrain, world.quality());
     let mut params = world.params(recorder, pass.camera.eye, texel_distance_m, pass.has_air())?;
+    let scene = world.scene(selection);
+    params.to_sun = scene.to_sun(pass.camera.eye, pass.has_air()).as_vec3().into();
     params.plants = plants.unwrap_or(params.plants);
     params.haze = if pass.camera.is_orthographic() { 0.0 } else { params.haze };
     let earlier = pass.earlier_camera(frame.number);
@@ -216,6 +222,7 @@ pub fn prepare(
         pass.size_px,
         texel_distance_m,
         selection.settings.rule,
+        scene.bend(pass.camera.eye),
     );
     commands.barrier(Usage::TRANSFER | Usage::COMPUTE | Usage::DRAW, Usage::TRANSFER);
     commands.update(&pass.environment, &[params]);

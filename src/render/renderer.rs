@@ -11,7 +11,7 @@ use super::view::unselected;
 use super::world::World;
 use super::{Environment, Quality, RendererOptions, Stage, StreamStats, View, frame, shaders};
 use crate::gpu::{Commands, Device, Frame, Program, Recorder, Staging, Target};
-use crate::terrain::Terrain;
+use crate::terrain::{Earth, Terrain};
 use crate::{Error, Result};
 
 /// Streams one terrain and draws it into the host's command buffers. It only records: it takes no
@@ -90,8 +90,9 @@ impl Renderer {
         let World { pipelines, inputs, .. } = &mut self.world;
         pipelines.prepare(Program::Compute(shaders::LIGHT_COMP), inputs)?;
         self.world.refresh(&mut view.selection.inputs);
+        view.selection.specialise(self.world.earth.as_ref());
         view.selection.make_pipelines()?;
-        view.pass.make_pipelines(&view.selection.inputs, &self.world.scene(view.selection.mesher()))
+        view.pass.make_pipelines(&view.selection.inputs, &self.world.scene(&view.selection))
     }
 
     pub(super) fn check_view(&self, view: &View) -> Result<()> {
@@ -125,6 +126,19 @@ impl Renderer {
         environment.check()?;
         self.world.environment = environment;
         self.world.aim_light();
+        Ok(())
+    }
+
+    /// The Earth that the terrain is drawn on, if any.
+    pub fn earth(&self) -> Option<&Earth> {
+        self.world.earth.as_ref()
+    }
+
+    /// Has the terrain drawn curved, or with `None` flat again. An orthographic view is a map, which stays
+    /// flat and takes only its shadows from the Earth.
+    pub fn set_earth(&mut self, earth: Option<&Earth>) -> Result<()> {
+        earth.iter().try_for_each(|it| it.check(self.terrain()))?;
+        self.world.set_earth(earth);
         Ok(())
     }
 

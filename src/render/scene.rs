@@ -1,14 +1,20 @@
 //! What a pass's pipelines are specialised by, besides the pass itself.
 
+use bytemuck::Zeroable;
+use glam::{DVec3, Vec3Swizzles};
+
 use super::environment::broad_level;
 use super::shaders::constant;
 use super::{Environment, Mesher, Palette, Quality, weather};
-use crate::geom::Camera;
+use crate::geom::{Bend, Camera};
 use crate::gpu::Inputs;
-use crate::terrain::Terrain;
+use crate::terrain::{Earth, Terrain};
 
 pub struct Scene<'a> {
     pub terrain: &'a Terrain,
+    pub earth: Option<&'a Earth>,
+    /// Whether it is drawn flat all the same.
+    pub is_map: bool,
     pub environment: Environment,
     pub quality: Quality,
     pub mesher: Mesher,
@@ -23,6 +29,17 @@ pub struct Moment {
 }
 
 impl Scene<'_> {
+    pub fn bend(&self, eye: DVec3) -> Bend {
+        let earth = self.earth.filter(|_| !self.is_map);
+        earth.map_or(Bend::zeroed(), |it| it.bending(self.terrain, eye).bend)
+    }
+
+    /// In the axes that are level at an eye. With `or_moon`, it is the way to the moon at night.
+    pub fn to_sun(&self, eye: DVec3, or_moon: bool) -> DVec3 {
+        let way = if or_moon { self.environment.lit_by() } else { self.environment }.to_sun();
+        self.earth.map_or(way, |it| it.to_sun(way, (!self.is_map).then_some(eye.xz())))
+    }
+
     pub fn moment(&self, camera: &Camera) -> Moment {
         let (Self { terrain, environment, .. }, eye_m) = (self, camera.eye.y);
         Moment {

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use ash::vk::IndexType;
+use bytemuck::Zeroable;
 use glam::DVec3;
 
 use super::mesh_buffers::MeshBuffers;
@@ -14,10 +15,10 @@ use super::uniforms::SelectionBlock;
 use super::work::{Counters, PatchBuffers};
 use super::{Mesher, Selection, ViewSettings, ViewStats};
 use crate::advice::Setting;
-use crate::geom::{Camera, Layout};
+use crate::geom::{Bend, Camera, Layout};
 use crate::gpu::{Buffer, Commands, Device, Gpu, Inputs, Pipelines, Program, Recorder, Shader};
 use crate::lod::{AdaptiveMesher, LodParams, LodRule, Selector, Viewpoint};
-use crate::terrain::Terrain;
+use crate::terrain::{Earth, Terrain};
 use crate::{Error, Result};
 
 pub struct MeshSelection {
@@ -25,6 +26,8 @@ pub struct MeshSelection {
     pub size_px: [u32; 2],
     /// That of another selection, which this one follows.
     pub lent_detail: Option<Detail>,
+    /// Whether it is culled and drawn flat even on the Earth, as an orthographic view is.
+    pub is_map: bool,
     /// Those about shading mean nothing here.
     pub settings: ViewSettings,
     /// What the buffers hold.
@@ -87,6 +90,7 @@ impl MeshSelection {
             camera: Camera::look_at([0.0; 3], [0.0, 0.0, -1.0], 60.0)?,
             size_px: [1; 2],
             lent_detail: None,
+            is_map: false,
             settings: ViewSettings::default(),
             selected: None,
             selector: Selector::default(),
@@ -179,7 +183,28 @@ impl MeshSelection {
         Ok(())
     }
 
-    pub fn params(&self, terrain: &Terrain) -> LodParams {
+    /// The Earth on which it is culled and drawn.
+    pub fn bent_by<'a>(&self, earth: Option<&'a Earth>) -> Option<&'a Earth> {
+        earth.filter(|_| !self.is_map)
+    }
+
+    /// The Earth that its mesh is made for.
+    fn meshed_for<'a>(&self, earth: Option<&'a Earth>) -> Option<&'a Earth> {
+        earth.filter(|_| !self.is_map || self.lent_detail.is_some())
+    }
+
+    /// Has its next pipelines made for an Earth, or for none.
+    pub fn specialise(&mut self, earth: Option<&Earth>) {
+        let [bent, meshed] = [self.bent_by(earth), self.meshed_for(earth)].map(|it| it.map_or(Bend::FLAT, Earth::shape));
+        self.inputs.constant(constant::EARTH, bent).constant(constant::BULGE, meshed);
+    }
+
+    /// About the culling eye.
+    pub fn bend(&self, terrain: &Terrain, earth: Option<&Earth>) -> Bend {
+        self.bent_by(earth).map_or(Bend::zeroed(), |it| it.bending(terrain, self.camera.eye).bend)
+    }
+
+    pub fn params(&self, terrain: &Terrain, earth: Option<&Earth>) -> LodParams {
         let Detail { eye: lod_eye, focal_px, area_px } = self.detail();
         let from = Viewpoint {
             lod_eye,
@@ -188,23 +213,25 @@ impl MeshSelection {
             frustum: self.settings.culling.then(|| self.camera.frustum(self.size_px, 1.0)),
         };
         let (rule, layout) = (self.settings.rule, &self.layout);
-        let (Mesher::Adaptive, LodRule::Error(max_px)) = (self.mesher(), rule) else {
-            return LodParams::new(
-                terrain,
-                rule,
-                &from,
-                PatchBuffers::capacity(layout, self.max_patches),
-            );
+        let params = |max_patches| {
+            let flat = LodParams::new(terrain, rule, &from, max_patches);
+            let meshed = self.meshed_for(earth).map_or(flat, |it| flat.on_earth(it, terrain, lod_eye));
+            LodParams { bend: self.bend(terrain, earth), ..meshed }
         };
+        let (Mesher::Adaptive, LodRule::Error(max_px)) = (self.mesher(), rule) else {
+            return params(PatchBuffers::capacity(layout, self.max_patches));
+        };
+        let params = params(0);
         let area = area_px / max_px.powi(2);
         let usual =
             MeshBuffers::usual_capacity(from.focal_px / max_px, from.frustum.and(Some(area)));
         let capacity = MeshBuffers::capacity(
             &self.gpu,
             layout,
+            &params.bulge,
             self.settings.max_triangles.unwrap_or(usual.max(self.grown_capacity)),
         );
-        LodParams { capacity, ..LodParams::new(terrain, rule, &from, 0) }
+        LodParams { capacity, ..params }
     }
 
     /// Doubles a default capacity that was too small, and returns whether it did.
@@ -214,7 +241,7 @@ impl MeshSelection {
         };
         let affordable = MeshBuffers::affordable(&self.gpu);
         let doubled =
-            MeshBuffers::capacity(&self.gpu, &self.layout, affordable.min(2 * params.capacity));
+            MeshBuffers::capacity(&self.gpu, &self.layout, &params.bulge, affordable.min(2 * params.capacity));
         // Counts from before the last growth say nothing.
         let grows = self.settings.max_triangles.is_none()
             && doubled > params.capacity.max(self.grown_capacity)
@@ -227,13 +254,14 @@ impl MeshSelection {
         grows
     }
 
-    pub fn wanted(&self, terrain: &Terrain, tiles_version: u64) -> Selected {
+    pub fn wanted(&self, terrain: &Terrain, earth: Option<&Earth>, tiles_version: u64) -> Selected {
         let ViewSettings { selection, culling, occlusion, .. } = self.settings;
         let may_occlude = culling && occlusion && selection == Selection::Gpu;
+        let params = self.params(terrain, earth);
         let occlusion =
-            may_occlude.then(|| Occlusion::new(terrain, &self.camera, self.size_px)).flatten();
+            may_occlude.then(|| Occlusion::new(terrain, &self.camera, self.size_px, &params.bend)).flatten();
         Selected {
-            params: self.params(terrain),
+            params,
             occlusion,
             selection,
             mesher: self.mesher(),

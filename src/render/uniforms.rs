@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::passes::occlusion::Occlusion;
-use crate::geom::Camera;
+use crate::geom::{Bend, Camera};
 use crate::lod::{Eye, LodParams, LodRule};
 use crate::terrain::Terrain;
 
@@ -26,6 +26,7 @@ shared_struct! {
         samples_per_m: [f32; 2],
         near_m: f32,
         unused: f32,
+        bend: Bend,
     }
 }
 
@@ -44,6 +45,7 @@ impl Projection {
         size_px: [u32; 2],
         texel_distance_m: f64,
         rule: LodRule,
+        bend: Bend,
     ) -> Self {
         let [x, y, centre] =
             [DVec2::X, DVec2::Y, DVec2::ZERO].map(|it| camera.bearing(size_px, it));
@@ -64,6 +66,7 @@ impl Projection {
             samples_per_m: terrain.cell_m().recip().as_vec2().into(),
             near_m: camera.near_m as f32,
             unused: 0.0,
+            bend,
         }
     }
 }

@@ -13,7 +13,7 @@ use super::shaders::{constant, slot};
 use crate::Result;
 use crate::geom::Layout;
 use crate::gpu::{Buffer, Gpu, Inputs, Recorder};
-use crate::lod::{Patch, Seeds};
+use crate::lod::{Bulge, Patch, Seeds};
 
 pub const GROUP: u32 = 64;
 pub const LEVELS: usize = 28;
@@ -84,8 +84,8 @@ shared_struct! {
 
 impl Counters {
     /// As the adaptive mesher begins. For it, `levels` counts the kept squares.
-    pub fn of_squares(layout: &Layout) -> Self {
-        let (seeds, root) = (Seeds::of(layout), layout.root_level as usize);
+    pub fn of_squares(layout: &Layout, bulge: &Bulge) -> Self {
+        let (seeds, root) = (Seeds::of(layout, bulge), layout.root_level as usize);
         let mut this = Self {
             totals: DrawCounters { drawn: 1, selected: seeds.count, ..DrawCounters::zeroed() },
             kept_groups: [(4 * seeds.count).div_ceil(GROUP), 1, 1],

@@ -16,21 +16,24 @@ use super::passes::light::LightPass;
 use super::passes::sky::SkyTable;
 use super::payload::{Payload, TerrainLoader};
 use super::scene::Scene;
+use super::selection::MeshSelection;
 use super::shaders::{constant, slot};
 use super::{
-    Environment, GroundColors, Mesher, Quality, RendererOptions, Shading, StreamStats, View,
+    Environment, GroundColors, Quality, RendererOptions, Shading, StreamStats, View,
     page_image,
 };
 use crate::Result;
 use crate::gpu::{Device, Gpu, Inputs, Owned, Pipelines, Recorder, sampler, texel_sampler};
 use crate::stream::{StreamOptions, Streamer, Want};
-use crate::terrain::Terrain;
+use crate::geom::Bend;
+use crate::terrain::{Earth, Terrain};
 use crate::terrain::resident::{MeshTile, Resident};
 
 const DEFAULT_BUDGET_BYTES: u64 = 512 << 20;
 
 pub struct World {
     pub terrain: Terrain,
+    pub earth: Option<Earth>,
     pub environment: Environment,
     pub streamer: Streamer<TerrainLoader>,
     pub drape: Option<DrapeStream>,
@@ -98,6 +101,7 @@ impl World {
         let mut inputs = Inputs::default();
         atlas.offer(&mut inputs, description, table, &samplers);
         textures.offer(&mut inputs, &colors);
+        let light = LightPass::new(gpu, &mut inputs, slots.count, uploads_per_frame)?;
         // Without a drape, plants or deferred shading, any images of the right kinds stand in for theirs.
         inputs
             .sampled(slot::SKY_TABLE, &sky.image, *owned[2])
@@ -105,12 +109,15 @@ impl World {
             .sampled(slot::DRAPE_ATLAS, &sky.image, *owned[2])
             .sampled(slot::PLANT_SHADOW_MAP, &sky.image, samplers.nearest)
             .sampled(slot::TERRAIN_DEPTH, &sky.image, samplers.nearest)
-            .constant(constant::DRAPE_PAGE_SPAN, 0_u32);
+            .constant(constant::DRAPE_PAGE_SPAN, 0_u32)
+            .constant(constant::EARTH, Bend::FLAT)
+            .constant(constant::BULGE, Bend::FLAT);
         drape.iter().for_each(|drape| drape.offer(&mut inputs, &samplers));
         Ok(Self {
             terrain: terrain.clone(),
+            earth: None,
             environment: Environment::default(),
-            light: LightPass::new(slots.count, uploads_per_frame),
+            light,
             pipelines: device.pipelines(),
             demands: Vec::new(),
             any_view_is_lit: false,
@@ -133,17 +140,28 @@ impl World {
         self.environment.quality.unwrap_or(suited)
     }
 
-    pub fn scene(&self, mesher: Mesher) -> Scene<'_> {
+    pub fn scene(&self, selection: &MeshSelection) -> Scene<'_> {
         Scene {
             terrain: &self.terrain,
             environment: self.environment,
             quality: self.quality(),
-            mesher,
+            mesher: selection.mesher(),
+            earth: self.earth.as_ref(),
+            is_map: selection.is_map,
         }
     }
 
     pub fn aim_light(&mut self) {
-        self.light.aim(&self.terrain, &self.environment.lit_by(), self.quality());
+        self.light.aim(&self.terrain, self.earth.as_ref(), &self.environment.lit_by(), self.quality());
+    }
+
+    pub fn set_earth(&mut self, earth: Option<&Earth>) {
+        if self.earth.as_ref() != earth {
+            self.earth = earth.cloned();
+            self.inputs.constant(constant::EARTH, earth.map_or(Bend::FLAT, Earth::shape));
+            self.demands.clear();
+            self.aim_light();
+        }
     }
 
     pub fn stats(&self) -> StreamStats {
@@ -178,7 +196,7 @@ impl World {
     /// Returns whether any view has outgrown its demand.
     pub fn refresh_demands(&mut self, views: &[&View]) -> bool {
         let quality = self.quality();
-        let Self { terrain, demands, .. } = self;
+        let Self { terrain, earth, demands, .. } = self;
         self.any_view_is_lit = views.iter().any(|view| view.pass.shading() != Shading::Plain);
         let views = views.iter().filter(|view| view.wants_tiles());
         let covered = |(demand, view): (&ViewDemand, &&View)| demand.covers(view, terrain, quality);
@@ -186,7 +204,7 @@ impl World {
             || !demands.iter().zip(views.clone()).all(covered);
         if changed {
             demands.clear();
-            demands.extend(views.map(|view| ViewDemand::new(view, terrain, quality)));
+            demands.extend(views.map(|view| ViewDemand::new(view, terrain, earth.as_ref(), quality)));
         }
         changed
     }

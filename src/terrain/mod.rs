@@ -5,6 +5,7 @@ pub mod color;
 mod description;
 pub mod drape;
 mod drape_shape;
+mod earth;
 mod estimate;
 pub mod format;
 pub mod grid;
@@ -21,6 +22,7 @@ pub mod vertex_bounds;
 
 pub use description::Description;
 pub use drape::Drape;
+pub use earth::{Bending, Chart, Earth, Graticule};
 pub use estimate::Estimate;
 pub use handle::Terrain;
 pub use picture::Picture;

@@ -121,7 +121,7 @@ impl Terrain {
         Ok(Cast { holes_are_filled, ..cast }.run()?.map(|hit| hit.point))
     }
 
-    fn touch_m(&self) -> f64 {
+    pub(super) fn touch_m(&self) -> f64 {
         (self.spacing_m()[0] * 1e-3).min(0.01)
     }
 }

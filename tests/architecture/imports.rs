@@ -24,9 +24,10 @@ const ROOMS: &[(&str, &[&str])] = &[
     ("objects", &["stream"]),
     ("formats", &["bake", "objects"]),
     ("open", &["formats", "sources", "edit", "invent"]),
+    ("locate", &["formats"]),
     ("render", &["lod", "stream", "objects", "gpu"]),
     ("headless", &["render"]),
-    ("app", &["headless", "open"]),
+    ("app", &["headless", "open", "locate"]),
 ];
 
 fn may_use(room: &str, other: &str) -> bool {

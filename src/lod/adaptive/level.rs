@@ -140,6 +140,7 @@ impl<'a> Level<'a> {
         };
         let (errors_m, tops_m) = self.unpack(gather(&tile.bounds, texel, self.side_steps));
         let places = around(it.centre, SIDES, half_side);
+        let errors_m = errors_m + self.midpoints.sag_m;
         let mut weights = self.midpoints.weights(places, errors_m, tops_m).min(self.caps(it));
         if self.is_stopped {
             into.limit_hit |= std::mem::take(&mut weights) != Vec4::ZERO;
@@ -148,7 +149,9 @@ impl<'a> Level<'a> {
 
         let is_odd = (it.centre[0] ^ it.centre[1]) & (2 * half_side) != 0;
         let ends = |corners: Vec4| if is_odd { corners.yw() } else { corners.xz() };
-        let detail_m = 0.5 * (source.centre_m - ends(source.corners_m)).element_sum();
+        let bulge = &self.params.bulge;
+        let detail_m = 0.5 * (source.centre_m - ends(source.corners_m)).element_sum()
+            + bulge.dip_m(it.centre[1], [2 * half_side; 2]);
         let hub_inherited_m = 0.5 * ends(it.lags_m).element_sum();
         let tag = self.level << TAG_LEVEL_SHIFT
             | split << TAG_SPLIT_SHIFT
@@ -165,8 +168,12 @@ impl<'a> Level<'a> {
         }
 
         let inherited_m = 0.5 * (it.lags_m + it.lags_m.yzwx());
-        let details_m = 0.5
+        let mut details_m = 0.5
             * ((source.sides_m - source.corners_m) + (source.sides_m - source.corners_m.yzwx()));
+        if !bulge.is_flat() {
+            let [down, across] = SIDES.map(|it| (it * 2 * half_side).as_vec4());
+            details_m += bulge.dips_m(places[1], across, down);
+        }
         let heights_m = source.sides_m + inherited_m;
         for k in bits(split) {
             let place = places.map(|along| along[k]);
@@ -188,7 +195,7 @@ impl<'a> Level<'a> {
             return self.append_children(it, &children, [&source, &lags], &fan, into);
         }
         let heights_m =
-            0.5 * (source.sides_m + source.sides_m.wxyz()) + 0.5 * (lags.corners_m + lags.centre_m);
+            0.5 * (source.sides_m + source.sides_m.wxyz()) + 0.5 * (lags.corners_m + lags.centre_m) - bulge.dip_m(it.centre[1], [2; 2]);
         for k in bits(covered) {
             let place = children.places.map(|along| along[k]);
             let tag = tag & TAG_HOLE | TAG_CELL | children.weights[k] as u32;
@@ -245,6 +252,7 @@ impl<'a> Level<'a> {
                 self.corner_steps,
             );
             (it.errors_m, it.tops_m) = self.unpack(it.bounds);
+            it.errors_m += self.children.sag_m;
         }
         Children {
             weights: it.weights.min(self.children.weights(places, it.errors_m, it.tops_m)),
@@ -318,7 +326,9 @@ impl<'a> Level<'a> {
 
     #[inline]
     fn straddles(&self, [x, y]: [i32; 2], half_side: i32) -> bool {
-        x + half_side > 2 * self.params.last[0] || y + half_side > 2 * self.params.last[1]
+        let [east, south] = self.params.last.map(|last| 2 * last);
+        let is_on_seam = self.params.bulge.has_seam != 0 && (x == half_side || x + half_side == east);
+        x + half_side > east || y + half_side > south || is_on_seam
     }
 }
 

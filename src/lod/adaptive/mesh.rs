@@ -1,5 +1,7 @@
 //! The adaptive mesh, as the draw reads it. See shaders/include/mesh_vertex.glsl.
 
+use crate::geom::Bend;
+use crate::lod::Bulge;
 use crate::terrain::page_table::FULL;
 
 pub const TAG_WEIGHT: u32 = 0x7ff;
@@ -9,7 +11,12 @@ pub const TAG_BEYOND_SHIFT: u32 = 20;
 pub const TAG_HOLE: u32 = 1 << 22;
 pub const TAG_CELL: u32 = 1 << 23;
 /// A triangle that the terrain's edge cuts may become this many vertices, and fewer triangles.
-pub const CUT_COST: u32 = 5;
+pub const CUT_CORNERS: u32 = 5;
+
+/// The same with a globe's seam.
+pub fn cut_cost(bulge: &Bulge) -> u32 {
+    CUT_CORNERS + if bulge.shape == Bend::GLOBE { 2 } else { 0 }
+}
 
 shared_struct! {
     pub struct MeshVertex {

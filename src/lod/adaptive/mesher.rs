@@ -4,9 +4,9 @@ use rayon::prelude::*;
 
 use super::cut::add_cut;
 use super::level::{Level, Refined, Square};
-use super::mesh::{AdaptiveMesh, CUT_COST};
+use super::mesh::{AdaptiveMesh, CUT_CORNERS, cut_cost};
 use crate::geom::Layout;
-use crate::lod::LodParams;
+use crate::lod::{Bulge, LodParams};
 use crate::terrain::resident::Resident;
 
 /// Fewer squares than this are refined sooner than they are handed to another thread.
@@ -21,18 +21,25 @@ pub struct Seeds {
     pub count: u32,
     /// Those that the terrain's edge runs through.
     pub on_edge: u32,
+    cut_cost: u32,
 }
 
 impl Seeds {
-    pub fn of(layout: &Layout) -> Self {
-        let [columns, rows] = layout.cells(layout.root_level + 1);
-        let [whole_columns, whole_rows] = layout.last.map(|last| last >> (layout.root_level + 1));
-        Self { count: columns * rows, on_edge: columns * rows - whole_columns * whole_rows }
+    pub fn count(layout: &Layout) -> u32 {
+        layout.cells(layout.root_level + 1).iter().product()
+    }
+
+    pub fn of(layout: &Layout, bulge: &Bulge) -> Self {
+        let (count, side_log2) = (Self::count(layout), layout.root_level + 1);
+        let [whole_columns, whole_rows] = layout.last.map(|last| last >> side_log2);
+        let on_seam = bulge.has_seam * (1 + u32::from(whole_columns << side_log2 == layout.last[0]));
+        let on_edge = count - whole_columns.saturating_sub(on_seam) * whole_rows;
+        Self { count, on_edge, cut_cost: cut_cost(bulge) }
     }
 
     /// The room that they need, unrefined.
     pub fn least_capacity(&self) -> u32 {
-        5 * self.count + 4 * CUT_COST * self.on_edge
+        5 * self.count + 4 * self.cut_cost * self.on_edge
     }
 }
 
@@ -55,7 +62,7 @@ impl AdaptiveMesher {
         fit(&mut self.all.next, capacity / 4);
         fit(&mut self.all.mesh.vertices, capacity);
         fit(&mut self.all.mesh.triangles, capacity + 8);
-        fit(&mut self.all.cuts, capacity / CUT_COST as usize + 8);
+        fit(&mut self.all.cuts, capacity / CUT_CORNERS as usize + 8);
     }
 
     /// The last mesh, finest first, which is roughly near to far.
@@ -100,15 +107,15 @@ impl AdaptiveMesher {
                 [index % columns, index / columns].map(|line| (2 * line + 1) << (root_level + 1));
             root.seed(centre, &mut self.all);
         }
-        let mut is_stopped = false;
+        let (mut is_stopped, cut_cost) = (false, cut_cost(&params.bulge));
         for level in (0..=root_level).rev() {
             std::mem::swap(&mut self.current, &mut self.all.next);
             self.all.next.clear();
             self.squares += self.current.len() as u32;
             let Refined { mesh, cuts, edge_squares, .. } = &mut self.all;
             let used =
-                mesh.triangles.len().max(mesh.vertices.len()) + CUT_COST as usize * cuts.len();
-            let load = self.current.len() + (CUT_COST * std::mem::take(edge_squares)) as usize;
+                mesh.triangles.len().max(mesh.vertices.len()) + cut_cost as usize * cuts.len();
+            let load = self.current.len() + (cut_cost * std::mem::take(edge_squares)) as usize;
             is_stopped |= used + load * if level == 0 { 12 } else { 16 } > params.capacity as usize;
             let level = Level::new(params, resident, level, is_stopped);
             match most_tasks.min(self.current.len() / SQUARES_PER_TASK) {
@@ -117,7 +124,7 @@ impl AdaptiveMesher {
             }
         }
         let Refined { mesh, cuts, .. } = &mut self.all;
-        cuts.iter().for_each(|&triangle| add_cut(mesh, triangle, params.last.map(|last| 2 * last)));
+        cuts.iter().for_each(|&triangle| add_cut(mesh, triangle, params));
         mesh.triangles.reverse();
     }
 

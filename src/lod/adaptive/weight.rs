@@ -18,6 +18,8 @@ pub struct Scale<'a> {
     /// Half the width of a vertex's box, in half cells.
     reach: i32,
     split_per_error: f32,
+    /// What the Earth's curve adds to their errors.
+    pub sag_m: f32,
 }
 
 impl<'a> Scale<'a> {
@@ -33,21 +35,23 @@ impl<'a> Scale<'a> {
     fn new(params: &'a LodParams, reach: i32, generation: u32) -> Self {
         let split_per_error =
             params.split_per_error * (1.0 + GENERATION_MARGIN * generation as f32);
-        Self { params, reach, split_per_error }
+        // Cells stay as flat as the source has them.
+        let sag_m = if generation > 0 { params.bulge.sag_m(generation) } else { 0.0 };
+        Self { params, reach, split_per_error, sag_m }
     }
 
     #[inline]
     pub fn weights(&self, places: [IVec4; 2], errors_m: Vec4, tops_m: Vec4) -> Vec4 {
         let LodParams { lod_eye: eye, spacing_m, exaggeration, .. } = self.params;
-        let [east_m, south_m] = [0, 1].map(|axis| {
+        let [across_m, along_m] = [0, 1].map(|axis| {
             let from_anchor = places[axis] - 2 * eye.anchor[axis];
             let side_m = |half_cells: IVec4| {
                 half_cells.as_vec4() * (0.5 * spacing_m[axis]) - eye.offset_m[axis]
             };
-            side_m(from_anchor - self.reach).max(-side_m(from_anchor + self.reach)).max(Vec4::ZERO)
+            [side_m(from_anchor - self.reach), side_m(from_anchor + self.reach)]
         });
         let down_m = (eye.height_m[0] - tops_m * exaggeration + eye.height_m[1]).max(Vec4::ZERO);
-        let squared_m2 = east_m * east_m + south_m * south_m + down_m * down_m;
+        let squared_m2 = self.params.bulge.least_distances_m2(across_m, along_m) + down_m * down_m;
         let distances_m = Vec4::from(squared_m2.max(Vec4::splat(1e-20)).to_array().map(f32::sqrt));
         let needs = (errors_m * self.split_per_error).min(Vec4::splat(1e37)) / distances_m;
         let weights =

@@ -75,7 +75,7 @@ impl ObjectRenderer {
     /// As [`Renderer::prepare`], which must come after [`create_view`](Self::create_view) too.
     pub fn prepare(&self, renderer: &Renderer, view: &View, own: &mut ObjectView) -> Result<()> {
         renderer.check_view(view)?;
-        own.make_pipelines(view, &renderer.world.scene(view.selection.mesher()))
+        own.make_pipelines(view, &renderer.world.scene(&view.selection))
     }
 
     pub(crate) fn report_failures_again(&mut self) {
@@ -117,8 +117,8 @@ impl ObjectRenderer {
         let commands = unsafe { commands(device, command_buffer) };
         staging.begin(&frame);
         demands.clear();
-        let (environment, lifts_m) = (renderer.environment(), self.streamer.lifts_m());
-        demands.extend(views.iter().map(|(view, own)| own.params(view, environment, lifts_m).0));
+        let lifts_m = self.streamer.lifts_m();
+        demands.extend(views.iter().map(|(view, own)| own.params(view, &renderer.world.scene(&view.selection), lifts_m).0));
         self.streamer.follow_edits(renderer.terrain());
         let recorder = &mut Recorder::new(commands, staging);
         if self.frame.replace(frame).is_none() {
@@ -155,7 +155,7 @@ impl ObjectRenderer {
         };
         // SAFETY: the caller vouches for the command buffer.
         let commands = unsafe { commands(&self.device, command_buffer) };
-        let (params, aim) = own.params(view, renderer.environment(), self.streamer.lifts_m());
+        let (params, aim) = own.params(view, &renderer.world.scene(&view.selection), self.streamer.lifts_m());
         let on_cpu = selected.selection != Selection::Gpu;
         let starts_over = own.number == 1 || own.number == LAST_NUMBER;
         let casters = aim.map(|_| Casters { params, on_cpu, states_version: self.states_version });
@@ -232,7 +232,7 @@ impl ObjectRenderer {
         view: &View,
         own: &mut ObjectView,
     ) -> Vec<Batch> {
-        let (params, _) = own.params(view, renderer.environment(), self.streamer.lifts_m());
+        let (params, _) = own.params(view, &renderer.world.scene(&view.selection), self.streamer.lifts_m());
         own.selector.select(
             self.store.objects.directory(),
             self.streamer.states(),

@@ -17,7 +17,7 @@ use crate::render::scene::Scene;
 use crate::render::shaders::{self, constant};
 use crate::render::shadow_map::{Aim, DrawnShadows};
 use crate::render::stats::CounterRing;
-use crate::render::{Environment, Shading, View};
+use crate::render::{Shading, View};
 use crate::{Error, Result};
 
 /// The objects of one [`View`], made by [`ObjectRenderer::create_view`](crate::ObjectRenderer).
@@ -119,16 +119,17 @@ impl ObjectView {
     pub(super) fn params(
         &self,
         view: &View,
-        environment: &Environment,
+        scene: &Scene<'_>,
         lifts_m: [f32; 2],
     ) -> (ObjectLodParams, Option<Aim>) {
         let (camera, ObjectSettings { rule, shadow_range_m }) =
             (&view.selection.camera, self.settings);
+        let to_sun = scene.to_sun(camera.eye, true);
         let has_shadows = matches!(view.settings().shading, Shading::Lit | Shading::Shadow)
-            && environment.lit_by().sun_elevation_degrees > 0.0
+            && to_sun.y > 0.0
             && shadow_range_m > 0.0;
         let aim = has_shadows.then(|| {
-            view.pass.object_shadows.aim(camera, environment.lit_by().to_sun(), shadow_range_m)
+            view.pass.object_shadows.aim(camera, to_sun, shadow_range_m)
         });
         let (focal_px, size_px) = (view.selection.detail().focal_px, view.selection.size_px);
         let params = ObjectLodParams::new(
@@ -138,7 +139,7 @@ impl ObjectView {
             view.settings().culling.then(|| camera.frustum(size_px, 1.0)),
             aim.map(|aim| aim.about(camera.eye)),
         );
-        (ObjectLodParams { lifts_m, ..params }, aim)
+        (ObjectLodParams { lifts_m, bend: scene.bend(camera.eye), ..params }, aim)
     }
 
     pub(super) fn make_pipelines(&mut self, view: &View, scene: &Scene<'_>) -> Result<()> {

@@ -21,7 +21,7 @@ pub struct Dispatches<'a> {
 impl Dispatches<'_> {
     pub fn seed(&mut self, recorder: &mut Recorder<'_>) -> Result<()> {
         self.pipelines.compute(recorder, shaders::MESH_SEED_COMP, self.inputs)?;
-        recorder.commands.dispatch([Seeds::of(self.layout).count.div_ceil(GROUP), 1]);
+        recorder.commands.dispatch([Seeds::count(self.layout).div_ceil(GROUP), 1]);
         Ok(())
     }
 
@@ -63,7 +63,7 @@ impl Dispatches<'_> {
     /// From the root's level down to level 1.
     fn walk(&self, commands: Commands<'_>, pipeline: &Bound, groups: fn(u32) -> usize) {
         let root_level = self.layout.root_level;
-        let solo_depth = (self.solo_squares / Seeds::of(self.layout).count).max(1).ilog(4);
+        let solo_depth = (self.solo_squares / Seeds::count(self.layout)).max(1).ilog(4);
         let solo_bottom = root_level.saturating_sub(solo_depth).max(1);
         commands.push(pipeline, &[root_level, solo_bottom]);
         commands.dispatch([1, 1]);

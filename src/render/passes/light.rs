@@ -4,16 +4,18 @@
 
 mod queue;
 
+use std::sync::Arc;
+
 use bytemuck::Zeroable;
-use glam::DVec2;
+use glam::{DVec2, Vec3Swizzles};
 
 use self::queue::{Due, LightQueue, MAX_TILES_PER_FRAME};
 use crate::Result;
-use crate::geom::{Address, Rect};
-use crate::gpu::{Inputs, Pipelines, Recorder};
+use crate::geom::{Address, Bend, Rect};
+use crate::gpu::{Buffer, Gpu, Inputs, Pipelines, Recorder, Usage};
 use crate::render::environment::broad_level;
 use crate::render::{Environment, Quality, shaders};
-use crate::terrain::Terrain;
+use crate::terrain::{Earth, Terrain};
 use crate::terrain::resident::Resident;
 use crate::terrain::tile::NodeRecord;
 
@@ -38,8 +40,20 @@ shared_struct! {
     }
 }
 
+shared_struct! {
+    /// The Earth about the place at which the sun was given.
+    pub struct SunFrame {
+        bend: Bend,
+        to_sun: [f32; 4],
+        /// That place's x and z, and the stored height of the sea beyond the terrain.
+        place_m: [f32; 4],
+    }
+}
+
 pub struct LightPass {
     job: LightJob,
+    sun_frame: SunFrame,
+    sun_block: Buffer,
     broad_level: u32,
     pub queue: LightQueue,
     /// The tiles that this frame lights.
@@ -52,8 +66,12 @@ pub struct LightPass {
 }
 
 impl LightPass {
-    pub fn new(slots: u32, stale_per_frame: u32) -> Self {
-        Self {
+    pub fn new(gpu: &Arc<Gpu>, inputs: &mut Inputs, slots: u32, stale_per_frame: u32) -> Result<Self> {
+        let sun_block = Buffer::uniform::<SunFrame>(gpu)?;
+        inputs.uniform(shaders::slot::SUN_BLOCK, &sun_block);
+        Ok(Self {
+            sun_frame: SunFrame::zeroed(),
+            sun_block,
             job: LightJob::zeroed(),
             broad_level: 0,
             queue: LightQueue::new(slots, stale_per_frame),
@@ -61,7 +79,7 @@ impl LightPass {
             revision: 0,
             edits: Vec::new(),
             edit_frames: 0,
-        }
+        })
     }
 
     /// Follows the changes of a frame, and marks the pages of the tiles that show without light.
@@ -112,15 +130,26 @@ impl LightPass {
     }
 
     /// Outdates every tile if the light has changed.
-    pub fn aim(&mut self, terrain: &Terrain, environment: &Environment, quality: Quality) {
+    pub fn aim(&mut self, terrain: &Terrain, earth: Option<&Earth>, environment: &Environment, quality: Quality) {
         let mut job = LightJob::new(terrain, environment, quality);
+        let sun_frame = earth.map_or(SunFrame::zeroed(), |earth| {
+            let ((bend, place_m), to_sun) = (earth.bending_for_sun(terrain), earth.to_sun(environment.to_sun(), None));
+            job.to_sun = to_sun.xz().normalize_or(DVec2::X).as_vec2().into();
+            SunFrame {
+                // Its bounds follow edits, and the light does not read them.
+                bend: Bend { spread_per_m: [0.0; 2], most_scale: 0.0, ..bend },
+                to_sun: to_sun.as_vec3().extend(0.0).into(),
+                place_m: [place_m.x as f32, place_m.y as f32, terrain.description().range_m[0].min(0.0), 0.0],
+            }
+        });
+        let has_moved = std::mem::replace(&mut self.sun_frame, sun_frame) != sun_frame;
         // An edit of the summit is no reason to light everything again.
         let is_near = (0.8..1.25).contains(&(job.sky_radius_m / self.job.sky_radius_m));
         if is_near && job.exaggeration == self.job.exaggeration {
             job.sky_radius_m = self.job.sky_radius_m;
         }
         let before = std::mem::replace(&mut self.broad_level, broad_level(terrain, environment));
-        if (LightJob { top_m: self.job.top_m, ..job }) != self.job || before != self.broad_level {
+        if (LightJob { top_m: self.job.top_m, ..job }) != self.job || before != self.broad_level || has_moved {
             self.queue.outdate_all();
         }
         self.job = job;
@@ -134,6 +163,9 @@ impl LightPass {
         inputs: &Inputs,
         side: u32,
     ) -> Result<()> {
+        recorder.commands.barrier(Usage::TRANSFER | Usage::COMPUTE, Usage::TRANSFER);
+        recorder.commands.update(&self.sun_block, &[self.sun_frame]);
+        recorder.commands.barrier(Usage::TRANSFER, Usage::COMPUTE);
         let pipeline = pipelines.compute(recorder, shaders::LIGHT_COMP, inputs)?;
         for Due { tile, slot, .. } in self.due.drain(..) {
             let job = LightJob { tile: [tile.x, tile.y], level: tile.level, slot, ..self.job };

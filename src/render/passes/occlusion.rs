@@ -6,7 +6,7 @@ use std::mem::offset_of;
 use glam::{DVec2, DVec3, Vec4};
 
 use crate::Result;
-use crate::geom::Camera;
+use crate::geom::{Bend, Camera};
 use crate::gpu::{Buffer, Inputs, Pipelines, Recorder};
 use crate::render::shaders;
 use crate::render::work::{BINS, Counters, RINGS};
@@ -38,7 +38,7 @@ shared_struct! {
 
 impl Occlusion {
     /// `None` where the horizon would not be conservative, or would not pay.
-    pub fn new(terrain: &Terrain, camera: &Camera, size_px: [u32; 2]) -> Option<Self> {
+    pub fn new(terrain: &Terrain, camera: &Camera, size_px: [u32; 2], bend: &Bend) -> Option<Self> {
         let plan = |vector: DVec3| DVec2::new(vector.x, vector.z);
         let forward = plan(camera.forward).try_normalize()?;
         let [right_px, bottom_px] = size_px.map(|side| f64::from(side) + 2.0);
@@ -49,13 +49,16 @@ impl Occlusion {
         let [min, max] = terrain.bounds_m().map(DVec3::from);
         let eye = plan(camera.eye);
         let margins_m = Vec4::from(((eye - plan(min)).as_vec2(), (plan(max) - eye).as_vec2()));
-        let open_edges = margins_m.cmple(Vec4::splat(clearance_m as f32)).bitmask();
+        // On the Earth an edge may bow inward, and a ray leave the terrain and come back.
+        let bow_m = bend.spread_per_m[0] * plan(max - min).max_element().powi(2) as f32 / 8.0;
+        let open_edges = margins_m.cmple(Vec4::splat(clearance_m as f32 + bow_m)).bitmask();
         let has_holes = terrain.outline().has_holes;
         let knows_its_holes = !has_holes || terrain.description().has_vertex_bounds;
         let all_rays_go_ahead =
             rays.iter().all(|&ray| plan(ray).dot(forward) > 0.05 * ray.length());
         let low_enough = camera.eye.y < max.y + MAX_ALTITUDE * (max.y - min.y);
-        if !(knows_its_holes && all_rays_go_ahead && low_enough && camera.sees_from_its_eye()) {
+        let is_upright = bend.shape != Bend::GLOBE;
+        if !(knows_its_holes && all_rays_go_ahead && low_enough && is_upright && camera.sees_from_its_eye()) {
             return None;
         }
         let tangents = rays.map(|ray| forward.perp_dot(plan(ray)) / forward.dot(plan(ray)));

@@ -23,6 +23,11 @@ pub fn edge_state(target: Target, reversed: bool) -> Graphics {
     Graphics { vertex, fragment, cull_back_faces: true, ..state(target, reversed) }
 }
 
+/// On the Earth, each side is a row of panels.
+pub fn edge_vertices(is_bent: bool) -> u32 {
+    4 * 6 * if is_bent { 64 } else { 1 }
+}
+
 /// The table of the sky's light, for one elevation of the sun.
 pub struct SkyTable {
     pub image: Image,
