@@ -62,7 +62,7 @@ pub use objects::{ObjectRule, Objects};
 pub use open::Heights;
 pub use render::objects::{ObjectOptions, ObjectRenderer, ObjectSettings, ObjectStats, ObjectView};
 pub use render::{
-    Band, Environment, GLSL_INCLUDES, GroundColors, Layer, Mesh, Mesher, Palette, Quality,
+    Band, Environment, GLSL_INCLUDES, GroundColors, Layer, Line, Mesh, Mesher, Palette, Quality,
     Renderer, RendererOptions, Selection, Shading, Stage, StreamStats, View, ViewSettings,
     ViewStats,
 };

@@ -47,8 +47,14 @@ impl Earth {
         let is_earth = (equator_m / WGS84_M[0] - 1.0).abs() < 0.01;
         let own = Ellipsoid { equator_m, eccentricity_squared: 1.0 - (pole_m / equator_m).powi(2) };
         // Where the shift of a datum is not known, its own degrees stand for WGS84's.
-        let globes = [Crs::wgs84().geodesy.filter(|_| is_earth), Some(Geodesy { projection: GEOGRAPHIC.into(), ..geodesy.clone() })];
-        let ways = globes.iter().flatten().find_map(|globe| geodesy.conversion_to(globe).zip(globe.conversion_to(&geodesy)));
+        let globes = [
+            Crs::wgs84().geodesy.filter(|_| is_earth),
+            Some(Geodesy { projection: GEOGRAPHIC.into(), ..geodesy.clone() }),
+        ];
+        let ways = globes
+            .iter()
+            .flatten()
+            .find_map(|globe| geodesy.conversion_to(globe).zip(globe.conversion_to(&geodesy)));
         let (out, back) = ways.ok_or_else(unknown)?;
         let mut chart = Projected {
             origin: DVec2::from(map.origin) * unit,
@@ -63,7 +69,8 @@ impl Earth {
         }
         // A shift of datum hardly changes across a grid.
         chart.origin = middle - middle_m * chart.per_m;
-        let graticule = Graticule { origin: chart.origin, radians_per_m: chart.per_m, middle_m: middle_m.x };
+        let graticule =
+            Graticule { origin: chart.origin, radians_per_m: chart.per_m, middle_m: middle_m.x };
         Ok(Self::new(Box::new(graticule), figure, terrain))
     }
 }

@@ -1,5 +1,5 @@
 // Written by shaders/compiler from include/orogen.glsl; see docs/engines.md.
-const uint OROGEN_VERSION = 3204304681u;
+const uint OROGEN_VERSION = 2345742807u;
 layout(constant_id = 0)const int orogen_own_PATCH_LOG2 = 4;
 layout(constant_id = 1)const int orogen_own_TILE_LOG2 = 7;
 layout(constant_id = 2)const int orogen_own_ATLAS_COLUMNS_LOG2 = 0;

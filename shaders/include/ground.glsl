@@ -143,7 +143,7 @@ Ground read_ground(float distance_m) {
     return own;
 }
 
-#ifndef GL_COMPUTE_SHADER
+#if !defined(GL_COMPUTE_SHADER) && !defined(HAS_NO_DERIVATIVES)
 // How much of a pixel lies on a line drawn where `value` is a whole number.
 float line_cover(float value, float width_px) {
     float pitch = max(fwidth(value), 1e-6);

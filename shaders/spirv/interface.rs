@@ -42,6 +42,18 @@ pub const LIGHT_COMP: crate::gpu::Shader = crate::gpu::Shader {
     bindings: &[(0, 1), (2, 1), (4, 1), (5, 1), (7, 3), (47, 6)],
     constants: &[0, 1, 2, 3, 4, 5, 35],
 };
+pub const LINE_FRAG: crate::gpu::Shader = crate::gpu::Shader {
+    name: "line.frag",
+    code: include_bytes!("line.frag.spv"),
+    bindings: &[],
+    constants: &[6],
+};
+pub const LINE_VERT: crate::gpu::Shader = crate::gpu::Shader {
+    name: "line.vert",
+    code: include_bytes!("line.vert.spv"),
+    bindings: &[(0, 1), (2, 1), (4, 1), (14, 6), (15, 6), (48, 7)],
+    constants: &[0, 1, 2, 3, 4, 5, 7, 9, 10, 30, 31, 32, 33, 35],
+};
 pub const MESH_CUT_COMP: crate::gpu::Shader = crate::gpu::Shader {
     name: "mesh_cut.comp",
     code: include_bytes!("mesh_cut.comp.spv"),
@@ -344,6 +356,7 @@ pub mod slot {
     pub const COARSE_COLOR_OUT: crate::gpu::WrittenSlot = crate::gpu::WrittenSlot(45);
     pub const COARSE_COLOR: crate::gpu::SampledSlot = crate::gpu::SampledSlot(46);
     pub const SUN_BLOCK: crate::gpu::UniformSlot = crate::gpu::UniformSlot(47);
+    pub const LINE_POINTS: crate::gpu::StorageSlot = crate::gpu::StorageSlot(48);
 }
 
 pub mod constant {
@@ -403,6 +416,8 @@ const STRUCTS: &[(&str, &[(&str, usize)])] = &[
     ("LevelWork", &[("groups", 0), ("families", 12), ("patches", 16)]),
     ("Levels", &[("top_level", 0), ("bottom_level", 4)]),
     ("LightJob", &[("last", 0), ("spacing_m", 8), ("to_sun", 16), ("sun_slope", 24), ("exaggeration", 28), ("tile", 32), ("level", 40), ("slot", 44), ("top_m", 48), ("sky_radius_m", 52), ("steps_per_doubling", 56), ("reach_m", 60)]),
+    ("LinePoint", &[("cell", 0), ("within", 8), ("color", 16), ("width_px", 20)]),
+    ("LinePoints", &[("line_points", 0)]),
     ("List", &[("first_record", 0)]),
     ("LodParams", &[("lod_eye", 0), ("cull_eye", 32), ("normals", 64), ("far_plane", 112), ("last", 128), ("spacing_m", 136), ("exaggeration", 144), ("split_per_error", 148), ("leaf_split_m", 152), ("weight_scale", 156), ("radial", 160), ("patch_limit", 164), ("skip_holes", 168), ("capacity", 172), ("top_base_m", 176), ("top_step_m", 180), ("doubt", 184), ("unused", 188), ("bulge", 192), ("bend", 256)]),
     ("MeshIndices", &[("mesh_indices", 0)]),
@@ -451,4 +466,4 @@ const STRUCTS: &[(&str, &[(&str, usize)])] = &[
     ("Work", &[("counters", 0), ("horizon", 2000)]),
 ];
 
-pub const INCLUDE_VERSION: u32 = 3204304681;
+pub const INCLUDE_VERSION: u32 = 2345742807;

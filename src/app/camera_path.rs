@@ -1,16 +1,20 @@
 //! Camera paths: one camera a frame, or keyframes, as JSON. See docs/viewer.md.
 
-use std::path::Path;
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
 
-use glam::DVec3;
-use serde::{Deserialize, Serialize};
+use glam::{DVec2, DVec3};
+use serde::Deserialize;
+use serde_json::json;
 
 use crate::app::keyframes;
+use crate::app::pose::Pose;
+use crate::app::site::Site;
 use crate::formats::{Limit, read_text};
 use crate::store::write_bytes;
-use crate::{Camera, Error, Result};
+use crate::{Camera, Error, Result, Terrain};
 
-/// It adds keyframes. A path of frames is still written as version 1.
+/// It adds keyframes and places. A path of frames is still written as version 1.
 const VERSION: u32 = 2;
 pub const FRAMES_PER_SECOND: f64 = 30.0;
 const MAX_SECONDS: f64 = 36_000.0;
@@ -18,16 +22,68 @@ const CAMERA_PATH: Limit = Limit { mib: 256, kind: "a camera path" };
 const EXAMPLE: &str =
     r#"{"version": 1, "frames": [{"eye": [0, 900, 0], "look_at": [500, 0, 500]}]}"#;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(expecting = "a frame with an eye and a look_at")]
 struct Frame {
     /// Of a keyframe, in seconds.
-    #[serde(skip_serializing_if = "Option::is_none")]
     time: Option<f64>,
-    eye: [f64; 3],
-    look_at: [f64; 3],
+    eye: Option<[f64; 3]>,
+    look_at: Option<[f64; 3]>,
+    /// Latitude and longitude.
+    at: Option<[f64; 2]>,
+    altitude: Option<f64>,
+    #[serde(alias = "above-ground")]
+    above_ground: Option<f64>,
+    heading: Option<f64>,
+    pitch: Option<f64>,
+    toward: Option<[f64; 2]>,
+    #[serde(alias = "toward-altitude")]
+    toward_altitude: Option<f64>,
+    #[serde(alias = "toward-above-ground")]
+    toward_above_ground: Option<f64>,
     #[serde(default = "default_fov")]
     fov: f64,
+}
+
+impl Frame {
+    fn pose(&self) -> Result<Pose, String> {
+        let Self {
+            eye,
+            look_at,
+            altitude,
+            above_ground,
+            heading,
+            pitch,
+            toward_altitude,
+            toward_above_ground,
+            ..
+        } = *self;
+        let [at, toward] = [self.at, self.toward]
+            .map(|it| it.map(|[latitude, longitude]| DVec2::new(longitude, latitude)));
+        let pose = Pose {
+            eye,
+            look_at,
+            at,
+            altitude,
+            above_ground,
+            heading,
+            pitch,
+            toward,
+            toward_altitude,
+            toward_above_ground,
+        };
+        pose.check()?;
+        let is_aimed = look_at.is_some() || pose.has_places() || heading.or(pitch).is_some();
+        match (eye.is_some() || at.is_some(), is_aimed) {
+            (false, _) => {
+                Err(format!("missing field `eye`, or `at`; write it in the form {EXAMPLE}"))
+            }
+            (_, false) => Err(format!(
+                "missing field `look_at`, `toward` or `heading`; write it in the form {EXAMPLE}"
+            )),
+            _ => Ok(pose),
+        }
+    }
 }
 
 fn default_fov() -> f64 {
@@ -53,8 +109,58 @@ pub fn look_at(camera: &Camera) -> [f64; 3] {
     (DVec3::from(camera.eye()) + DVec3::from(camera.forward()) * 1000.0).into()
 }
 
-/// At least one camera.
-pub fn read(path: &Path) -> Result<Vec<Camera>> {
+/// At least one frame. Its places become cameras once the terrain is known.
+pub struct CameraPath {
+    pub file: PathBuf,
+    frames: Vec<Frame>,
+    /// Those of keyframes.
+    times: Option<Vec<f64>>,
+}
+
+impl CameraPath {
+    pub fn len(&self) -> usize {
+        let spanned = |times: &Vec<f64>| {
+            ((times[times.len() - 1] - times[0]) * FRAMES_PER_SECOND).round() as usize + 1
+        };
+        self.times.as_ref().map_or(self.frames.len(), spanned)
+    }
+
+    pub fn has_places(&self) -> bool {
+        self.frames.iter().any(|it| it.at.or(it.toward).is_some())
+    }
+
+    fn of_frame(&self, number: usize, cause: impl Display) -> Error {
+        Error::file(&self.file, format_args!("frame {number}: {cause}"))
+    }
+
+    pub fn cameras(&self, terrain: &Terrain, site: &Site) -> Result<Vec<Camera>> {
+        let camera = |(number, frame): (usize, &Frame)| {
+            let pose = frame.pose().map_err(|cause| self.of_frame(number, cause))?;
+            pose.camera(terrain, site, frame.fov, |_, _| Default::default())
+                .map_err(|cause| self.of_frame(number, cause))
+        };
+        let mut cameras: Vec<_> =
+            self.frames.iter().enumerate().map(camera).collect::<Result<_>>()?;
+        let Some(times) = &self.times else { return Ok(cameras) };
+        // A flight over a globe takes the shorter way round.
+        for (index, turn_m) in
+            (1..cameras.len()).filter_map(|index| Some(index).zip(site.turn_m(terrain)))
+        {
+            cameras[index].eye.x -=
+                turn_m * ((cameras[index].eye.x - cameras[index - 1].eye.x) / turn_m).round();
+        }
+        let keys: Vec<_> = times.iter().copied().zip(cameras).collect();
+        let at = |frame: usize| {
+            let mut camera =
+                keyframes::camera_at(&keys, times[0] + frame as f64 / FRAMES_PER_SECOND)?;
+            camera.eye = site.brought_round(terrain, camera.eye);
+            Ok(camera)
+        };
+        (0..self.len()).map(at).collect()
+    }
+}
+
+pub fn read(path: &Path) -> Result<CameraPath> {
     let text = &read_text(path, CAMERA_PATH)?;
     let unreadable = |cause| Error::file(path, explain(&cause, text));
     let Header { version } = serde_json::from_str(text).map_err(unreadable)?;
@@ -65,28 +171,25 @@ pub fn read(path: &Path) -> Result<Vec<Camera>> {
         ));
     }
     let File { frames, keyframes } = serde_json::from_str(text).map_err(unreadable)?;
-    let camera = |(number, frame): (usize, &Frame)| {
-        Camera::look_at(frame.eye, frame.look_at, frame.fov)
-            .map_err(|cause| Error::file(path, format_args!("frame {number}: {cause}")))
-    };
-    let cameras =
-        |frames: &[Frame]| frames.iter().enumerate().map(camera).collect::<Result<Vec<_>>>();
-    match (frames.is_empty(), keyframes.is_empty()) {
-        (true, true) => Err(Error::file(path, "the path has no frames, and no keyframes")),
-        (false, true) => cameras(&frames),
+    let (times, frames) = match (frames.is_empty(), keyframes.is_empty()) {
+        (true, true) => return Err(Error::file(path, "the path has no frames, and no keyframes")),
         (false, false) => {
-            Err(Error::file(path, "the path has both frames and keyframes; keep one list"))
+            return Err(Error::file(path, "the path has both frames and keyframes; keep one list"));
         }
+        (false, true) => (None, frames),
         (true, false) => {
-            let times = times(&keyframes).map_err(|cause| Error::file(path, cause))?;
-            let (first, last) = (times[0], times[times.len() - 1]);
-            let keys: Vec<_> = times.into_iter().zip(cameras(&keyframes)?).collect();
-            let at = |frame: u32| {
-                keyframes::camera_at(&keys, first + f64::from(frame) / FRAMES_PER_SECOND)
-            };
-            (0..=((last - first) * FRAMES_PER_SECOND).round() as u32).map(at).collect()
+            (Some(times(&keyframes).map_err(|cause| Error::file(path, cause))?), keyframes)
+        }
+    };
+    let path = CameraPath { file: path.to_owned(), frames, times };
+    for (number, frame) in path.frames.iter().enumerate() {
+        frame.pose().map_err(|cause| path.of_frame(number, cause))?;
+        if let Some((eye, target)) = frame.eye.zip(frame.look_at) {
+            Camera::look_at(eye, target, frame.fov)
+                .map_err(|cause| path.of_frame(number, cause))?;
         }
     }
+    Ok(path)
 }
 
 fn times(keyframes: &[Frame]) -> Result<Vec<f64>, String> {
@@ -105,7 +208,10 @@ fn explain(error: &serde_json::Error, text: &str) -> String {
     let line = text.lines().nth(error.line().saturating_sub(1)).unwrap_or("");
     let cause = error.to_string();
     let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
-    let cause = cause.replace("f64", "a number").replace("an array of length 3", "three numbers");
+    let cause = cause
+        .replace("f64", "a number")
+        .replace("an array of length 3", "three numbers")
+        .replace("an array of length 2", "a latitude and a longitude");
     let remedy = if error.is_eof() {
         "it is empty or cut short; record it again".into()
     } else if line.contains(['“', '”', '‘', '’']) {
@@ -123,15 +229,16 @@ fn explain(error: &serde_json::Error, text: &str) -> String {
 }
 
 /// With `seconds_apart`, the cameras are keyframes.
-pub fn write(path: &Path, cameras: &[Camera], seconds_apart: Option<f64>) -> Result<()> {
+pub fn write(
+    path: &Path,
+    cameras: &[Camera],
+    site: &Site,
+    seconds_apart: Option<f64>,
+) -> Result<()> {
     let line = |(number, camera): (u32, &Camera)| {
-        serde_json::json!(Frame {
-            time: seconds_apart.map(|seconds| seconds * f64::from(number)),
-            eye: camera.eye(),
-            look_at: look_at(camera),
-            fov: camera.fov_degrees()
-        })
-        .to_string()
+        let mut frame = json!({"eye": camera.eye(), "look_at": site.target_of(camera), "fov": camera.fov_degrees()});
+        seconds_apart.inspect(|seconds| frame["time"] = json!(seconds * f64::from(number)));
+        frame.to_string()
     };
     let lines = (0..).zip(cameras).map(line).collect::<Vec<_>>().join(",\n");
     let (version, list) =

@@ -96,7 +96,7 @@ fn pair(text: &str) -> Option<DVec2> {
 }
 
 /// Longitude and latitude. The latitude is typed first, unless letters say otherwise.
-fn degrees(text: &str) -> Option<DVec2> {
+pub fn degrees(text: &str) -> Option<DVec2> {
     let words = words(text)?;
     let is_letter = |word: &String| ["N", "S", "E", "W"].contains(&word.as_str());
     let middle = match words.iter().position(is_letter) {

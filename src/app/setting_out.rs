@@ -1,11 +1,13 @@
 //! What a picture of a terrain needs that no flag has said: its nature, its sea, and a camera that suits its size.
 
+use crate::app::earth_args::offer_to_fetch;
 use crate::app::input::InputArgs;
+use crate::app::site::Site;
 use crate::app::view_args::{Rule, ViewArgs};
 use crate::app::{console, load};
-use crate::geom::Address;
+use crate::geom::{Address, Ellipsoid};
 use crate::invent::most_detail;
-use crate::{Camera, Mesher, Preset, Result, Shading, Terrain};
+use crate::{Camera, Error, Mesher, Preset, Result, Shading, Terrain};
 
 /// Just over a sea that is stored as 0, so that it is covered.
 const SEA_LEVEL_M: f64 = 0.25;
@@ -18,6 +20,10 @@ const NATURE_SCALE_M: f64 = 200.0;
 /// Loads the terrain, and settles whether the view has nature. Unasked, the viewer and the built-in
 /// scene have it, where it would not stand among the user's own colours or objects.
 pub fn terrain(view: &mut ViewArgs, input: &InputArgs, is_viewer: bool) -> Result<Terrain> {
+    view.pose.check().map_err(Error::setting)?;
+    if let Some(place) = view.pose.at.filter(|_| input.terrain_paths().is_empty()) {
+        return Err(offer_to_fetch(place));
+    }
     dressed(&load::edited(input, view.patch_size)?, view, input, is_viewer)
 }
 
@@ -28,7 +34,9 @@ pub fn dressed(
     input: &InputArgs,
     is_viewer: bool,
 ) -> Result<Terrain> {
+    view.pose.check().map_err(Error::setting)?;
     let is_bare = view.surface.is_natural()
+        && view.viewshed.viewshed.is_none()
         && plain.drape().is_none()
         && !view.objects.no_objects
         && !view.objects.asks_for_objects();
@@ -43,7 +51,10 @@ pub fn dressed(
     let fitting = ((plain.spacing_m()[1] / NATURE_CELL_M).log2().ceil() as u32)
         .min(most_detail(plain.layout()));
     let implied = if has_nature && is_lit && is_adaptive { fitting } else { 0 };
-    load::refined(plain, input.detail.unwrap_or(implied), input.exaggeration())
+    let terrain = load::refined(plain, input.detail.unwrap_or(implied), input.exaggeration())?;
+    view.site = view.earth.site(&terrain, &view.pose, is_viewer)?;
+    view.sun = view.earth.sun(&terrain, &view.site, &view.pose)?.or(view.sun);
+    Ok(terrain)
 }
 
 /// Gives the view a sea if the terrain has one, unless the user has spoken of water.
@@ -63,7 +74,19 @@ pub fn add_sea(view: &mut ViewArgs, input: &InputArgs, terrain: &Terrain) {
             "note: ground at exactly 0 m is drawn as sea; --no-sea turns that off.".into(),
         );
         view.water_level = Some(SEA_LEVEL_M);
+    } else if view.site.turn_m(terrain).is_some() && is_like_the_earth(terrain, &view.site) {
+        console::note_once(
+            "note: the globe's ground under 0 m is drawn as sea; --no-sea turns that off.".into(),
+        );
+        view.water_level = Some(0.0);
     }
+}
+
+fn is_like_the_earth(terrain: &Terrain, site: &Site) -> bool {
+    let [low_m, high_m] = terrain.description().range_m;
+    site.located.as_ref().is_some_and(|it| it.figure() == Ellipsoid::WGS84)
+        && low_m < -3000.0
+        && high_m > 0.0
 }
 
 /// Whether a map has a fiftieth of its samples or more at 0, as SRTM stores the sea, and next to no

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 
 use crate::app::input::InputArgs;
+use crate::app::marks::{Lettering, Marks, Sight};
 use crate::app::view_args::{MESHERS, ViewArgs, name_of};
-use crate::app::{camera_path, console, frame_files, objects, setting_out};
+use crate::app::{console, frame_files, objects, setting_out};
 use crate::{
     Camera, Environment, Error, FrameReport, Headless, HeadlessDevice, HeadlessOptions, Mesher,
     ObjectScene, Picture, Result, Shading, Terrain, ViewSettings,
@@ -17,6 +18,7 @@ pub struct Stills {
     last: Option<(Headless, FrameReport)>,
     /// For depths that the picture's own samples do not give.
     depth_stage: Option<Headless>,
+    pub marks: Marks,
     options: HeadlessOptions,
     terrain: Terrain,
     context: Arc<HeadlessDevice>,
@@ -34,6 +36,7 @@ pub fn stage(
     let mut headless = Headless::new(context, terrain, &options)?;
     headless.set_settings(view.settings(terrain))?;
     headless.set_environment(view.environment())?;
+    headless.set_earth(view.site.curved.as_ref())?;
     Ok(headless)
 }
 
@@ -41,11 +44,12 @@ impl Stills {
     pub fn new(context: &Arc<HeadlessDevice>, terrain: &Terrain, view: &ViewArgs) -> Result<Self> {
         let mut options =
             HeadlessOptions { samples: view.msaa, ..HeadlessOptions::new(view.scaled(view.size)) };
-        options.renderer.ground_colors = view.surface.load(terrain)?;
+        options.renderer.ground_colors = view.ground_colors(terrain)?;
         options.objects = view.object_scene(terrain)?.map(ObjectScene::still);
         Ok(Self {
             last: None,
             depth_stage: None,
+            marks: view.marks(terrain)?,
             options,
             terrain: terrain.clone(),
             context: Arc::clone(context),
@@ -59,7 +63,9 @@ impl Stills {
             .asks_for_objects()
             .then(|| (Environment { seconds: 0.0, ..view.environment() }, view.max_error));
         let sizes = (view.scaled(view.size), view.msaa, view.max_patches, view.memory_budget);
-        format!("{:?}", (sizes, &view.surface, &view.objects, scatter))
+        let earth = (view.earth.curvature, view.earth.refraction);
+        let viewshed = view.viewshed.viewshed.as_ref().map(|_| (&view.viewshed, earth));
+        format!("{:?}", (sizes, &view.surface, &view.objects, scatter, &view.overlay, viewshed))
     }
 
     /// `seconds` are added to the clock.
@@ -70,7 +76,7 @@ impl Stills {
         seconds: f64,
         is_transparent: bool,
     ) -> Result<Vec<[u8; 4]>> {
-        let Self { last, options, terrain, context, .. } = self;
+        let Self { last, marks, options, terrain, context, .. } = self;
         let take = |mut headless: Headless| {
             headless.set_settings(ViewSettings {
                 transparent_background: is_transparent,
@@ -80,13 +86,20 @@ impl Stills {
                 seconds: view.clock + seconds,
                 ..view.environment()
             })?;
+            headless.set_earth(view.site.curved.as_ref())?;
             headless.set_camera(setting_out::fitted(camera, terrain));
             draw(&mut headless).map(|frame| (headless, frame))
         };
-        let new = || stage(context, terrain, view, options.clone());
+        let new = || {
+            let mut headless = stage(context, terrain, view, options.clone())?;
+            headless.set_lines(&marks.lines).map(|()| headless)
+        };
         let taken = on_kept_or_new(last.take().map(|it| it.0), options, new, take)?;
         let picture = Picture::new(options.size_px, last.insert(taken).0.read_color()?)?;
-        Ok(frame_files::resampled(picture, view.size))
+        let mut pixels = frame_files::resampled(picture, view.size);
+        let sight = Sight { terrain, site: &view.site, camera: &camera, size_px: view.size };
+        Lettering::new(&marks.labels, &sight)?.paint(&mut pixels, view.size[0], 0);
+        Ok(pixels)
     }
 
     pub fn last(&mut self) -> Result<&mut Headless> {
@@ -108,6 +121,7 @@ impl Stills {
         let take = |mut headless: Headless| {
             headless.set_settings(settings)?;
             headless.set_environment(environment)?;
+            headless.set_earth(view.site.curved.as_ref())?;
             headless.set_camera(camera);
             draw(&mut headless).map(|frame| (headless, frame))
         };
@@ -120,13 +134,35 @@ impl Stills {
     }
 
     /// What the `json` flag prints of the last picture.
-    pub fn counts(&self, input: &InputArgs, frames: usize) -> Result<Value> {
+    pub fn counts(&self, input: &InputArgs, view: &ViewArgs, frames: usize) -> Result<Value> {
         let (headless, frame) = self.last.as_ref().ok_or_else(untaken)?;
-        let mut counts = counts(headless, frame, frames);
+        let (mut counts, camera) = (counts(headless, frame, frames), headless.view().camera());
+        let Environment { sun_azimuth_degrees, sun_elevation_degrees, .. } = view.environment();
+        let ground = if camera.is_orthographic() { camera.eye.with_y(0.0) } else { camera.eye };
+        let sun = view.earth.sun_from(&self.terrain, &view.site, ground)?;
+        counts["sun"] = json!(sun.unwrap_or([sun_azimuth_degrees, sun_elevation_degrees]));
+        counts["look_at"] = json!(view.site.target_of(camera));
+        counts["curvature"] = view.site.curved.is_some().into();
+        if let Some(Ok(place)) =
+            view.site.located.as_ref().map(|it| it.place(camera.eye.x, camera.eye.z))
+        {
+            counts["at"] = json!(place);
+        }
         if self.options.objects.is_some() || input.inputs.is_empty() {
             objects::report(self.options.objects.as_ref(), frame, &mut counts);
         }
         Ok(counts)
+    }
+}
+
+/// Replaces the counts of earlier pictures, but keeps any limit that one of them hit.
+pub fn add_counts(report: &mut Value, counts: Value) {
+    let before = std::mem::replace(report, counts);
+    if before["mesher"] == "grid" {
+        report["mesher"] = "grid".into();
+    }
+    for (key, _) in before.as_object().into_iter().flatten().filter(|(_, it)| **it == true) {
+        report[key] = true.into();
     }
 }
 
@@ -143,7 +179,7 @@ fn counts(headless: &Headless, FrameReport { stats, .. }: &FrameReport, frames: 
         "patch_limit_hit": stats.patch_limit_hit, "resident_mib": streaming.resident_mib,
         "budget_limit_hit": streaming.budget_limit_hit, "patch_size": layout.patch_cells(),
         "nodes": layout.node_count(), "levels": layout.root_level + 1,
-        "eye": camera.eye(), "look_at": camera_path::look_at(camera), "frames": frames,
+        "eye": camera.eye(), "frames": frames,
         "plant_triangles": stats.plant_triangles, "plant_draw_calls": stats.plant_draw_calls,
     })
 }

@@ -8,7 +8,7 @@ use clap::{CommandFactory, FromArgMatches};
 use crate::app::cli::{Cli, Command};
 use crate::app::commands::render::Args;
 use crate::app::stills::Stills;
-use crate::app::{console, device, load, scene, setting_out, wording};
+use crate::app::{cache, console, device, load, scene, setting_out, wording};
 use crate::headless::{Instance, ValidationLog};
 use crate::{Error, HeadlessDevice, Picture, Result, Terrain};
 
@@ -100,9 +100,23 @@ impl Studio {
         let terrain = setting_out::dressed(self.terrain.coarse(), &mut view, &input, false)?;
         setting_out::add_sea(&mut view, &input, &terrain);
         let wish = format!("{:?}", (&view.device, view.validate));
+        // A viewshed and the heights of labels are found once.
+        let is_found = view.viewshed.viewshed.is_some() || !view.overlay.is_empty();
+        let edits = is_found.then(|| {
+            (
+                terrain.source().revision(),
+                view.overlay.iter().map(|it| cache::stamp(it)).collect::<Vec<_>>(),
+            )
+        });
         let key = format!(
             "{:?}",
-            (&wish, Stills::key(&view), terrain.description().detail, terrain.exaggeration())
+            (
+                &wish,
+                Stills::key(&view),
+                terrain.description().detail,
+                terrain.exaggeration(),
+                edits
+            )
         );
         let mut stills = match self.stills.take().filter(|it| it.0 == key) {
             Some((_, stills)) => stills,
@@ -124,7 +138,7 @@ impl Studio {
             console::warn_once("an eye is under the ground.");
         }
         let picture = Picture::new(view.size, stills.take(&view, camera, 0.0, is_transparent)?)?;
-        let json = stills.counts(&input, 1)?.to_string();
+        let json = stills.counts(&input, &view, 1)?.to_string();
         let depths_m = stills.depths_m(&view, view.memory_budget.is_none())?;
         self.stills = Some((key, stills));
         self.log.check().map(|()| Still { picture, depths_m, json })
@@ -148,7 +162,7 @@ fn parse(flags: &[OsString]) -> Result<Args> {
     match matches.and_then(|it| Cli::from_arg_matches(&it)).map_err(scene::refusal)?.command {
         Command::Render(args) if !args.has_files(UNWRITTEN) => Ok(args),
         _ => Err(Error::setting(
-            "a picture in memory takes no output, depth file, mesh file or path",
+            "a picture in memory takes no output, depth file, mesh file, path or map",
         )),
     }
 }

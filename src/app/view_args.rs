@@ -4,16 +4,20 @@ use std::sync::Arc;
 
 use clap::Args;
 
+use crate::app::earth_args::{EarthArgs, SWITCH};
 use crate::app::input::value::{one_of, within};
+use crate::app::marks::Marks;
+use crate::app::pose::{CAMERA, Pose, numbers, point};
+use crate::app::site::Site;
 use crate::app::surface_args::SurfaceArgs;
+use crate::app::viewshed::{OVERLAYS, Viewshed, ViewshedArgs};
 use crate::app::{console, framing, shell};
 use crate::headless::{HeadlessDevice, Instance, ValidationLog};
 use crate::{
-    Camera, Environment, LodRule, Mesher, Palette, Quality, Result, Selection, Shading, Terrain,
-    ViewSettings,
+    Camera, Environment, GroundColors, LodRule, Mesher, Palette, Quality, Result, Selection,
+    Shading, Terrain, ViewSettings,
 };
 
-const CAMERA: &str = "Camera";
 const DETAIL: &str = "Level of detail";
 const PICTURE: &str = "Picture";
 const DEVICE: &str = "Device";
@@ -40,7 +44,6 @@ pub const SELECTIONS: Names<Selection> =
 pub const QUALITIES: Names<Quality> =
     &[("low", Quality::Low), ("medium", Quality::Medium), ("high", Quality::High)];
 pub const PALETTES: Names<Palette> = &[("temperate", Palette::Temperate), ("arid", Palette::Arid)];
-const SWITCH: Names<bool> = &[("on", true), ("off", false)];
 const EDGES: Names<bool> = &[("block", true), ("open", false)];
 pub const SHADINGS: Names<Shading> = &[
     ("lit", Shading::Lit),
@@ -58,12 +61,8 @@ pub fn name_of<T: PartialEq>(names: Names<T>, value: &T) -> &'static str {
 
 #[derive(Args, Clone, Debug)]
 pub struct ViewArgs {
-    /// Camera position in metres: x east, y up, z south [default: a view that frames the terrain]
-    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, help_heading = CAMERA)]
-    pub eye: Option<[f64; 3]>,
-    /// The point in the middle of the picture
-    #[arg(long, value_name = "X,Y,Z", value_parser = point, allow_hyphen_values = true, help_heading = CAMERA)]
-    pub look_at: Option<[f64; 3]>,
+    #[command(flatten)]
+    pub pose: Pose,
     /// Vertical field of view
     #[arg(long, value_name = "DEG", default_value_t = 60.0, value_parser = within(1e-3, 179.0), allow_hyphen_values = true, help_heading = CAMERA)]
     pub fov: f64,
@@ -164,6 +163,16 @@ pub struct ViewArgs {
     pub wireframe: bool,
 
     #[command(flatten)]
+    pub earth: EarthArgs,
+    /// What those flags come to, once the terrain is known.
+    #[arg(skip)]
+    pub site: Site,
+    /// A GPX or GeoJSON file of tracks, lines and named points to draw on the ground; give any number
+    #[arg(long, value_name = "FILE", value_hint = clap::ValueHint::FilePath, help_heading = OVERLAYS)]
+    pub overlay: Vec<std::path::PathBuf>,
+    #[command(flatten)]
+    pub viewshed: ViewshedArgs,
+    #[command(flatten)]
     pub surface: SurfaceArgs,
     #[command(flatten)]
     pub objects: crate::app::objects::ObjectArgs,
@@ -179,7 +188,33 @@ pub struct ViewArgs {
 impl ViewArgs {
     /// The files that these flags read.
     pub fn files(&self) -> Vec<std::path::PathBuf> {
-        [self.surface.files(), self.objects.files()].concat()
+        [self.surface.files(), self.objects.files(), self.overlay.clone()].concat()
+    }
+
+    pub fn marks(&self, terrain: &Terrain) -> Result<Marks> {
+        Marks::load(&self.overlay, terrain, &self.site)
+    }
+
+    pub fn find_viewshed(&self, terrain: &Terrain) -> Result<Option<Viewshed>> {
+        self.viewshed.find(
+            terrain,
+            &self.site,
+            self.earth.refraction,
+            self.earth.curvature == Some(false),
+        )
+    }
+
+    /// With the viewshed over them.
+    pub fn ground_colors(&self, terrain: &Terrain) -> Result<GroundColors> {
+        let mut colors = self.surface.load(terrain)?;
+        if let Some(viewshed) = self.find_viewshed(terrain)? {
+            if self.shading.is_some_and(|it| it != Shading::Lit) {
+                console::warn_once("only lit shading shows a viewshed.");
+            }
+            colors.drape =
+                Some(viewshed.drape(colors.drape.take().or_else(|| terrain.drape().cloned()))?);
+        }
+        Ok(colors)
     }
 
     pub fn object_scene(&self, terrain: &Terrain) -> Result<Option<crate::ObjectScene>> {
@@ -187,16 +222,13 @@ impl ViewArgs {
     }
 
     pub fn camera(&self, terrain: &Terrain) -> Result<Camera> {
-        let [eye, target] = match (self.eye, self.look_at) {
-            (Some(eye), Some(target)) => [eye, target],
-            _ => framing::complete(
-                terrain,
-                self.eye,
-                self.look_at,
-                self.environment().sun_azimuth_degrees,
-            ),
-        };
-        Camera::look_at(eye, target, self.fov)
+        self.pose.camera(terrain, &self.site, self.fov, |eye, target| {
+            let from_space =
+                framing::from_space(terrain, &self.site, target).filter(|_| eye.is_none());
+            from_space.unwrap_or_else(|| {
+                framing::complete(terrain, eye, target, self.environment().sun_azimuth_degrees)
+            })
+        })
     }
 
     /// The size at which a picture of `size_px` is drawn.
@@ -305,15 +337,6 @@ impl ViewArgs {
     }
 }
 
-fn numbers<const N: usize>(text: &str, form: &str) -> Result<[f64; N], String> {
-    let numbers: Vec<f64> = text.split(',').map(within(-1e15, 1e15)).collect::<Result<_, _>>()?;
-    numbers.try_into().map_err(|_| format!("give {N} numbers, as in {form}"))
-}
-
-fn point(text: &str) -> Result<[f64; 3], String> {
-    numbers(text, "1000,2500,-40")
-}
-
 fn sun(text: &str) -> Result<[f64; 2], String> {
     let angles: [f64; 2] = numbers(text, "235,26")?;
     (angles[1].abs() <= 90.0)
@@ -321,7 +344,7 @@ fn sun(text: &str) -> Result<[f64; 2], String> {
         .ok_or_else(|| "the elevation must be -90 to 90".into())
 }
 
-fn image_size(text: &str) -> Result<[u32; 2], String> {
+pub fn image_size(text: &str) -> Result<[u32; 2], String> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=65_536).contains(side));
     let size = text
         .split_once(['x', 'X', '×'])

@@ -95,11 +95,13 @@ impl Bend {
     }
 
     fn on_globe(&self, angles: Vec2, rise_m: f32) -> Vec3 {
-        let (sines, versines) = (angles.map(f32::sin), angles.map(|it| 2.0 * (it / 2.0).sin().powi(2)));
+        let (sines, versines) =
+            (angles.map(f32::sin), angles.map(|it| 2.0 * (it / 2.0).sin().powi(2)));
         let ([equator_m, squared], eye) = (self.figure, Vec2::from(self.latitude));
         let change = Vec2::new(eye.y, -eye.x) * sines.y - eye * versines.y;
         let own = eye + change;
-        let [eye_squeeze, squeeze] = [eye.x, own.x].map(|sine| (1.0 - squared * sine * sine).sqrt());
+        let [eye_squeeze, squeeze] =
+            [eye.x, own.x].map(|sine| (1.0 - squared * sine * sine).sqrt());
         let wider_m = equator_m / eye_squeeze * squared * change.x * (own.x + eye.x)
             / (squeeze * (squeeze + eye_squeeze));
         let axial_m = squared * (wider_m * own.x + equator_m / eye_squeeze * change.x);

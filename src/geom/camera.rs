@@ -57,7 +57,12 @@ impl Camera {
     }
 
     /// The heading runs clockwise from the map's north, which is at the top when it looks straight down.
-    pub(crate) fn heading(eye: [f64; 3], heading: f64, pitch: f64, fov_degrees: f64) -> Result<Self> {
+    pub(crate) fn heading(
+        eye: [f64; 3],
+        heading: f64,
+        pitch: f64,
+        fov_degrees: f64,
+    ) -> Result<Self> {
         if !(heading.is_finite() && pitch.abs() <= 90.0) {
             return Err(Error::setting("the heading must be finite, and the pitch -90 to 90"));
         }

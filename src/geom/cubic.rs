@@ -17,12 +17,16 @@ impl Cubic {
     /// as seen from the origin.
     pub fn fit(slope: DMat2, pairs: impl Iterator<Item = [DVec2; 2]> + Clone) -> Self {
         let size = pairs.clone().fold(DVec2::ONE, |size, [from, _]| size.max(from.abs()));
-        let (mut rows, mut sums) = ([[0.0; HIGHER_TERMS]; HIGHER_TERMS], [DVec2::ZERO; HIGHER_TERMS]);
+        let (mut rows, mut sums) =
+            ([[0.0; HIGHER_TERMS]; HIGHER_TERMS], [DVec2::ZERO; HIGHER_TERMS]);
         for [from, to] in pairs {
             let weight = 1.0 / ((from / size).length_squared() + 0.01);
             let terms = higher_terms(from / size);
             for (index, term) in terms.iter().enumerate() {
-                rows[index].iter_mut().zip(terms).for_each(|(it, other)| *it += weight * term * other);
+                rows[index]
+                    .iter_mut()
+                    .zip(terms)
+                    .for_each(|(it, other)| *it += weight * term * other);
                 sums[index] += weight * term * (to - slope * from);
             }
         }

@@ -30,7 +30,8 @@ impl Ellipsoid {
         let (out_m, squared) = (point_m.truncate().length(), self.eccentricity_squared);
         let mut latitude = point_m.z.atan2(out_m * (1.0 - squared));
         for _ in 0..5 {
-            latitude = (point_m.z + squared * self.radii_m(latitude).x * latitude.sin()).atan2(out_m);
+            latitude =
+                (point_m.z + squared * self.radii_m(latitude).x * latitude.sin()).atan2(out_m);
         }
         let place = DVec2::new(point_m.y.atan2(point_m.x), latitude);
         (place, (point_m - self.centred_m(place, 0.0)).dot(Self::axes(place).y_axis))

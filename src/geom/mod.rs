@@ -12,9 +12,9 @@ mod rect;
 
 pub use array2::Array2;
 pub use bend::Bend;
-pub use cubic::{Cubic, stretches};
-pub use ellipsoid::Ellipsoid;
 pub use bounds::{Aabb, Frustum};
 pub use camera::Camera;
+pub use cubic::{Cubic, stretches};
+pub use ellipsoid::Ellipsoid;
 pub use layout::{Address, Layout};
 pub use rect::Rect;

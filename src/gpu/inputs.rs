@@ -6,7 +6,7 @@ use ash::vk::{self, DescriptorType, Handle};
 
 use super::{Buffer, Gpu, Image};
 
-const MAX_BINDINGS: usize = 48;
+const MAX_BINDINGS: usize = 50;
 pub const MAX_CONSTANTS: usize = 48;
 
 pub struct UniformSlot(pub u32);

@@ -16,7 +16,7 @@ use crate::render::objects::{
     ObjectOptions, ObjectRenderer, ObjectSettings, ObjectStats, ObjectView,
 };
 use crate::render::{
-    Capture, Environment, ErrorMeter, ErrorSpread, Mesh, MeshCopy, Mesher, Renderer,
+    Capture, Environment, ErrorMeter, ErrorSpread, Line, Mesh, MeshCopy, Mesher, Renderer,
     RendererOptions, StreamStats, View, ViewSettings, ViewStats,
 };
 use crate::terrain::{Earth, Terrain};
@@ -195,6 +195,11 @@ impl Headless {
         self.renderer.set_earth(earth)
     }
 
+    /// As [`Renderer::set_lines`].
+    pub fn set_lines(&mut self, lines: &[Line]) -> Result<()> {
+        self.renderer.set_lines(lines)
+    }
+
     pub(crate) fn size_px(&self) -> [u32; 2] {
         self.color.size
     }
@@ -313,6 +318,7 @@ impl Headless {
                 self.objects.iter().for_each(|(objects, own)| objects.draw(buffer, own));
                 self.renderer.draw(buffer, &self.view);
                 self.renderer.draw_sky(buffer, &self.view);
+                self.renderer.draw_lines(buffer, &self.view);
                 self.frames.commands().end_rendering();
             }
         }

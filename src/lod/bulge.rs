@@ -35,15 +35,24 @@ shared_struct! {
 
 impl Bulge {
     pub fn new(earth: &Earth, terrain: &Terrain, bending: &Bending, eye: DVec3) -> Self {
-        let (cell_m, bend, exaggeration) = (terrain.cell_m(), &bending.bend, terrain.exaggeration());
+        let (cell_m, bend, exaggeration) =
+            (terrain.cell_m(), &bending.bend, terrain.exaggeration());
         let sag_m = cell_m.max_element().powi(2) * bending.curvature_per_m / 4.0 / exaggeration;
-        let fall_per_m = f64::from(bend.curvature_per_m[0] - 2.0 * bend.lift_per_m) / 8.0 / exaggeration;
-        let dips_m = |scale: DVec2| ((scale * cell_m / 2.0).powf(2.0) * fall_per_m).as_vec2().into();
+        let fall_per_m =
+            f64::from(bend.curvature_per_m[0] - 2.0 * bend.lift_per_m) / 8.0 / exaggeration;
+        let dips_m =
+            |scale: DVec2| ((scale * cell_m / 2.0).powf(2.0) * fall_per_m).as_vec2().into();
         let [x, _, _, z] = bend.fit[0].map(f64::from);
-        let region = Self { dips_m: dips_m(DVec2::new(x, z)), sag_m: sag_m as f32, shape: bend.shape, ..Self::zeroed() };
+        let region = Self {
+            dips_m: dips_m(DVec2::new(x, z)),
+            sag_m: sag_m as f32,
+            shape: bend.shape,
+            ..Self::zeroed()
+        };
         let Some(globe) = earth.globe() else { return region };
         let (figure, radians_per_m) = (earth.figure(), globe.radians_per_m.abs());
-        let latitude = (globe.origin.y + eye.z * globe.radians_per_m.y).clamp(-FRAC_PI_2, FRAC_PI_2);
+        let latitude =
+            (globe.origin.y + eye.z * globe.radians_per_m.y).clamp(-FRAC_PI_2, FRAC_PI_2);
         let (low_m, least_radius_m) = (terrain.bounds_m()[0][1].min(0.0), figure.radii_m(0.0).y);
         let chord_m2 = 4.0 * (least_radius_m + low_m).max(0.0) * (least_radius_m + eye.y).max(0.0);
         let coarsest_m = region.sag_m(2 * terrain.layout().root_level + 2);
@@ -93,13 +102,18 @@ impl Bulge {
         if self.shape != Bend::GLOBE {
             return bounds.gap(eye).length();
         }
-        let [x, z] = [0, 2].map(|axis| [bounds.min, bounds.max].map(|it| Vec4::splat((it - eye)[axis] as f32)));
+        let [x, z] = [0, 2]
+            .map(|axis| [bounds.min, bounds.max].map(|it| Vec4::splat((it - eye)[axis] as f32)));
         f64::from(self.least_distances_m2(x, z).x.sqrt()).hypot(bounds.gap(eye).y)
     }
 
     /// The least squared distances in plan to boxes whose sides lie this far east and south of the eye.
     #[inline]
-    pub fn least_distances_m2(&self, [west_m, east_m]: [Vec4; 2], [north_m, south_m]: [Vec4; 2]) -> Vec4 {
+    pub fn least_distances_m2(
+        &self,
+        [west_m, east_m]: [Vec4; 2],
+        [north_m, south_m]: [Vec4; 2],
+    ) -> Vec4 {
         let (across_m, down_m) = (west_m.max(-east_m), north_m.max(-south_m));
         if self.shape != Bend::GLOBE {
             let [across_m, down_m] = [across_m, down_m].map(|it| it.max(Vec4::ZERO));

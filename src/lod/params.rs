@@ -7,10 +7,10 @@ use glam::{DVec2, DVec3, Vec3, Vec3Swizzles, Vec4};
 use super::LodRule;
 use super::bulge::Bulge;
 use crate::geom::{Aabb, Address, Bend, Frustum, Layout};
-use crate::terrain::{Earth, Terrain};
 use crate::terrain::page_table::FULL;
 use crate::terrain::tile::{MORPH_BAND, NodeRecord};
 use crate::terrain::vertex_bounds::BoundPacking;
+use crate::terrain::{Earth, Terrain};
 
 const RADIAL_MORPH_BAND: f32 = 1.0 / 32.0;
 /// A split distance that no distance approaches, and that 26 doublings do not overflow.
@@ -144,7 +144,8 @@ impl LodParams {
     /// The distance within which a node splits.
     #[inline]
     pub fn split_distance_m(&self, level: u32, record: &NodeRecord) -> f32 {
-        (record.error_m + self.bulge.sag_m(2 * level)) * self.split_per_error + self.leaf_split_m * (1 << level) as f32
+        (record.error_m + self.bulge.sag_m(2 * level)) * self.split_per_error
+            + self.leaf_split_m * (1 << level) as f32
     }
 
     /// No node inside `bounds` is nearer than this, as the rule measures distance.

@@ -6,8 +6,8 @@ use super::{Mesher, Quality, Shading, View};
 use crate::geom::{Aabb, Address, Bend};
 use crate::lod::{Bulge, LodParams, LodRule, MORPH_BAND, REACH_CELLS};
 use crate::stream::{Need, Quadrant, Want};
-use crate::terrain::{Earth, Terrain};
 use crate::terrain::tile::NodeRecord;
+use crate::terrain::{Earth, Terrain};
 
 const SLACK_CELLS: f64 = 16.0;
 const SLACK_RADIANS: f64 = 0.15;
@@ -130,13 +130,17 @@ impl ViewDemand {
                 let extent = NodeRecord { min_m: f32::MIN, max_m: vertices.top_m, ..*nodes };
                 let error_m = vertices.error_m + self.params.bulge.sag_m(2 * tile.level + 2);
                 let bounds = bounds(terrain, tile, REACH_CELLS << tile.level, &extent);
-                (error_m * self.params.split_per_error / (1.0 - MORPH_BAND), self.params.bulge.least_distance_m(self.lod_eye, &bounds))
+                (
+                    error_m * self.params.split_per_error / (1.0 - MORPH_BAND),
+                    self.params.bulge.least_distance_m(self.lod_eye, &bounds),
+                )
             }
             Mesher::Grid => {
                 let margin = terrain.layout().margin(tile.level + 1);
                 (
                     self.params.split_distance_m(tile.level + 1, nodes),
-                    self.params.least_distance_m(self.lod_eye, &bounds(terrain, tile, margin, nodes)),
+                    self.params
+                        .least_distance_m(self.lod_eye, &bounds(terrain, tile, margin, nodes)),
                 )
             }
         };
@@ -173,7 +177,10 @@ impl ViewDemand {
         let split_distance_m = self.terms.texel_distance_m * cells;
         let corners = [bounds.min, bounds.max].map(|it| it - self.eye);
         let ([min, max], distance_m) = match &self.seer {
-            Some((bend, bulge)) => (bend.bounds(corners.map(|it| it.as_vec3())).map(DVec3::from), bulge.least_distance_m(self.eye, bounds)),
+            Some((bend, bulge)) => (
+                bend.bounds(corners.map(|it| it.as_vec3())).map(DVec3::from),
+                bulge.least_distance_m(self.eye, bounds),
+            ),
             None => (corners, bounds.gap(self.eye).length()),
         };
         let (offset, radius_m) = (min.midpoint(max), min.distance(max) / 2.0);

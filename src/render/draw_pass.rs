@@ -14,7 +14,7 @@ use super::selection::MeshSelection;
 use super::shaders::{self, constant, slot};
 use super::shadow_map::ShadowMap;
 use super::uniforms::Projection;
-use super::{Quality, Shading};
+use super::{Quality, Shading, lines};
 use crate::geom::Camera;
 use crate::gpu::{
     Bound, Buffer, Commands, Device, Frame, Gpu, Graphics, HostShader, Inputs, Pipelines, Program,
@@ -65,6 +65,8 @@ pub struct DrawPass {
     sky: Option<Bound>,
     edge: Option<Bound>,
     edge_vertices: u32,
+    /// With its vertices.
+    lines: Option<(Bound, u32)>,
     pub pipelines: Pipelines,
 }
 
@@ -96,6 +98,7 @@ impl DrawPass {
             sky: None,
             edge: None,
             edge_vertices: 0,
+            lines: None,
             plants: None,
             plant_draw_calls: Default::default(),
             pipelines: device.pipelines(),
@@ -211,8 +214,8 @@ impl DrawPass {
         inputs
     }
 
-    /// Those of the mesh, of deferred shading, of the sky and of the block's sides, as far as they are drawn.
-    fn states(&self, scene: &Scene<'_>) -> Result<[Option<Graphics>; 4]> {
+    /// Those of the mesh, of deferred shading, of the sky, of the block's sides and of lines, as far as they are drawn.
+    fn states(&self, scene: &Scene<'_>) -> Result<[Option<Graphics>; 5]> {
         let (target, reversed, count) =
             (self.target, self.camera.reversed_depth(), self.target.colors().count());
         let has_integers = self.has_integers;
@@ -239,6 +242,10 @@ impl DrawPass {
             defers.then(|| deferred::shading_state(target, self.is_coarse(scene))),
             (has_air && self.has_sky).then(|| sky::state(target, reversed)),
             (has_air && scene.environment.block_base).then(|| sky::edge_state(target, reversed)),
+            scene
+                .lines
+                .filter(|_| count == 1 && !has_integers)
+                .map(|_| lines::state(target, reversed)),
         ])
     }
 
@@ -274,10 +281,11 @@ impl DrawPass {
         scene: &Scene<'_>,
     ) -> Result<()> {
         [self.terrain, self.sky, self.edge] = [None; 3];
-        self.deferred = None;
-        let [mesh, shading, sky, edge] = self.states(scene)?;
+        (self.deferred, self.lines) = (None, None);
+        let [mesh, shading, sky, edge, lines] = self.states(scene)?;
         self.inputs = self.specialise(inputs, scene, scene.moment(&self.given_camera));
         self.plants.iter().for_each(|plants| plants.offer(&mut self.inputs));
+        scene.lines.inspect(|(points, _)| _ = self.inputs.storage(slot::LINE_POINTS, points));
         let is_coarse = self.is_coarse(scene);
         if shading.is_some()
             && self.depth.as_ref().is_none_or(|it| !it.suits(self.size_px, is_coarse))
@@ -306,6 +314,7 @@ impl DrawPass {
         };
         [self.sky, self.edge, self.terrain] =
             [choose(sky)?, choose(edge.filter(|_| is_outside))?, choose(mesh)?];
+        self.lines = choose(lines)?.zip(scene.lines.map(|(_, pieces)| 6 * pieces));
         Ok(())
     }
 
@@ -360,6 +369,13 @@ impl DrawPass {
             commands.bind(pipeline);
             let draws = commands.count_draws(|commands| selection.draw(commands));
             self.draw_calls.store(draws, Ordering::Relaxed);
+        }
+    }
+
+    pub fn draw_lines(&self, commands: Commands<'_>) {
+        if let Some((pipeline, vertices)) = &self.lines {
+            commands.bind(pipeline);
+            commands.draw(*vertices);
         }
     }
 

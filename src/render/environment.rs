@@ -120,7 +120,7 @@ impl Environment {
         self
     }
 
-    pub(super) fn to_sun(self) -> DVec3 {
+    pub(crate) fn to_sun(self) -> DVec3 {
         let (azimuth, elevation) =
             (self.sun_azimuth_degrees.to_radians(), self.sun_elevation_degrees.to_radians());
         DVec3::new(

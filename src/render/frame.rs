@@ -36,6 +36,7 @@ pub fn update(
     }
     let demand_changed = world.refresh_demands(views) || is_first;
     world.stream(recorder, demand_changed, seconds)?;
+    world.lines.upload(&world.gpu, recorder)?;
     recorder.finish_uploads();
     after(Stage::Upload);
 

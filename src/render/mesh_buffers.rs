@@ -45,7 +45,8 @@ impl MeshBuffers {
     /// What the buffers hold if `asked` is wanted.
     pub fn capacity(gpu: &Gpu, layout: &Layout, bulge: &Bulge, asked: u32) -> u32 {
         let [columns, rows] = layout.last.map(u64::from);
-        let never_full = 10 * columns * rows + 200 * (columns + rows) * u64::from(1 + 2 * bulge.has_seam);
+        let never_full =
+            10 * columns * rows + 200 * (columns + rows) * u64::from(1 + 2 * bulge.has_seam);
         let device = gpu.limits.max_storage_buffer_range / size_of::<MeshVertex>() as u32;
         let most = never_full.min(device.min(MAX_TRIANGLES).into()) as u32;
         asked.min(most).max(Seeds::of(layout, bulge).least_capacity())

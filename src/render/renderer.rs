@@ -9,7 +9,9 @@ use super::draw_pass::DrawPass;
 use super::selection::MeshSelection;
 use super::view::unselected;
 use super::world::World;
-use super::{Environment, Quality, RendererOptions, Stage, StreamStats, View, frame, shaders};
+use super::{
+    Environment, Line, Quality, RendererOptions, Stage, StreamStats, View, frame, shaders,
+};
 use crate::gpu::{Commands, Device, Frame, Program, Recorder, Staging, Target};
 use crate::terrain::{Earth, Terrain};
 use crate::{Error, Result};
@@ -140,6 +142,12 @@ impl Renderer {
         earth.iter().try_for_each(|it| it.check(self.terrain()))?;
         self.world.set_earth(earth);
         Ok(())
+    }
+
+    /// Replaces the lines that [`draw_lines`](Self::draw_lines) draws, from the next update on. They follow
+    /// edits and exaggeration. The most is 2²¹ points on the terrain.
+    pub fn set_lines(&mut self, lines: &[Line]) -> Result<()> {
+        self.world.lines.set(&self.world.terrain, lines)
     }
 
     /// Where streaming stands.
@@ -279,6 +287,20 @@ impl Renderer {
         let commands = unsafe { commands(&self.device, command_buffer) };
         match self.check_view(view) {
             Ok(()) => view.pass.draw_sky(commands),
+            Err(error) => *self.failed_draw.lock() = Some(error),
+        }
+    }
+
+    /// Records the lines, after the sky. They are blended into a target of one colour, and write no depth.
+    ///
+    /// # Safety
+    ///
+    /// As for [`draw`](Self::draw).
+    pub unsafe fn draw_lines(&self, command_buffer: u64, view: &View) {
+        // SAFETY: the caller vouches for the command buffer.
+        let commands = unsafe { commands(&self.device, command_buffer) };
+        match self.check_view(view) {
+            Ok(()) => view.pass.draw_lines(commands),
             Err(error) => *self.failed_draw.lock() = Some(error),
         }
     }

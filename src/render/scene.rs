@@ -7,7 +7,7 @@ use super::environment::broad_level;
 use super::shaders::constant;
 use super::{Environment, Mesher, Palette, Quality, weather};
 use crate::geom::{Bend, Camera};
-use crate::gpu::Inputs;
+use crate::gpu::{Buffer, Inputs};
 use crate::terrain::{Earth, Terrain};
 
 pub struct Scene<'a> {
@@ -15,6 +15,8 @@ pub struct Scene<'a> {
     pub earth: Option<&'a Earth>,
     /// Whether it is drawn flat all the same.
     pub is_map: bool,
+    /// With the number of their pieces.
+    pub lines: Option<&'a (Buffer, u32)>,
     pub environment: Environment,
     pub quality: Quality,
     pub mesher: Mesher,

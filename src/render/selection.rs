@@ -195,7 +195,8 @@ impl MeshSelection {
 
     /// Has its next pipelines made for an Earth, or for none.
     pub fn specialise(&mut self, earth: Option<&Earth>) {
-        let [bent, meshed] = [self.bent_by(earth), self.meshed_for(earth)].map(|it| it.map_or(Bend::FLAT, Earth::shape));
+        let [bent, meshed] = [self.bent_by(earth), self.meshed_for(earth)]
+            .map(|it| it.map_or(Bend::FLAT, Earth::shape));
         self.inputs.constant(constant::EARTH, bent).constant(constant::BULGE, meshed);
     }
 
@@ -215,7 +216,8 @@ impl MeshSelection {
         let (rule, layout) = (self.settings.rule, &self.layout);
         let params = |max_patches| {
             let flat = LodParams::new(terrain, rule, &from, max_patches);
-            let meshed = self.meshed_for(earth).map_or(flat, |it| flat.on_earth(it, terrain, lod_eye));
+            let meshed =
+                self.meshed_for(earth).map_or(flat, |it| flat.on_earth(it, terrain, lod_eye));
             LodParams { bend: self.bend(terrain, earth), ..meshed }
         };
         let (Mesher::Adaptive, LodRule::Error(max_px)) = (self.mesher(), rule) else {
@@ -240,8 +242,12 @@ impl MeshSelection {
             return false;
         };
         let affordable = MeshBuffers::affordable(&self.gpu);
-        let doubled =
-            MeshBuffers::capacity(&self.gpu, &self.layout, &params.bulge, affordable.min(2 * params.capacity));
+        let doubled = MeshBuffers::capacity(
+            &self.gpu,
+            &self.layout,
+            &params.bulge,
+            affordable.min(2 * params.capacity),
+        );
         // Counts from before the last growth say nothing.
         let grows = self.settings.max_triangles.is_none()
             && doubled > params.capacity.max(self.grown_capacity)
@@ -258,15 +264,10 @@ impl MeshSelection {
         let ViewSettings { selection, culling, occlusion, .. } = self.settings;
         let may_occlude = culling && occlusion && selection == Selection::Gpu;
         let params = self.params(terrain, earth);
-        let occlusion =
-            may_occlude.then(|| Occlusion::new(terrain, &self.camera, self.size_px, &params.bend)).flatten();
-        Selected {
-            params,
-            occlusion,
-            selection,
-            mesher: self.mesher(),
-            tiles_version,
-        }
+        let occlusion = may_occlude
+            .then(|| Occlusion::new(terrain, &self.camera, self.size_px, &params.bend))
+            .flatten();
+        Selected { params, occlusion, selection, mesher: self.mesher(), tiles_version }
     }
 
     /// Makes the buffers that a selection needs.

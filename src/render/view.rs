@@ -66,7 +66,8 @@ impl View {
             self.selection.size_px = self.pass.size_px;
         }
         (self.selection.camera, self.was_frozen) = (frozen.unwrap_or(self.seer), frozen.is_some());
-        self.selection.is_map = self.selection.camera.is_orthographic() || self.seer.is_orthographic();
+        self.selection.is_map =
+            self.selection.camera.is_orthographic() || self.seer.is_orthographic();
     }
 
     /// As [`set_camera`](Self::set_camera), but the view takes its rule, its mesher and its detail from

@@ -11,6 +11,7 @@ use super::colors::ColorTextures;
 use super::demand::ViewDemand;
 use super::drape::{self, DrapeStream};
 use super::environment::EnvironmentParams;
+use super::lines::Lines;
 use super::nature::FloraImages;
 use super::passes::light::LightPass;
 use super::passes::sky::SkyTable;
@@ -19,15 +20,14 @@ use super::scene::Scene;
 use super::selection::MeshSelection;
 use super::shaders::{constant, slot};
 use super::{
-    Environment, GroundColors, Quality, RendererOptions, Shading, StreamStats, View,
-    page_image,
+    Environment, GroundColors, Quality, RendererOptions, Shading, StreamStats, View, page_image,
 };
 use crate::Result;
+use crate::geom::Bend;
 use crate::gpu::{Device, Gpu, Inputs, Owned, Pipelines, Recorder, sampler, texel_sampler};
 use crate::stream::{StreamOptions, Streamer, Want};
-use crate::geom::Bend;
-use crate::terrain::{Earth, Terrain};
 use crate::terrain::resident::{MeshTile, Resident};
+use crate::terrain::{Earth, Terrain};
 
 const DEFAULT_BUDGET_BYTES: u64 = 512 << 20;
 
@@ -38,6 +38,7 @@ pub struct World {
     pub streamer: Streamer<TerrainLoader>,
     pub drape: Option<DrapeStream>,
     pub light: LightPass,
+    pub lines: Lines,
     pub inputs: Inputs,
     pub pipelines: Pipelines,
     colors: GroundColors,
@@ -116,6 +117,7 @@ impl World {
         Ok(Self {
             terrain: terrain.clone(),
             earth: None,
+            lines: Lines::default(),
             environment: Environment::default(),
             light,
             pipelines: device.pipelines(),
@@ -148,11 +150,17 @@ impl World {
             mesher: selection.mesher(),
             earth: self.earth.as_ref(),
             is_map: selection.is_map,
+            lines: self.lines.uploaded.as_ref(),
         }
     }
 
     pub fn aim_light(&mut self) {
-        self.light.aim(&self.terrain, self.earth.as_ref(), &self.environment.lit_by(), self.quality());
+        self.light.aim(
+            &self.terrain,
+            self.earth.as_ref(),
+            &self.environment.lit_by(),
+            self.quality(),
+        );
     }
 
     pub fn set_earth(&mut self, earth: Option<&Earth>) {
@@ -204,7 +212,8 @@ impl World {
             || !demands.iter().zip(views.clone()).all(covered);
         if changed {
             demands.clear();
-            demands.extend(views.map(|view| ViewDemand::new(view, terrain, earth.as_ref(), quality)));
+            demands
+                .extend(views.map(|view| ViewDemand::new(view, terrain, earth.as_ref(), quality)));
         }
         changed
     }

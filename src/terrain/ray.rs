@@ -115,10 +115,13 @@ impl Terrain {
         direction: [f64; 3],
         holes_are_filled: bool,
     ) -> Result<Option<[f64; 3]>> {
-        let Some(cast) = Cast::new(self, Ray::new(origin, direction, f64::INFINITY)) else {
-            return Ok(None);
-        };
-        Ok(Cast { holes_are_filled, ..cast }.run()?.map(|hit| hit.point))
+        let ray = Ray::new(origin, direction, f64::INFINITY);
+        Ok(self.first_hit(ray, holes_are_filled)?.map(|hit| hit.point))
+    }
+
+    /// A ray with no direction meets nothing.
+    pub(super) fn first_hit(&self, ray: Ray, holes_are_filled: bool) -> Result<Option<Hit>> {
+        Cast::new(self, ray).map_or(Ok(None), |cast| Cast { holes_are_filled, ..cast }.run())
     }
 
     pub(super) fn touch_m(&self) -> f64 {

@@ -6,18 +6,24 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use crate::app::camera_path::CameraPath;
 use crate::app::film::Film;
 use crate::app::input::InputArgs;
-use crate::app::input::value::one_of;
-use crate::app::stills::Stills;
-use crate::app::view_args::ViewArgs;
+use crate::app::input::value::{one_of, within};
+use crate::app::maps::ortho::Map;
+use crate::app::stills::{self, Stills};
+use crate::app::view_args::{ViewArgs, image_size};
 use crate::app::{camera_path, console, frame_files, setting_out};
 use crate::store::refuse_overwriting;
 use crate::{Camera, Error, HeadlessDevice, Result, Terrain};
 
+/// A map's size until one is given.
+const BY_SAMPLES: (&str, [u32; 2]) = ("samples", [0; 2]);
+
 #[derive(clap::Args, Clone)]
+#[command(mut_arg("size", |it| it.default_value_if("ortho", "true", BY_SAMPLES.0).value_parser(size)))]
 pub struct Args {
-    /// The picture to write. With --path, the frame's number is added to its name, or an .mp4 file takes all frames
+    /// The picture to write. With --path, the frame's number is added to its name, or an .mp4 file takes all frames. With --ortho, it may be a .tif file
     #[arg(short, long, value_name = "F.png")]
     output: PathBuf,
     /// What lies around the terrain in a PNG
@@ -38,6 +44,12 @@ pub struct Args {
     /// The frames of the path from A up to but not including B, or A..=B [default: all]
     #[arg(long, value_name = "A..B", requires = "path", value_parser = frame_range)]
     frame_range: Option<Range<usize>>,
+    /// Draw a map from straight above, by default one pixel a sample. A .tif file is a GeoTIFF in the terrain's system
+    #[arg(long, conflicts_with_all = ["path", "depth", "mesh", "eye", "look_at", "at", "altitude", "above_ground", "heading", "pitch", "toward", "toward_altitude", "toward_above_ground"])]
+    ortho: bool,
+    /// The metres that a map's pixel spans
+    #[arg(long, value_name = "M", conflicts_with = "size", value_parser = within(1e-6, 1e9), allow_hyphen_values = true)]
+    resolution: Option<f64>,
     #[command(flatten)]
     pub input: InputArgs,
     #[command(flatten)]
@@ -51,14 +63,53 @@ impl Args {
             || self.depth.is_some()
             || self.mesh.is_some()
             || self.path.is_some()
+            || self.ortho
+            || self.view.size == BY_SAMPLES.1
     }
 }
 
 pub fn run(args: &Args) -> Result<()> {
+    let report = if args.ortho { map(args.clone())? } else { pictures(args)? };
+    let capacity = if report["mesher"] == "grid" { "--max-patches" } else { "--max-triangles" };
+    for (limit, remedy) in [("patch", capacity), ("budget", "--memory-budget")] {
+        if report[format!("{limit}_limit_hit")] == true {
+            console::note(format_args!(
+                "warning: the terrain is coarser than asked for; raise {remedy}"
+            ));
+        }
+    }
+    if args.json {
+        console::print(report);
+    }
+    Ok(())
+}
+
+fn map(mut args: Args) -> Result<Value> {
+    let is_png = has_ending(&args.output, "png");
+    if !(is_png || has_ending(&args.output, "tif") || has_ending(&args.output, "tiff")) {
+        return Err(Error::setting(format!(
+            "{}: a map's name must end in .tif or .png",
+            args.output.display()
+        )));
+    }
+    check_outputs(&args, [None].into_iter())?;
+    let Args { output, resolution, input, view, .. } = &mut args;
+    view.earth.curvature = view.earth.curvature.or(view.earth.time.and(Some(true)));
+    view.nature.get_or_insert(false);
+    let terrain = setting_out::terrain(view, input, false)?;
+    setting_out::add_sea(view, input, &terrain);
+    let size_px = Some(view.size).filter(|it| *it != BY_SAMPLES.1);
+    Map { output, is_png, size_px, pixel_m: *resolution }.write(&terrain, input, view)
+}
+
+fn pictures(args: &Args) -> Result<Value> {
+    if args.resolution.is_some() || args.view.size == BY_SAMPLES.1 {
+        return Err(Error::setting("only a map has a resolution; add --ortho, or give --size WxH"));
+    }
     let is_film = args.path.is_some() && has_ending(&args.output, "mp4");
     if !is_film && !has_ending(&args.output, "png") {
         return Err(Error::setting(format!(
-            "{}: the picture's name must end in .png, or with --path in .mp4",
+            "{}: the picture's name must end in .png, with --path in .mp4, or with --ortho in .tif",
             args.output.display()
         )));
     }
@@ -76,33 +127,26 @@ pub fn run(args: &Args) -> Result<()> {
             ));
         }
     }
-    let flight =
-        args.path.as_deref().map(|path| flight(path, args.frame_range.clone())).transpose()?;
-    match &flight {
-        Some(shots) => check_outputs(args, shots.iter().map(|(number, _)| *number))?,
+    let flight = args.path.as_deref().map(camera_path::read).transpose()?;
+    let frames = flight.as_ref().map(|it| frames(it, args.frame_range.clone())).transpose()?;
+    match frames.clone() {
+        Some(frames) => check_outputs(args, frames.map(Some))?,
         None => check_outputs(args, [None].into_iter())?,
     }
     let film = is_film.then(|| Film::start(&args.output, args.view.size)).transpose()?;
     let args = &mut args.clone();
+    let has_places = flight.as_ref().is_some_and(CameraPath::has_places);
+    args.view.earth.curvature = args.view.earth.curvature.or(has_places.then_some(true));
     let terrain = setting_out::terrain(&mut args.view, &args.input, false)?;
     setting_out::add_sea(&mut args.view, &args.input, &terrain);
-    let shots = match flight {
-        Some(shots) => shots,
+    let shots: Vec<_> = match flight.zip(frames) {
+        Some((path, frames)) => {
+            let cameras = path.cameras(&terrain, &args.view.site)?;
+            frames.map(|number| (Some(number), cameras[number])).collect()
+        }
         None => vec![(None, args.view.camera(&terrain)?)],
     };
-    let report = args.view.with_device(|context| shoot(args, context, &terrain, &shots, film))?;
-    let capacity = if report["mesher"] == "grid" { "--max-patches" } else { "--max-triangles" };
-    for (limit, remedy) in [("patch", capacity), ("budget", "--memory-budget")] {
-        if report[format!("{limit}_limit_hit")] == true {
-            console::note(format_args!(
-                "warning: the terrain is coarser than asked for; raise {remedy}"
-            ));
-        }
-    }
-    if args.json {
-        console::print(report);
-    }
-    Ok(())
+    args.view.with_device(|context| shoot(args, context, &terrain, &shots, film))
 }
 
 /// No output may replace an input, or another output.
@@ -127,16 +171,15 @@ fn check_outputs(args: &Args, numbers: impl Iterator<Item = Option<usize>>) -> R
 /// A camera, and its frame's number if it is one of a path.
 type Shot = (Option<usize>, Camera);
 
-fn flight(path: &Path, range: Option<Range<usize>>) -> Result<Vec<Shot>> {
-    let cameras = camera_path::read(path)?;
-    let (count, range) = (cameras.len(), range.unwrap_or(0..usize::MAX));
+fn frames(path: &CameraPath, range: Option<Range<usize>>) -> Result<Range<usize>> {
+    let (count, range) = (path.len(), range.unwrap_or(0..usize::MAX));
     if range.start >= count || (range.end > count && range.end != usize::MAX) {
         return Err(Error::file(
-            path,
+            &path.file,
             format_args!("has only {count} frames; keep --frame-range within 0..{count}"),
         ));
     }
-    Ok((0..).map(Some).zip(cameras).take(range.end).skip(range.start).collect())
+    Ok(range.start..range.end.min(count))
 }
 
 /// Writes every shot's files, and returns the last one's counts with any limit that any one hit.
@@ -154,13 +197,7 @@ fn shoot(
     for &(number, camera) in shots {
         let seconds = number.unwrap_or(0) as f64 / camera_path::FRAMES_PER_SECOND;
         let pixels = stills.take(&args.view, camera, seconds, args.is_transparent)?;
-        let before = std::mem::replace(&mut report, stills.counts(&args.input, shots.len())?);
-        if before["mesher"] == "grid" {
-            report["mesher"] = "grid".into();
-        }
-        for (key, _) in before.as_object().into_iter().flatten().filter(|(_, it)| **it == true) {
-            report[key] = true.into();
-        }
+        stills::add_counts(&mut report, stills.counts(&args.input, &args.view, shots.len())?);
         let (output, size_px) = (numbered(&args.output, number), args.view.size);
         match &mut film {
             Some(film) => film.add(&pixels)?,
@@ -192,6 +229,10 @@ fn numbered(path: &Path, number: Option<usize>) -> PathBuf {
     name.push(format!("-{number:05}."));
     name.push(path.extension().unwrap_or_default());
     path.with_file_name(name)
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    if text == BY_SAMPLES.0 { Ok(BY_SAMPLES.1) } else { image_size(text) }
 }
 
 fn frame_range(text: &str) -> Result<Range<usize>, String> {

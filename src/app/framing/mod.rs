@@ -7,6 +7,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use survey::Survey;
 
 use crate::Terrain;
+use crate::app::site::Site;
 
 /// The slopes of the picture's middle and of its lower edge.
 const DIP: f64 = -0.24;
@@ -42,6 +43,20 @@ pub fn complete(
         (None, None) => [own_eye, own_target],
     }
     .map(Into::into)
+}
+
+/// A globe from straight over a point, or over its middle.
+pub fn from_space(
+    terrain: &Terrain,
+    site: &Site,
+    target: Option<[f64; 3]>,
+) -> Option<[[f64; 3]; 2]> {
+    let earth = site.curved.as_ref().filter(|it| it.globe().is_some())?;
+    let [low, high] = terrain.bounds_m().map(DVec3::from);
+    let altitude_m =
+        high.y + (0.7 * (high - low).max_element()).min(1.3 * earth.figure().equator_m);
+    let target = target.map_or(low.midpoint(high), DVec3::from);
+    Some([target.with_y(altitude_m).into(), target.into()])
 }
 
 /// From the south, with north up as on a map.

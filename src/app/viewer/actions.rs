@@ -11,6 +11,7 @@ use super::overlay::Overlay;
 use super::recorder::Recorder;
 use super::sculpt::TOOLS;
 use super::world::World;
+use crate::app::marks::Lettering;
 use crate::app::view_args::{SELECTIONS, SHADINGS, name_of};
 use crate::app::{camera_path, console, frame_files};
 use crate::store::write_bytes;
@@ -66,8 +67,13 @@ impl Session {
             (_, None) => {}
             (Action::Screenshot, Some(world)) => {
                 world.apply_controls()?;
-                let (path, (size_px, pixels)) =
+                let (path, (size_px, mut pixels)) =
                     (free_name("orogen".as_ref(), &["png"]), self.display.screenshot(world)?);
+                Lettering::new(&world.labels, &world.sight(world.view.camera(), size_px))?.paint(
+                    &mut pixels,
+                    size_px[0],
+                    0,
+                );
                 frame_files::write_png(&path, size_px, &pixels, false)?;
                 return Ok(format!("saved {}", path.display()));
             }
@@ -96,7 +102,7 @@ impl Session {
                 let new = || (free_name("orogen-keys".as_ref(), &["json"]), Vec::new());
                 let (path, cameras) = self.keyframes.get_or_insert_with(new);
                 cameras.push(world.pilot.camera()?);
-                camera_path::write(path, cameras, Some(KEYFRAME_SECONDS))?;
+                camera_path::write(path, cameras, &world.site, Some(KEYFRAME_SECONDS))?;
                 return Ok(format!("saved keyframe {} in {}", cameras.len(), path.display()));
             }
             (action, Some(world)) => return world.act(action, size_px),
@@ -135,7 +141,8 @@ impl Session {
     fn save_recording(&mut self) -> Result<String> {
         let Some(Recorder { cameras, .. }) = &self.recorder else { return Ok(String::new()) };
         let (path, frames) = (free_name("orogen-path".as_ref(), &["json"]), cameras.len());
-        camera_path::write(&path, cameras, None)?;
+        let site = self.world.as_ref().map(|it| it.site.clone()).unwrap_or_default();
+        camera_path::write(&path, cameras, &site, None)?;
         self.recorder = None;
         Ok(format!("saved {frames} frames in {}", path.display()))
     }

@@ -4,17 +4,21 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
 
+use glam::Vec3Swizzles;
+
 use super::args::Scene;
 use super::world::{Controls, World};
+use crate::app::earth_args::SWITCH;
+use crate::app::pose::Pose;
+use crate::app::shell;
 use crate::app::view_args::{MESHERS, PALETTES, QUALITIES, SELECTIONS, SHADINGS, name_of};
-use crate::app::{camera_path, shell};
 use crate::{Error, LodRule, Result};
 
 /// A flag and its value, which is empty for a switch that is on. `None` leaves the flag out.
 type Live = (&'static str, Option<String>);
 
 fn live_flags(world: &World, [width, height]: [u32; 2]) -> Result<Vec<Live>> {
-    let Controls { settings, environment, exaggeration } = world.controls;
+    let Controls { settings, environment, exaggeration, is_curved } = world.controls;
     let (camera, lod_eye) = (world.pilot.camera()?, settings.frozen_camera.map(|it| it.eye()));
     let point = |[x, y, z]: [f64; 3]| format!("{x:.3},{y:.3},{z:.3}");
     let (rule, max_error, range) = match settings.rule {
@@ -25,37 +29,75 @@ fn live_flags(world: &World, [width, height]: [u32; 2]) -> Result<Vec<Live>> {
     };
     let number = |value: Option<f64>| value.map(|value| value.to_string());
     let switch = |on: bool| on.then(String::new);
-    let sun = [environment.sun_azimuth_degrees, environment.sun_elevation_degrees];
-    Ok(vec![
-        ("fov", number(Some(camera.fov_degrees()))),
-        ("eye", Some(point(camera.eye()))),
-        ("look-at", Some(point(camera_path::look_at(&camera)))),
-        ("size", Some(format!("{width}x{height}"))),
-        ("lod", Some(rule.into())),
-        ("mesher", settings.mesher.map(|it| name_of(MESHERS, &it).into())),
-        ("max-error", number(max_error)),
-        ("lod-range", number(range)),
-        ("lod-eye", settings.lod_eye.or(lod_eye).map(point)),
-        ("selection", Some(name_of(SELECTIONS, &settings.selection).into())),
-        ("no-occlusion", switch(!settings.occlusion)),
-        ("shading", Some(name_of(SHADINGS, &settings.shading).into())),
-        ("quality", Some(name_of(QUALITIES, &world.renderer.quality()).into())),
-        ("wireframe", switch(settings.wireframe)),
-        ("sun", Some(format!("{},{}", sun[0], sun[1]))),
-        ("haze", number(Some(environment.haze))),
-        ("clouds", number(Some(environment.clouds))),
-        ("mist", number(Some(environment.mist))),
-        ("snow-line", number(environment.snow_line_m)),
-        ("tree-line", number(environment.tree_line_m)),
-        ("palette", Some(name_of(PALETTES, &environment.palette).into())),
-        ("no-sea", switch(environment.water_level_m.is_none())),
-        ("water-level", number(environment.water_level_m)),
-        ("contours", number(environment.contour_interval_m)),
-        ("exaggeration", number(Some(exaggeration))),
-        ("nature", Some(if environment.nature { "on" } else { "off" }.into())),
-        ("detail", Some(world.terrain().description().detail.to_string())),
-        ("clock", number(Some(environment.seconds))),
-    ])
+    let north = world.site.north_degrees(camera.eye());
+    let sun = match &world.site.curved {
+        // A picture's sun is given over its own eye.
+        Some(earth) => {
+            let way = earth.to_sun(environment.to_sun(), Some(camera.eye.xz()));
+            [way.x.atan2(-way.z).to_degrees() + north, way.y.clamp(-1.0, 1.0).asin().to_degrees()]
+        }
+        None => [environment.sun_azimuth_degrees, environment.sun_elevation_degrees],
+    };
+    let place = world
+        .site
+        .located
+        .as_ref()
+        .filter(|_| is_curved)
+        .and_then(|it| it.place(camera.eye.x, camera.eye.z).ok());
+    let pose = match place {
+        Some([latitude, longitude]) => vec![
+            ("at", format!("{latitude:.8},{longitude:.8}")),
+            ("altitude", format!("{:.3}", camera.eye.y / exaggeration)),
+            (
+                "heading",
+                format!("{:.5}", (world.pilot.heading.to_degrees() + north).rem_euclid(360.0)),
+            ),
+            ("pitch", format!("{:.5}", camera.forward.y.clamp(-1.0, 1.0).asin().to_degrees())),
+        ],
+        None => {
+            vec![("eye", point(camera.eye())), ("look-at", point(world.site.target_of(&camera)))]
+        }
+    };
+    let pose =
+        Pose::FLAGS.map(|flag| (flag, pose.iter().find(|it| it.0 == flag).map(|it| it.1.clone())));
+    Ok([("fov", number(Some(camera.fov_degrees())))]
+        .into_iter()
+        .chain(pose)
+        .chain([
+            (
+                "curvature",
+                (is_curved || world.site.located.is_some() || world.initial.is_curved)
+                    .then(|| name_of(SWITCH, &is_curved).into()),
+            ),
+            ("refraction", number(world.scene.view.earth.refraction)),
+            ("time", None),
+            ("size", Some(format!("{width}x{height}"))),
+            ("lod", Some(rule.into())),
+            ("mesher", settings.mesher.map(|it| name_of(MESHERS, &it).into())),
+            ("max-error", number(max_error)),
+            ("lod-range", number(range)),
+            ("lod-eye", settings.lod_eye.or(lod_eye).map(point)),
+            ("selection", Some(name_of(SELECTIONS, &settings.selection).into())),
+            ("no-occlusion", switch(!settings.occlusion)),
+            ("shading", Some(name_of(SHADINGS, &settings.shading).into())),
+            ("quality", Some(name_of(QUALITIES, &world.renderer.quality()).into())),
+            ("wireframe", switch(settings.wireframe)),
+            ("sun", Some(format!("{},{}", sun[0], sun[1]))),
+            ("haze", number(Some(environment.haze))),
+            ("clouds", number(Some(environment.clouds))),
+            ("mist", number(Some(environment.mist))),
+            ("snow-line", number(environment.snow_line_m)),
+            ("tree-line", number(environment.tree_line_m)),
+            ("palette", Some(name_of(PALETTES, &environment.palette).into())),
+            ("no-sea", switch(environment.water_level_m.is_none())),
+            ("water-level", number(environment.water_level_m)),
+            ("contours", number(environment.contour_interval_m)),
+            ("exaggeration", number(Some(exaggeration))),
+            ("nature", Some(if environment.nature { "on" } else { "off" }.into())),
+            ("detail", Some(world.terrain().description().detail.to_string())),
+            ("clock", number(Some(environment.seconds))),
+        ])
+        .collect())
 }
 
 /// A scene in the current folder, whose paths are relative if they lie in that.

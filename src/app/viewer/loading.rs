@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use super::args::{ReadScene, Scene};
+use crate::app::marks::Marks;
 use crate::app::{cache, setting_out};
 use crate::{Camera, GroundColors, Result, Terrain};
 
@@ -15,6 +16,7 @@ pub struct Loaded {
     pub scene: Scene,
     pub terrain: Terrain,
     pub surface: GroundColors,
+    pub marks: Marks,
     pub objects: Option<crate::headless::ObjectScene>,
     pub camera: Camera,
     /// Whether the same input was loaded before.
@@ -134,7 +136,8 @@ fn open(mut scene: Scene) -> Result<Loaded> {
     let terrain = setting_out::terrain(&mut scene.view, &scene.input, !scene.is_timed)?;
     setting_out::add_sea(&mut scene.view, &scene.input, &terrain);
     Ok(Loaded {
-        surface: scene.view.surface.load(&terrain)?,
+        surface: scene.view.ground_colors(&terrain)?,
+        marks: scene.view.marks(&terrain)?,
         camera: scene.view.camera(&terrain)?,
         objects: scene.view.object_scene(&terrain)?,
         scene,

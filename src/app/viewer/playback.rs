@@ -9,6 +9,7 @@ use super::display::Display;
 use super::pilot::Pilot;
 use super::recorder::FRAMES_PER_SECOND;
 use super::world::World;
+use crate::app::camera_path::CameraPath;
 use crate::app::timings::results::{Flown, Results, Run, Sample, Stretch};
 use crate::app::timings::{self, sections};
 use crate::app::view_args::{QUALITIES, SELECTIONS, SHADINGS, name_of};
@@ -18,6 +19,8 @@ use crate::{Camera, Result, Selection, ViewStats};
 
 pub struct Playback {
     name: String,
+    path: CameraPath,
+    /// They are placed with the first frame.
     cameras: Vec<Camera>,
     /// How far along the path the next frame is; `None` until the first view has loaded.
     place: Option<f64>,
@@ -40,8 +43,8 @@ impl Playback {
             in_flight: VecDeque::new(),
             flown: Flown::default(),
         });
-        let cameras = camera_path::read(path)?;
-        Ok(Self { name: path.display().to_string(), cameras, place: None, timing })
+        let (name, path) = (path.display().to_string(), camera_path::read(path)?);
+        Ok(Self { name, path, cameras: Vec::new(), place: None, timing })
     }
 
     pub fn is_timed(&self) -> bool {
@@ -54,6 +57,9 @@ impl Playback {
 
     /// Places the camera for a frame whose slot has been waited for.
     pub fn before_frame(&mut self, frames: &mut FrameLoop, world: &mut World) -> Result<()> {
+        if self.cameras.is_empty() {
+            self.cameras = self.path.cameras(world.terrain(), &world.site)?;
+        }
         let frame = self.place.unwrap_or(0.0) as usize;
         world.pilot = Pilot::new(&self.cameras[frame.min(self.cameras.len() - 1)]);
         if let Some(timing) = &mut self.timing {

@@ -6,9 +6,11 @@ use super::loading::Loaded;
 use super::pilot::Pilot;
 use super::saving::Saving;
 use super::sculpt::Sculpt;
+use crate::app::marks::{Label, Sight};
+use crate::app::site::Site;
 use crate::{
-    Environment, Frame, ObjectRenderer, ObjectView, Renderer, RendererOptions, Result, Stage,
-    Terrain, View, ViewSettings,
+    Camera, Environment, Frame, ObjectRenderer, ObjectView, Renderer, RendererOptions, Result,
+    Stage, Terrain, View, ViewSettings,
 };
 
 /// What keys and the overlay change. It takes effect with the next frame.
@@ -17,6 +19,7 @@ pub struct Controls {
     pub settings: ViewSettings,
     pub environment: Environment,
     pub exaggeration: f64,
+    pub is_curved: bool,
 }
 
 /// Drop it only when the device is idle.
@@ -30,6 +33,9 @@ pub struct World {
     pub initial: Controls,
     pub home: Pilot,
     pub scene: Scene,
+    pub labels: Vec<Label>,
+    /// The scene's, but curved as the controls say.
+    pub site: Site,
     pub sculpt: Sculpt,
     pub saving: Saving,
     /// Whether the clock runs, which takes a frame for each moment.
@@ -45,15 +51,18 @@ impl World {
         loaded: Loaded,
         before: Option<&Self>,
     ) -> Result<Self> {
-        let Loaded { scene, terrain, surface, objects, camera, is_reload, .. } = loaded;
+        let Loaded { scene, terrain, surface, marks, objects, camera, is_reload, .. } = loaded;
         let mut options = RendererOptions::default();
         (options.memory_budget_mib, options.ground_colors) = (scene.view.memory_budget, surface);
-        let renderer = Renderer::new(device, &terrain, &options)?;
+        let mut renderer = Renderer::new(device, &terrain, &options)?;
+        renderer.set_lines(&marks.lines)?;
         let mut view = renderer.create_view(target, scene.view.max_patches)?;
         let (settings, environment) = (scene.view.settings(&terrain), scene.view.environment());
         view.set_settings(settings)?;
         let objects = objects.map(|it| it.stage(device, &view)).transpose()?;
-        let initial = Controls { settings, environment, exaggeration: terrain.exaggeration() };
+        let (site, exaggeration) = (scene.view.site.clone(), terrain.exaggeration());
+        let initial =
+            Controls { settings, environment, exaggeration, is_curved: site.curved.is_some() };
         let (home, before) = (Pilot::new(&camera), before.filter(|_| is_reload));
         let kept = before.filter(|before| before.initial == initial);
         let (pilot, controls) =
@@ -72,6 +81,8 @@ impl World {
             initial,
             home,
             scene,
+            labels: marks.labels,
+            site,
             sculpt,
             saving,
             has_wind,
@@ -109,8 +120,9 @@ impl World {
 
     /// Hands the controls to the renderer. One that is refused goes back to what it was.
     pub fn apply_controls(&mut self) -> Result<()> {
-        let Controls { settings, environment, exaggeration } = self.controls;
+        let Controls { settings, environment, exaggeration, is_curved } = self.controls;
         let outcomes = [
+            self.curve(is_curved),
             self.view.set_settings(settings),
             self.renderer.set_environment(environment),
             self.renderer.set_exaggeration(exaggeration),
@@ -119,8 +131,25 @@ impl World {
             settings: *self.view.settings(),
             environment: *self.renderer.environment(),
             exaggeration: self.terrain().exaggeration(),
+            is_curved: self.site.curved.is_some(),
         };
         outcomes.into_iter().collect()
+    }
+
+    fn curve(&mut self, is_curved: bool) -> Result<()> {
+        if is_curved != self.site.curved.is_some() {
+            let own = || {
+                self.scene
+                    .view
+                    .site
+                    .curved
+                    .clone()
+                    .map_or_else(|| self.site.earth_to_curve(self.terrain()), Ok)
+            };
+            self.site.curved = is_curved.then(own).transpose()?;
+        }
+        self.pilot.eye = self.site.brought_round(self.renderer.terrain(), self.pilot.eye);
+        self.renderer.set_earth(self.site.curved.as_ref())
     }
 
     /// Records all of the terrain that comes before the rendering scope.
@@ -162,6 +191,7 @@ impl World {
             self.objects().inspect(|(objects, own)| objects.draw(buffer, own));
             self.renderer.draw(buffer, &self.view);
             self.renderer.draw_sky(buffer, &self.view);
+            self.renderer.draw_lines(buffer, &self.view);
         }
     }
 
@@ -174,8 +204,9 @@ impl World {
         seconds: f64,
     ) -> Result<()> {
         let (camera, terrain) = (self.pilot.camera()?, self.renderer.terrain());
-        let aim =
-            |point_px| terrain.cast(camera.eye(), camera.ray(size_px, point_px), true).ok()?;
+        let aim = |point_px| {
+            self.site.ground_along(terrain, camera.eye(), camera.ray(size_px, point_px), true)
+        };
         self.sculpt.aim = point_px.filter(|_| self.sculpt.is_on).and_then(aim).map(Into::into);
         self.sculpt.work(terrain, is_pressed, seconds)?;
         if is_pressed {
@@ -187,6 +218,10 @@ impl World {
     /// The ground at a point of the window. A tile that cannot be read counts as none.
     pub fn ground_at(&self, size_px: [u32; 2], point_px: [f64; 2]) -> Option<[f64; 3]> {
         let camera = self.pilot.camera().ok()?;
-        self.terrain().raycast(camera.eye(), camera.ray(size_px, point_px)).ok()?
+        self.site.ground_along(self.terrain(), camera.eye(), camera.ray(size_px, point_px), false)
+    }
+
+    pub fn sight<'a>(&'a self, camera: &'a Camera, size_px: [u32; 2]) -> Sight<'a> {
+        Sight { terrain: self.terrain(), site: &self.site, camera, size_px }
     }
 }

@@ -1,11 +1,13 @@
-//! GeoTIFF of 32-bit float metres in uncompressed strips, which every GIS and engine plug-in reads.
+//! GeoTIFF in uncompressed strips, which every GIS and engine plug-in reads: float metres, or a map.
 
 use std::io::{Seek, Write};
 use std::path::Path;
 
 use tiff::TiffResult;
-use tiff::encoder::colortype::Gray32Float;
-use tiff::encoder::{DirectoryEncoder, TiffEncoder, TiffKind, TiffKindBig, TiffKindStandard};
+use tiff::encoder::colortype::{ColorType, Gray32Float};
+use tiff::encoder::{
+    DirectoryEncoder, TiffEncoder, TiffKind, TiffKindBig, TiffKindStandard, TiffValue,
+};
 use tiff::tags::Tag;
 
 use crate::Result;
@@ -13,9 +15,9 @@ use crate::formats::geo::keys::GeoKeys;
 use crate::formats::summary::for_each_strip;
 use crate::formats::tiff::GDAL_METADATA;
 use crate::store::cannot_write;
-use crate::terrain::grid::{Grid, RowSource};
+use crate::terrain::grid::{Georeference, Grid, RowSource};
 
-const NODATA: f32 = f32::MIN;
+pub const NODATA: f32 = f32::MIN;
 const IN_METRES: &str =
     r#"<GDALMetadata><Item name="UNITTYPE" sample="0" role="unittype">metre</Item></GDALMetadata>"#;
 
@@ -26,7 +28,7 @@ pub fn write(
     rows_done: &dyn Fn(u32),
 ) -> Result<()> {
     let Grid { width, height, .. } = *source.grid();
-    if u64::from(width) * u64::from(height) * 4 < 4_000_000_000 {
+    if is_small(width, height) {
         write_as::<TiffKindStandard>(source, file, target, rows_done)
     } else {
         write_as::<TiffKindBig>(source, file, target, rows_done)
@@ -44,7 +46,8 @@ fn write_as<Kind: TiffKind>(
     let mut encoder = TiffEncoder::<_, Kind>::new_generic(file).map_err(failed)?;
     let mut image = encoder.new_image::<Gray32Float>(grid.width, grid.height).map_err(failed)?;
     image.rows_per_strip(1).map_err(failed)?;
-    write_tags(image.encoder(), &grid).map_err(failed)?;
+    write_tags(image.encoder(), &grid, Some(NODATA.into())).map_err(failed)?;
+    image.encoder().write_tag(GDAL_METADATA, IN_METRES).map_err(failed)?;
     let mut stored = Vec::new();
     for_each_strip(source, |first_row, heights_m| {
         rows_done(first_row);
@@ -59,18 +62,78 @@ fn write_as<Kind: TiffKind>(
     image.finish().map_err(failed)
 }
 
+fn is_small(width: u32, height: u32) -> bool {
+    u64::from(width) * u64::from(height) * 4 < 4_000_000_000
+}
+
+/// Fills the row of that number. They are asked for in order.
+pub type FillRow<'a, Color> = dyn FnMut(u32, &mut [<Color as ColorType>::Inner]) -> Result<()> + 'a;
+
+/// A fourth channel is alpha.
+pub fn write_map<Color: ColorType<Inner: Copy + Default>>(
+    grid: &Grid,
+    nodata: Option<f64>,
+    file: impl Write + Seek,
+    target: &Path,
+    fill_row: &mut FillRow<'_, Color>,
+) -> Result<()>
+where
+    [Color::Inner]: TiffValue,
+{
+    match is_small(grid.width, grid.height) {
+        true => write_map_as::<Color, TiffKindStandard>(grid, nodata, file, target, fill_row),
+        false => write_map_as::<Color, TiffKindBig>(grid, nodata, file, target, fill_row),
+    }
+}
+
+fn write_map_as<Color: ColorType<Inner: Copy + Default>, Kind: TiffKind>(
+    grid: &Grid,
+    nodata: Option<f64>,
+    file: impl Write + Seek,
+    target: &Path,
+    fill_row: &mut FillRow<'_, Color>,
+) -> Result<()>
+where
+    [Color::Inner]: TiffValue,
+{
+    const UNASSOCIATED_ALPHA: u16 = 2;
+    let (failed, channels) = (|cause| cannot_write(target, cause), Color::BITS_PER_SAMPLE.len());
+    let mut encoder = TiffEncoder::<_, Kind>::new_generic(file).map_err(failed)?;
+    let mut image = encoder.new_image::<Color>(grid.width, grid.height).map_err(failed)?;
+    image.rows_per_strip(1).map_err(failed)?;
+    write_tags(image.encoder(), grid, nodata).map_err(failed)?;
+    if channels == 4 {
+        image.encoder().write_tag(Tag::ExtraSamples, UNASSOCIATED_ALPHA).map_err(failed)?;
+    }
+    let mut values = vec![Default::default(); grid.width as usize * channels];
+    for row in 0..grid.height {
+        fill_row(row, &mut values)?;
+        image.write_strip(&values).map_err(failed)?;
+    }
+    image.finish().map_err(failed)
+}
+
+/// That which is written for a grid that has none.
+pub fn unplaced([x, z]: [f64; 2]) -> Georeference {
+    let GeoKeys { directory: geo_keys, doubles: geo_doubles, text: geo_text } =
+        GeoKeys::local_metres();
+    Georeference {
+        origin: [0.0; 2],
+        step: [x, -z],
+        geographic: false,
+        geo_keys,
+        geo_doubles,
+        geo_text,
+    }
+}
+
 fn write_tags<W: Write + Seek, Kind: TiffKind>(
     tags: &mut DirectoryEncoder<'_, W, Kind>,
     grid: &Grid,
+    nodata: Option<f64>,
 ) -> TiffResult<()> {
-    let (origin, step, keys) = match &grid.georeference {
-        Some(place) => (place.origin, place.step, GeoKeys::of(place).for_export()),
-        None => (
-            [0.0; 2],
-            [grid.spacing_m[0], -grid.spacing_m[1]],
-            GeoKeys::local_metres().for_export(),
-        ),
-    };
+    let place = grid.georeference.clone().unwrap_or_else(|| unplaced(grid.spacing_m));
+    let (origin, step, keys) = (place.origin, place.step, GeoKeys::of(&place).for_export());
     let corner = [origin[0] - step[0] / 2.0, origin[1] - step[1] / 2.0];
     tags.write_tag(Tag::ModelPixelScaleTag, &[step[0], -step[1], 0.0][..])?;
     tags.write_tag(Tag::ModelTiepointTag, &[0.0, 0.0, 0.0, corner[0], corner[1], 0.0][..])?;
@@ -86,6 +149,7 @@ fn write_tags<W: Write + Seek, Kind: TiffKind>(
             keys.text.bytes().map(ascii).collect::<String>().as_str(),
         )?;
     }
-    tags.write_tag(GDAL_METADATA, IN_METRES)?;
-    tags.write_tag(Tag::GdalNodata, format!("{:e}", f64::from(NODATA)).as_str())
+    let text =
+        |value: f64| if value.abs() < 1e9 { value.to_string() } else { format!("{value:e}") };
+    nodata.map_or(Ok(()), |value| tags.write_tag(Tag::GdalNodata, text(value).as_str()))
 }

@@ -1,7 +1,7 @@
 //! Heightmaps and meshes for other tools, written in strips.
 
 mod exr;
-mod geotiff;
+pub mod geotiff;
 mod glb;
 mod heightmap;
 mod hlod;

@@ -14,7 +14,8 @@ pub fn add_cut(mesh: &mut AdaptiveMesh, triangle: [u32; 3], params: &LodParams) 
     let hub = mesh.vertices[triangle[0] as usize];
     let mut whole = Polygon::empty();
     triangle.into_iter().for_each(|index| whole.push(mesh.vertices[index as usize]));
-    let Polygon { mut corners, count } = whole.clipped(0, last[0], bulge).clipped(1, last[1], bulge);
+    let Polygon { mut corners, count } =
+        whole.clipped(0, last[0], bulge).clipped(1, last[1], bulge);
     if count < 3 {
         return;
     }
@@ -69,13 +70,20 @@ impl Polygon {
 }
 
 /// Both triangles on an edge cut it from its inner end, and get the same bits.
-fn crossing(inner: MeshVertex, outer: MeshVertex, axis: usize, last: i32, bulge: &Bulge) -> MeshVertex {
+fn crossing(
+    inner: MeshVertex,
+    outer: MeshVertex,
+    axis: usize,
+    last: i32,
+    bulge: &Bulge,
+) -> MeshVertex {
     let [from, to] = [inner.place, outer.place];
     let steps = last - from[axis];
     let share = steps as f32 / (to[axis] - from[axis]) as f32;
     let dip_m = bulge.dip_m((from[1] + to[1]) / 2, [0, 1].map(|i| to[i] - from[i]));
     MeshVertex::fixed(
         [0, 1].map(|i| from[i] + (to[i] - from[i]).signum() * steps),
-        inner.morphed_m() + (outer.morphed_m() - inner.morphed_m()) * share - 4.0 * share * (1.0 - share) * dip_m,
+        inner.morphed_m() + (outer.morphed_m() - inner.morphed_m()) * share
+            - 4.0 * share * (1.0 - share) * dip_m,
     )
 }

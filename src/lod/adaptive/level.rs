@@ -194,8 +194,9 @@ impl<'a> Level<'a> {
         if self.level > 0 {
             return self.append_children(it, &children, [&source, &lags], &fan, into);
         }
-        let heights_m =
-            0.5 * (source.sides_m + source.sides_m.wxyz()) + 0.5 * (lags.corners_m + lags.centre_m) - bulge.dip_m(it.centre[1], [2; 2]);
+        let heights_m = 0.5 * (source.sides_m + source.sides_m.wxyz())
+            + 0.5 * (lags.corners_m + lags.centre_m)
+            - bulge.dip_m(it.centre[1], [2; 2]);
         for k in bits(covered) {
             let place = children.places.map(|along| along[k]);
             let tag = tag & TAG_HOLE | TAG_CELL | children.weights[k] as u32;
@@ -327,7 +328,8 @@ impl<'a> Level<'a> {
     #[inline]
     fn straddles(&self, [x, y]: [i32; 2], half_side: i32) -> bool {
         let [east, south] = self.params.last.map(|last| 2 * last);
-        let is_on_seam = self.params.bulge.has_seam != 0 && (x == half_side || x + half_side == east);
+        let is_on_seam =
+            self.params.bulge.has_seam != 0 && (x == half_side || x + half_side == east);
         x + half_side > east || y + half_side > south || is_on_seam
     }
 }

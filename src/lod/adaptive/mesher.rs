@@ -32,7 +32,8 @@ impl Seeds {
     pub fn of(layout: &Layout, bulge: &Bulge) -> Self {
         let (count, side_log2) = (Self::count(layout), layout.root_level + 1);
         let [whole_columns, whole_rows] = layout.last.map(|last| last >> side_log2);
-        let on_seam = bulge.has_seam * (1 + u32::from(whole_columns << side_log2 == layout.last[0]));
+        let on_seam =
+            bulge.has_seam * (1 + u32::from(whole_columns << side_log2 == layout.last[0]));
         let on_edge = count - whole_columns.saturating_sub(on_seam) * whole_rows;
         Self { count, on_edge, cut_cost: cut_cost(bulge) }
     }

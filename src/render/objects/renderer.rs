@@ -118,7 +118,9 @@ impl ObjectRenderer {
         staging.begin(&frame);
         demands.clear();
         let lifts_m = self.streamer.lifts_m();
-        demands.extend(views.iter().map(|(view, own)| own.params(view, &renderer.world.scene(&view.selection), lifts_m).0));
+        demands.extend(views.iter().map(|(view, own)| {
+            own.params(view, &renderer.world.scene(&view.selection), lifts_m).0
+        }));
         self.streamer.follow_edits(renderer.terrain());
         let recorder = &mut Recorder::new(commands, staging);
         if self.frame.replace(frame).is_none() {
@@ -155,7 +157,8 @@ impl ObjectRenderer {
         };
         // SAFETY: the caller vouches for the command buffer.
         let commands = unsafe { commands(&self.device, command_buffer) };
-        let (params, aim) = own.params(view, &renderer.world.scene(&view.selection), self.streamer.lifts_m());
+        let (params, aim) =
+            own.params(view, &renderer.world.scene(&view.selection), self.streamer.lifts_m());
         let on_cpu = selected.selection != Selection::Gpu;
         let starts_over = own.number == 1 || own.number == LAST_NUMBER;
         let casters = aim.map(|_| Casters { params, on_cpu, states_version: self.states_version });
@@ -232,7 +235,8 @@ impl ObjectRenderer {
         view: &View,
         own: &mut ObjectView,
     ) -> Vec<Batch> {
-        let (params, _) = own.params(view, &renderer.world.scene(&view.selection), self.streamer.lifts_m());
+        let (params, _) =
+            own.params(view, &renderer.world.scene(&view.selection), self.streamer.lifts_m());
         own.selector.select(
             self.store.objects.directory(),
             self.streamer.states(),

@@ -128,9 +128,7 @@ impl ObjectView {
         let has_shadows = matches!(view.settings().shading, Shading::Lit | Shading::Shadow)
             && to_sun.y > 0.0
             && shadow_range_m > 0.0;
-        let aim = has_shadows.then(|| {
-            view.pass.object_shadows.aim(camera, to_sun, shadow_range_m)
-        });
+        let aim = has_shadows.then(|| view.pass.object_shadows.aim(camera, to_sun, shadow_range_m));
         let (focal_px, size_px) = (view.selection.detail().focal_px, view.selection.size_px);
         let params = ObjectLodParams::new(
             rule,

@@ -15,9 +15,9 @@ use crate::geom::{Address, Bend, Rect};
 use crate::gpu::{Buffer, Gpu, Inputs, Pipelines, Recorder, Usage};
 use crate::render::environment::broad_level;
 use crate::render::{Environment, Quality, shaders};
-use crate::terrain::{Earth, Terrain};
 use crate::terrain::resident::Resident;
 use crate::terrain::tile::NodeRecord;
+use crate::terrain::{Earth, Terrain};
 
 const GROUP_SIDE: u32 = 8;
 /// While edits keep coming, the ground that they may shade is lit again after this many frames.
@@ -66,7 +66,12 @@ pub struct LightPass {
 }
 
 impl LightPass {
-    pub fn new(gpu: &Arc<Gpu>, inputs: &mut Inputs, slots: u32, stale_per_frame: u32) -> Result<Self> {
+    pub fn new(
+        gpu: &Arc<Gpu>,
+        inputs: &mut Inputs,
+        slots: u32,
+        stale_per_frame: u32,
+    ) -> Result<Self> {
         let sun_block = Buffer::uniform::<SunFrame>(gpu)?;
         inputs.uniform(shaders::slot::SUN_BLOCK, &sun_block);
         Ok(Self {
@@ -130,16 +135,28 @@ impl LightPass {
     }
 
     /// Outdates every tile if the light has changed.
-    pub fn aim(&mut self, terrain: &Terrain, earth: Option<&Earth>, environment: &Environment, quality: Quality) {
+    pub fn aim(
+        &mut self,
+        terrain: &Terrain,
+        earth: Option<&Earth>,
+        environment: &Environment,
+        quality: Quality,
+    ) {
         let mut job = LightJob::new(terrain, environment, quality);
         let sun_frame = earth.map_or(SunFrame::zeroed(), |earth| {
-            let ((bend, place_m), to_sun) = (earth.bending_for_sun(terrain), earth.to_sun(environment.to_sun(), None));
+            let ((bend, place_m), to_sun) =
+                (earth.bending_for_sun(terrain), earth.to_sun(environment.to_sun(), None));
             job.to_sun = to_sun.xz().normalize_or(DVec2::X).as_vec2().into();
             SunFrame {
                 // Its bounds follow edits, and the light does not read them.
                 bend: Bend { spread_per_m: [0.0; 2], most_scale: 0.0, ..bend },
                 to_sun: to_sun.as_vec3().extend(0.0).into(),
-                place_m: [place_m.x as f32, place_m.y as f32, terrain.description().range_m[0].min(0.0), 0.0],
+                place_m: [
+                    place_m.x as f32,
+                    place_m.y as f32,
+                    terrain.description().range_m[0].min(0.0),
+                    0.0,
+                ],
             }
         });
         let has_moved = std::mem::replace(&mut self.sun_frame, sun_frame) != sun_frame;
@@ -149,7 +166,10 @@ impl LightPass {
             job.sky_radius_m = self.job.sky_radius_m;
         }
         let before = std::mem::replace(&mut self.broad_level, broad_level(terrain, environment));
-        if (LightJob { top_m: self.job.top_m, ..job }) != self.job || before != self.broad_level || has_moved {
+        if (LightJob { top_m: self.job.top_m, ..job }) != self.job
+            || before != self.broad_level
+            || has_moved
+        {
             self.queue.outdate_all();
         }
         self.job = job;

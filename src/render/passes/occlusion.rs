@@ -58,7 +58,12 @@ impl Occlusion {
             rays.iter().all(|&ray| plan(ray).dot(forward) > 0.05 * ray.length());
         let low_enough = camera.eye.y < max.y + MAX_ALTITUDE * (max.y - min.y);
         let is_upright = bend.shape != Bend::GLOBE;
-        if !(knows_its_holes && all_rays_go_ahead && low_enough && is_upright && camera.sees_from_its_eye()) {
+        if !(knows_its_holes
+            && all_rays_go_ahead
+            && low_enough
+            && is_upright
+            && camera.sees_from_its_eye())
+        {
             return None;
         }
         let tangents = rays.map(|ray| forward.perp_dot(plan(ray)) / forward.dot(plan(ray)));

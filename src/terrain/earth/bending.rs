@@ -45,7 +45,8 @@ impl Earth {
         let mut last = self.shared.last.lock();
         let known = last.filter(|it| it.0 == terms).map(|it| it.1);
         let radius_m = self.shared.figure.equator_m / (1.0 - self.refraction.max(0.0));
-        let horizon_m = |height_m: f64| (2.0 * radius_m * (height_m - heights_m[0]).max(0.0)).sqrt();
+        let horizon_m =
+            |height_m: f64| (2.0 * radius_m * (height_m - heights_m[0]).max(0.0)).sqrt();
         let away_m = eye.xz().distance(eye.xz().clamp(DVec2::ZERO, self.shared.size_m));
         let reach_m = away_m + 1.3 * (horizon_m(eye.y) + horizon_m(heights_m[1]));
         last.insert((terms, known.unwrap_or_else(|| self.bending_within(terrain, eye, reach_m)))).1
@@ -61,7 +62,11 @@ impl Earth {
         let figure = self.shared.figure;
         // An eye that the map cannot place sees the terrain as if the map were true.
         let charted = self.level(eye).ok();
-        let nowhere = Level { axes: Ellipsoid::axes(DVec2::ZERO), centred_m: DVec3::ZERO, place: DVec2::ZERO };
+        let nowhere = Level {
+            axes: Ellipsoid::axes(DVec2::ZERO),
+            centred_m: DVec3::ZERO,
+            place: DVec2::ZERO,
+        };
         let level = charted.as_ref().unwrap_or(&nowhere);
         let east = (level.axes.transpose() * Ellipsoid::axes(level.place).x_axis).xz();
         let [across, along] = figure.radii_m(level.place.y).recip().to_array();
@@ -79,12 +84,14 @@ impl Earth {
         };
         let [low_m, high_m] = terrain.bounds_m().map(|corner| corner[1]);
         let least_radius_m = figure.radii_m(0.0).y;
-        let [sunk, raised] =
-            [low_m.min(eye.y).min(0.0), high_m.max(0.0)].map(|it| (1.0 + it / least_radius_m).max(0.1));
+        let [sunk, raised] = [low_m.min(eye.y).min(0.0), high_m.max(0.0)]
+            .map(|it| (1.0 + it / least_radius_m).max(0.1));
         let refraction = self.refraction_at(eye.y);
         let (bend, [least, most], twist_per_m) = match self.globe() {
             Some(globe) => self.on_globe(globe, terrain, eye, own),
-            None => self.in_region(charted.as_ref(), eye, reach_m.clamp(REACH_M[0], REACH_M[1]), own),
+            None => {
+                self.in_region(charted.as_ref(), eye, reach_m.clamp(REACH_M[0], REACH_M[1]), own)
+            }
         };
         let (most, lifted) = (most * raised, 1.0 + refraction.abs());
         let fall_per_m = most * most / least_radius_m;
@@ -101,7 +108,13 @@ impl Earth {
     }
 
     /// The bend, its least and its most scale, and how fast its slope changes in plan.
-    fn in_region(&self, level: Option<&Level>, eye: DVec3, reach_m: f64, own: Bend) -> (Bend, [f64; 2], f64) {
+    fn in_region(
+        &self,
+        level: Option<&Level>,
+        eye: DVec3,
+        reach_m: f64,
+        own: Bend,
+    ) -> (Bend, [f64; 2], f64) {
         let seen_m = |plan_m: DVec2| {
             let (level, point) = (level?, (eye.xz() + plan_m).extend(0.0).xzy());
             let way_m = level.axes.transpose() * (self.centred_m(point).ok()? - level.centred_m);
@@ -109,7 +122,10 @@ impl Earth {
             (way_m.y + eye.y > -0.3 * self.shared.figure.equator_m).then_some(way_m.xz())
         };
         let column = |step: DVec2| {
-            Some((seen_m(step * SLOPE_STEP_M)? - seen_m(-step * SLOPE_STEP_M)?) / (2.0 * SLOPE_STEP_M))
+            Some(
+                (seen_m(step * SLOPE_STEP_M)? - seen_m(-step * SLOPE_STEP_M)?)
+                    / (2.0 * SLOPE_STEP_M),
+            )
         };
         let slope = column(DVec2::X).zip(column(DVec2::Y)).map(|(x, z)| DMat2::from_cols(x, z));
         let slope = slope.filter(|it| it.determinant() > 1e-6).unwrap_or(DMat2::IDENTITY);
@@ -125,17 +141,26 @@ impl Earth {
         let pairs = pairs.into_iter().flatten();
         let fit = Cubic::fit(slope, pairs.clone());
         let inverse = Cubic::fit(slope.inverse(), pairs.clone().map(|[from, to]| [to, from]));
-        let ([least, most], mut shortest, mut change, mut twist_per_m) = (stretches(slope), 1_f64, 0_f64, 0_f64);
+        let ([least, most], mut shortest, mut change, mut twist_per_m) =
+            (stretches(slope), 1_f64, 0_f64, 0_f64);
         for [plan_m, seen_m] in pairs {
-            let (own_change, length_m) = (stretches(fit.slope_at(plan_m) - slope)[1], plan_m.length());
+            let (own_change, length_m) =
+                (stretches(fit.slope_at(plan_m) - slope)[1], plan_m.length());
             shortest = shortest.min((seen_m.length() + 1.0) / ((slope * plan_m).length() + 1.0));
-            (change, twist_per_m) = (change.max(own_change), twist_per_m.max(own_change / (length_m + 1.0)));
+            (change, twist_per_m) =
+                (change.max(own_change), twist_per_m.max(own_change / (length_m + 1.0)));
         }
         let bend = Bend { fit: fit.packed(reach_m), inverse_fit: inverse.packed(0.0), ..own };
         (bend, [least * shortest, most + change], twist_per_m)
     }
 
-    fn on_globe(&self, globe: &Graticule, terrain: &Terrain, eye: DVec3, own: Bend) -> (Bend, [f64; 2], f64) {
+    fn on_globe(
+        &self,
+        globe: &Graticule,
+        terrain: &Terrain,
+        eye: DVec3,
+        own: Bend,
+    ) -> (Bend, [f64; 2], f64) {
         let (figure, Graticule { origin, radians_per_m, .. }) = (self.shared.figure, *globe);
         let latitude = origin.y + eye.z * radians_per_m.y;
         let slope = figure.radii_m(latitude) * DVec2::new(latitude.cos(), -1.0) * radians_per_m;
@@ -151,10 +176,15 @@ impl Earth {
             let spacing_m = DVec2::from(terrain.spacing_m());
             let pole_m = |latitude: f64, row_m: f64| {
                 let z = (latitude - origin.y) / radians_per_m.y;
-                if (z - row_m).abs() < 1.1 * spacing_m.y { (z - eye.z) as f32 } else { Bend::NO_POLE_M }
+                if (z - row_m).abs() < 1.1 * spacing_m.y {
+                    (z - eye.z) as f32
+                } else {
+                    Bend::NO_POLE_M
+                }
             };
             bend.poles_m = [pole_m(FRAC_PI_2, 0.0), pole_m(-FRAC_PI_2, self.shared.size_m.y)];
-            bend.period = ((turn_m / spacing_m.x).round() * spacing_m.x / terrain.cell_m().x) as f32;
+            bend.period =
+                ((turn_m / spacing_m.x).round() * spacing_m.x / terrain.cell_m().x) as f32;
             bend.margin_m = (1.1 * spacing_m.max_element()) as f32;
         }
         (bend, [1.0, most], 0.7 * most * most / figure.equator_m)

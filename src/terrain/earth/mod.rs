@@ -47,7 +47,8 @@ impl Chart for Graticule {
     }
 
     fn plan_m(&self, place: DVec2) -> Option<DVec2> {
-        let (plan_m, turn_m) = ((place - self.origin) / self.radians_per_m, TAU / self.radians_per_m.x);
+        let (plan_m, turn_m) =
+            ((place - self.origin) / self.radians_per_m, TAU / self.radians_per_m.x);
         Some(plan_m - DVec2::X * turn_m * ((plan_m.x - self.middle_m) / turn_m).round())
     }
 
@@ -125,7 +126,9 @@ impl Earth {
     /// The x and z of a place. It may lie off the terrain.
     pub fn position(&self, latitude: f64, longitude: f64) -> Result<[f64; 2]> {
         if !(latitude.abs() <= 90.0 && longitude.abs() <= 360.0) {
-            return Err(Error::setting("a latitude must be -90 to 90, and a longitude -360 to 360"));
+            return Err(Error::setting(
+                "a latitude must be -90 to 90, and a longitude -360 to 360",
+            ));
         }
         let place = DVec2::new(longitude, latitude).map(f64::to_radians);
         // A projection may fold the far side of the Earth onto its map.
@@ -146,7 +149,10 @@ impl Earth {
 
     fn charted(&self, plan_m: DVec2) -> Result<DVec2> {
         self.shared.chart.place(plan_m).filter(|it| it.is_finite()).ok_or_else(|| {
-            Error::setting(format!("x = {}, z = {} is beyond the terrain's map", plan_m.x, plan_m.y))
+            Error::setting(format!(
+                "x = {}, z = {} is beyond the terrain's map",
+                plan_m.x, plan_m.y
+            ))
         })
     }
 
@@ -193,6 +199,23 @@ impl Earth {
         (-0.1..1.1).contains(&gap).then_some(turn_m)
     }
 
+    /// The ground's length of a metre of world space, if the terrain is in degrees.
+    pub(crate) fn graticule_scale(&self, plan_m: DVec2) -> Option<DVec2> {
+        let chart = self.shared.chart.graticule()?;
+        let latitude = chart.place(plan_m)?.y;
+        let radii_m =
+            self.shared.figure.radii_m(latitude) * DVec2::new(latitude.cos().max(1e-6), 1.0);
+        Some(radii_m * chart.radians_per_m.abs())
+    }
+
+    pub(crate) fn refraction(&self) -> f64 {
+        self.refraction
+    }
+
+    pub(crate) fn sun_place_m(&self) -> DVec2 {
+        self.sun_place_m
+    }
+
     pub(crate) fn figure(&self) -> Ellipsoid {
         self.shared.figure
     }
@@ -214,6 +237,11 @@ impl PartialEq for Earth {
 impl fmt::Debug for Earth {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let middle_m = self.shared.size_m / 2.0;
-        write!(formatter, "Earth({:?}, {})", self.place(middle_m.x, middle_m.y).ok(), self.refraction)
+        write!(
+            formatter,
+            "Earth({:?}, {})",
+            self.place(middle_m.x, middle_m.y).ok(),
+            self.refraction
+        )
     }
 }

@@ -20,7 +20,10 @@ impl Earth {
     }
 
     /// [`seen`](Self::seen), for many points.
-    pub(crate) fn viewer(&self, eye: DVec3) -> Result<impl Fn(DVec3) -> Result<DVec3> + Sync + use<'_>> {
+    pub(crate) fn viewer(
+        &self,
+        eye: DVec3,
+    ) -> Result<impl Fn(DVec3) -> Result<DVec3> + Sync + use<'_>> {
         let level = self.level(eye)?;
         let lift_per_m = self.lift_per_m(&level, eye.y);
         Ok(move |point| {
@@ -35,7 +38,8 @@ impl Earth {
     }
 
     fn unbent(&self, level: &Level, eye_m: f64, seen_m: DVec3) -> Option<DVec3> {
-        let true_m = seen_m - DVec3::Y * self.lift_per_m(level, eye_m) * seen_m.xz().length_squared();
+        let true_m =
+            seen_m - DVec3::Y * self.lift_per_m(level, eye_m) * seen_m.xz().length_squared();
         let (place, height_m) = self.shared.figure.place_of(level.centred_m + level.axes * true_m);
         Some(self.shared.chart.plan_m(place)?.extend(height_m).xzy()).filter(|it| it.is_finite())
     }
@@ -49,9 +53,20 @@ impl Earth {
     }
 
     /// A camera whose `heading` runs clockwise from true north, and whose `pitch` is above the eye's level.
-    pub fn camera(&self, eye: [f64; 3], heading: f64, pitch: f64, fov_degrees: f64) -> Result<Camera> {
+    pub fn camera(
+        &self,
+        eye: [f64; 3],
+        heading: f64,
+        pitch: f64,
+        fov_degrees: f64,
+    ) -> Result<Camera> {
         self.level(eye.into())?;
-        Camera::heading(eye, heading - self.convergence_degrees(DVec3::from(eye).xz()), pitch, fov_degrees)
+        Camera::heading(
+            eye,
+            heading - self.convergence_degrees(DVec3::from(eye).xz()),
+            pitch,
+            fov_degrees,
+        )
     }
 
     /// A camera that sees `target` in the middle of its picture.
@@ -66,22 +81,37 @@ impl Earth {
     /// As [`Terrain::hit`], along a line of sight: the ray's direction is as it is [seen](Self::seen) from its
     /// origin, which is what [`Camera::ray`] gives.
     pub fn hit(&self, terrain: &Terrain, ray: Ray) -> Result<Option<Hit>> {
+        self.cast(terrain, ray, false)
+    }
+
+    /// With `holes_are_filled`, no ray passes through one.
+    pub(crate) fn cast(
+        &self,
+        terrain: &Terrain,
+        ray: Ray,
+        holes_are_filled: bool,
+    ) -> Result<Option<Hit>> {
         self.check(terrain)?;
-        let (eye, direction) = (DVec3::from(ray.origin), DVec3::from(ray.direction).try_normalize());
-        let direction = direction.filter(|_| eye.is_finite() && ray.range_m >= 0.0).ok_or_else(|| {
-            Error::setting("a ray needs a finite origin, a direction, and a range of 0 or more")
-        })?;
+        let (eye, direction) =
+            (DVec3::from(ray.origin), DVec3::from(ray.direction).try_normalize());
+        let direction =
+            direction.filter(|_| eye.is_finite() && ray.range_m >= 0.0).ok_or_else(|| {
+                Error::setting("a ray needs a finite origin, a direction, and a range of 0 or more")
+            })?;
         let (level, radius_m) = (self.level(eye)?, self.shared.figure.equator_m);
         let [low_m, high_m] = terrain.bounds_m().map(|corner| corner[1]);
         let range_m = ray.range_m.min(2.0 * radius_m + eye.y.abs() + high_m.abs());
-        let (mut from, mut from_m) = (Some(eye), 0.0);
+        let own_m =
+            terrain.height_at(eye.x, eye.z)?.filter(|it| (it - eye.y).abs() <= terrain.touch_m());
+        let (mut from, mut from_m) =
+            (Some(own_m.map_or(eye, |it| eye.with_y(it + terrain.touch_m()))), 0.0);
         while from_m < range_m {
             let clear_m = from.map_or(0.0, |it| it.y - high_m);
             let step_m = (4.0 * radius_m * LEAST_STRAY_M.max(STRAY * from_m)).sqrt();
             let to_m = range_m.min(from_m + step_m.max(clear_m / 2.0));
             let to = self.unbent(&level, eye.y, direction * to_m);
             if let Some((from, to)) = from.zip(to) {
-                let piece = self.hit_between(terrain, [from, to])?;
+                let piece = self.hit_between(terrain, [from, to], holes_are_filled)?;
                 if let Some((hit, share)) = piece {
                     return Ok(Some(Hit { distance_m: from_m + share * (to_m - from_m), ..hit }));
                 }
@@ -95,15 +125,20 @@ impl Earth {
     }
 
     /// With the share of the way. One that crosses a globe's seam is tried on both sides.
-    fn hit_between(&self, terrain: &Terrain, [from, to]: [DVec3; 2]) -> Result<Option<(Hit, f64)>> {
-        let turn_m = self.shared.chart.graticule().map(|it| std::f64::consts::TAU / it.radians_per_m.x);
+    fn hit_between(
+        &self,
+        terrain: &Terrain,
+        [from, to]: [DVec3; 2],
+        holes_are_filled: bool,
+    ) -> Result<Option<(Hit, f64)>> {
+        let turn_m =
+            self.shared.chart.graticule().map(|it| std::f64::consts::TAU / it.radians_per_m.x);
         let jump_m = DVec3::X * turn_m.map_or(0.0, |it| it * ((to.x - from.x) / it).round());
         let way_m = to - from - jump_m;
-        for start in [Some(from), (jump_m.x != 0.0).then_some(from + jump_m)].into_iter().flatten() {
+        for start in [Some(from), (jump_m.x != 0.0).then_some(from + jump_m)].into_iter().flatten()
+        {
             let piece = Ray::new(start.into(), way_m.into(), way_m.length());
-            if way_m != DVec3::ZERO
-                && let Some(hit) = terrain.hit(piece)?
-            {
+            if let Some(hit) = terrain.first_hit(piece, holes_are_filled)? {
                 return Ok(Some((hit, hit.distance_m / way_m.length())));
             }
         }
@@ -125,6 +160,8 @@ impl Earth {
     pub(crate) fn to_sun(&self, way: DVec3, plan_m: Option<DVec2>) -> DVec3 {
         let [there, here] = [self.sun_place_m, plan_m.unwrap_or(self.sun_place_m)]
             .map(|it| self.level(it.extend(0.0).xzy()).ok());
-        there.zip(here).map_or(way, |(there, here)| here.axes.transpose() * (Ellipsoid::axes(there.place) * way))
+        there.zip(here).map_or(way, |(there, here)| {
+            here.axes.transpose() * (Ellipsoid::axes(there.place) * way)
+        })
     }
 }

@@ -17,14 +17,21 @@ impl Earth {
         if self.shared.figure != Ellipsoid::WGS84 {
             return Err(Error::setting("the sun's place is known only for a terrain of the Earth"));
         }
-        let ([latitude, longitude], days) = (self.place(eye[0], eye[2])?, unix_seconds / DAY_SECONDS);
+        let ([latitude, longitude], days) =
+            (self.place(eye[0], eye[2])?, unix_seconds / DAY_SECONDS);
         let (year, height_m) = (1970.0 + days / 365.2425, eye[1].clamp(0.0, 11e3));
         let kelvin = 288.15 - 0.0065 * height_m;
-        let air = RefractionCorrection::new(1013.25 * (kelvin / 288.15).powf(5.256), kelvin - 273.15);
+        let air =
+            RefractionCorrection::new(1013.25 * (kelvin / 288.15).powf(5.256), kelvin - 273.15);
         let air = air.ok().filter(|_| self.refraction_at(eye[1]) != 0.0);
         let find = || {
             let date = JulianDate::new(UNIX_JULIAN_DAY + days, delta_t::estimate(year)?)?;
-            SolarPositions::new().at_from_julian(date, Location { latitude, longitude }, height_m, air)
+            SolarPositions::new().at_from_julian(
+                date,
+                Location { latitude, longitude },
+                height_m,
+                air,
+            )
         };
         let sun = find().ok().filter(|_| (0.99..3001.0).contains(&year));
         sun.map(|it| [it.azimuth(), it.elevation_angle()])

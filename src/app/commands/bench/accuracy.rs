@@ -69,7 +69,8 @@ impl<'a> Accuracy<'a> {
         Ok(ErrorMeter {
             eye: camera.eye().into(),
             focal_px: camera.focal_px(size_px),
-            frustum: Some(camera.frustum(size_px, 0.0)),
+            // A curved mesh has been culled where it is seen.
+            frustum: self.headless.renderer.earth().is_none().then(|| camera.frustum(size_px, 0.0)),
         })
     }
 

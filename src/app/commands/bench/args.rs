@@ -70,7 +70,7 @@ pub struct Args {
 impl Args {
     /// With no path named, a camera in the flags is a path of its own, unless it is for objects.
     pub fn has_flights(&self) -> bool {
-        let has_camera = self.view.eye.or(self.view.look_at).is_some();
+        let has_camera = self.view.pose.is_given();
         self.paths.iter().any(|name| name != "none")
             || has_camera && !self.view.objects.asks_for_objects()
     }

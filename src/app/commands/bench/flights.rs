@@ -18,7 +18,7 @@ use crate::app::timings::comparison;
 use crate::app::timings::results::{Flown, Results, Run, Sample, Stretch, Thumbnail};
 use crate::app::view_args::{QUALITIES, SHADINGS, name_of};
 use crate::headless::{FrameTimes, Headless, HeadlessDevice};
-use crate::{Camera, Result, Terrain, ViewSettings};
+use crate::{Camera, Earth, Result, Terrain, ViewSettings};
 
 const PRIMED_FRAMES: usize = 8;
 
@@ -27,6 +27,8 @@ pub struct Flights<'a> {
     schedule: Schedule,
     headless: Headless,
     base: ViewSettings,
+    /// That of `gpu-earth`, if that is flown. The others are then flat.
+    earth: Option<Earth>,
     /// That of the distance rule.
     range: f64,
     software: bool,
@@ -42,8 +44,12 @@ impl<'a> Flights<'a> {
         terrain: &Terrain,
         schedule: Schedule,
     ) -> Result<Self> {
-        let headless = stage::roomy(args, context, terrain)?;
+        let (mut headless, site) = (stage::roomy(args, context, terrain)?, &args.view.site);
+        let curved = || site.curved.clone().map_or_else(|| site.earth_to_curve(terrain), Ok);
+        let earth = args.variants.contains(&Variant::GpuEarth).then(curved).transpose()?;
+        earth.iter().try_for_each(|_| headless.set_earth(None))?;
         Ok(Self {
+            earth,
             base: *headless.view.settings(),
             variants: &args.variants,
             schedule,
@@ -86,7 +92,8 @@ impl<'a> Flights<'a> {
             {
                 let shading = name_of(SHADINGS, &self.settings(variant).shading);
                 results.runs.push(Run {
-                    error: Some(errors[index]),
+                    // Errors are measured against flat ground.
+                    error: Some(errors[index]).filter(|_| variant != Variant::GpuEarth),
                     lod_range: variant.has_range().then_some(self.range),
                     ..Run::new(variant.name(), &path.name, shading, flown)
                 });
@@ -190,6 +197,9 @@ impl<'a> Flights<'a> {
 
     fn show(&mut self, variant: Variant, camera: Camera) -> Result<()> {
         let settings = self.settings(variant);
+        if let Some(earth) = &self.earth {
+            self.headless.set_earth(Some(earth).filter(|_| variant == Variant::GpuEarth))?;
+        }
         show(&mut self.headless, settings, camera)
     }
 }

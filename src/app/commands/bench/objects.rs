@@ -107,7 +107,7 @@ fn cameras(
     terrain: &Terrain,
     objects: &Objects,
 ) -> Result<Vec<(&'static str, Camera)>> {
-    if args.view.eye.or(args.view.look_at).is_some() {
+    if args.view.pose.is_given() {
         return Ok(vec![("given", args.view.camera(terrain)?)]);
     }
     let look =

@@ -19,7 +19,7 @@ pub struct Path {
 /// The paths that the variants fly, each once. A camera in the flags adds a still one.
 pub fn all(args: &Args, terrain: &Terrain, frames: u32) -> Result<Vec<Path>> {
     let mut paths: Vec<Path> = Vec::new();
-    if args.view.eye.or(args.view.look_at).is_some() && args.has_flights() {
+    if args.view.pose.is_given() && args.has_flights() {
         let cameras = vec![args.view.camera(terrain)?; frames as usize];
         paths.push(Path { name: "given".into(), cameras });
     }
@@ -42,7 +42,7 @@ impl Path {
                 let cameras = vec![sculpt::camera(terrain, args.view.fov)?; frames as usize];
                 return Ok(Self { name: name.to_owned(), cameras });
             }
-            _ => return Self::recorded(name, args.frames),
+            _ => return Self::recorded(name, args, terrain),
         };
         let camera = |frame| {
             crossing(
@@ -56,14 +56,14 @@ impl Path {
         Ok(Self { name: name.to_owned(), cameras: (0..frames).map(camera).collect::<Result<_>>()? })
     }
 
-    fn recorded(name: &str, frames: Option<u32>) -> Result<Self> {
+    fn recorded(name: &str, args: &Args, terrain: &Terrain) -> Result<Self> {
         let file = std::path::Path::new(name);
         if file.extension().is_none() && !file.exists() {
             let known = "ground, flight, overview, streaming, sculpt, or a recorded path's file";
             return Err(Error::setting(format!("there is no path '{name}'; give {known}")));
         }
-        let all = camera_path::read(file)?;
-        let chosen = spread(all.len(), frames.map_or(all.len(), |frames| frames as usize));
+        let all = camera_path::read(file)?.cameras(terrain, &args.view.site)?;
+        let chosen = spread(all.len(), args.frames.map_or(all.len(), |frames| frames as usize));
         Ok(Self { name: name.to_owned(), cameras: chosen.map(|frame| all[frame]).collect() })
     }
 }

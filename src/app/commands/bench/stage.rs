@@ -56,7 +56,7 @@ pub fn options(args: &Args, terrain: &Terrain) -> Result<HeadlessOptions> {
     let mut options = HeadlessOptions::new(args.view.scaled(args.view.size));
     options.samples = args.view.msaa;
     options.in_flight = args.in_flight as usize;
-    options.renderer.ground_colors = args.view.surface.load(terrain)?;
+    options.renderer.ground_colors = args.view.ground_colors(terrain)?;
     Ok(options)
 }
 

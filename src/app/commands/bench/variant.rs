@@ -19,6 +19,7 @@ pub enum Variant {
     DistanceOcclusion,
     Full,
     GpuLit,
+    GpuEarth,
 }
 
 use Variant::*;
@@ -36,6 +37,7 @@ pub const VARIANTS: Names<Variant> = &[
     ("distance-occlusion", DistanceOcclusion),
     ("full", Full),
     ("gpu-lit", GpuLit),
+    ("gpu-earth", GpuEarth),
 ];
 
 const PAIRS: &[(Variant, Variant, &str)] = &[
@@ -50,6 +52,7 @@ const PAIRS: &[(Variant, Variant, &str)] = &[
     (Gpu, DistanceOcclusion, "the LOD scheme"),
     (GpuNoOcclusion, Full, "the LOD scheme"),
     (Gpu, GpuLit, "shading"),
+    (Gpu, GpuEarth, "curvature"),
     (Gpu, GpuAgain, "nothing: must tie"),
     (Gpu, Full, "scheme and culling: must not tie"),
 ];
@@ -75,8 +78,8 @@ impl Variant {
     /// `range` is that of the distance rule.
     pub fn settings(self, mut settings: ViewSettings, range: f64) -> ViewSettings {
         settings.reuse_selection = false;
-        settings.occlusion &=
-            settings.culling && matches!(self, Gpu | GpuAgain | GpuLit | Grid | DistanceOcclusion);
+        settings.occlusion &= settings.culling
+            && matches!(self, Gpu | GpuAgain | GpuLit | GpuEarth | Grid | DistanceOcclusion);
         settings.selection = self.selection();
         if matches!(self, Grid | CpuGrid | CpuDraws | Distance | DistanceOcclusion | Full) {
             settings.mesher = Some(Mesher::Grid);
@@ -101,6 +104,7 @@ pub fn chosen(
 ) -> Result<Vec<Variant>> {
     let is_default = |variant| match variant {
         GpuLit => shading == Shading::Plain,
+        GpuEarth => false,
         // These would fill any memory with invented ground.
         Full | Distance | DistanceOcclusion => !is_invented,
         _ => true,
@@ -130,7 +134,7 @@ pub fn pairs(variants: &[Variant], base: ViewSettings) -> Vec<Pair> {
     let mut pairs: Vec<Pair> = Vec::new();
     for &(a, b, differs) in PAIRS {
         if let (Some(a), Some(b)) = (flown(a), flown(b))
-            && (b == GpuAgain || settings(a) != settings(b))
+            && (matches!(b, GpuAgain | GpuEarth) || settings(a) != settings(b))
             && pairs.iter().all(|it| (it.a, it.b) != (a.name(), b.name()))
         {
             pairs.push(Pair { a: a.name(), b: b.name(), differs, compares_host: b != Full });
@@ -153,6 +157,7 @@ mod tests {
                 a.occlusion != b.occlusion,
                 (a.rule, a.mesher) != (b.rule, b.mesher),
                 a.shading != b.shading,
+                second == GpuEarth,
             ];
             let count = differences.into_iter().filter(|&differs| differs).count();
             assert_eq!(count == 1, !differs.contains("must"), "{first:?} and {second:?}");

@@ -33,6 +33,7 @@ pub fn landscape(ui: &mut Ui, world: &mut World) {
     ui.horizontal(|ui| {
         ui.checkbox(&mut environment.nature, "nature");
         ui.checkbox(&mut world.has_wind, "wind");
+        ui.checkbox(&mut controls.is_curved, "curvature");
     });
     CollapsingHeader::new("Ground").show(ui, |ui| {
         choice(ui, PALETTES, &mut environment.palette);

@@ -20,6 +20,7 @@ use super::keys::KEYS;
 use super::world::World;
 use crate::Result;
 use crate::app::console;
+use crate::app::marks::lay_out;
 
 const MARGIN: f32 = 8.0;
 const NOTICE_TIME: Duration = Duration::from_millis(2500);
@@ -117,6 +118,7 @@ impl Overlay {
                 self.panels(&egui, display, world, pointer_px);
             }
             if let Some(world) = world.as_deref_mut() {
+                self.name_points(&egui, world, display.size_px());
                 self.sculpting(&egui, world);
             }
             if is_loading {
@@ -174,7 +176,10 @@ impl Overlay {
             );
         });
         plaque(egui, "north", Align2::RIGHT_TOP, |ui| {
-            readings::north_mark(ui, world.pilot.heading)
+            readings::north_mark(
+                ui,
+                world.pilot.heading + world.site.north_degrees(world.pilot.eye.into()).to_radians(),
+            )
         });
         let pointer_px = pointer_px.filter(|_| !egui.is_pointer_over_egui());
         let ground = pointer_px.and_then(|point_px| world.ground_at(display.size_px(), point_px));
@@ -191,18 +196,32 @@ impl Overlay {
                 ui.colored_label(Color32::YELLOW, words);
             }
             if let Some(point) = ground {
-                ui.monospace(format!("cursor {}", readings::place(world.terrain(), point)));
+                ui.monospace(format!(
+                    "cursor {}",
+                    readings::place(world.terrain(), &world.site, point)
+                ));
             }
             ui.monospace(format!(
                 "eye    {}",
-                readings::place(world.terrain(), world.pilot.eye.into())
+                readings::place(world.terrain(), &world.site, world.pilot.eye.into())
             ));
         });
     }
 
+    /// A tile that cannot be read leaves them all out; the renderer reports it.
+    fn name_points(&self, egui: &Context, world: &World, size_px: [u32; 2]) {
+        if let (Ok(camera), [_, ..]) = (world.pilot.camera(), &world.labels[..]) {
+            let painter = egui.layer_painter(egui::LayerId::background());
+            painter.extend(
+                lay_out(&painter, &world.labels, &world.sight(&camera, size_px))
+                    .unwrap_or_default(),
+            );
+        }
+    }
+
     fn sculpting(&mut self, egui: &Context, world: &mut World) {
         if let (Some(aim), Ok(camera)) = (world.sculpt.aim, world.pilot.camera()) {
-            sculpt::ring(egui, world.terrain(), &camera, aim, world.sculpt.radius_m);
+            sculpt::ring(egui, world.terrain(), &world.site, &camera, aim, world.sculpt.radius_m);
         }
         if self.is_shown {
             let outcome = sculpt::panel(egui, world);

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use egui::{Align2, Color32, FontId, Sense, Shape, Stroke, Ui, vec2};
 
 use crate::Terrain;
+use crate::app::site::Site;
 use crate::app::viewer::display::Display;
 use crate::app::viewer::world::World;
 
@@ -96,22 +97,29 @@ pub fn north_mark(ui: &mut Ui, heading: f64) {
         FontId::proportional(12.0),
         Color32::WHITE,
     );
+    ui.monospace(format!(" {:03.0}°", heading.to_degrees().round().rem_euclid(360.0)));
 }
 
 /// World position and true height, and the place on the map where the source says.
-pub fn place(terrain: &Terrain, [x, y, z]: [f64; 3]) -> String {
+pub fn place(terrain: &Terrain, site: &Site, [x, y, z]: [f64; 3]) -> String {
     let position = format!("x {x:.1}  z {z:.1}  height {:.1} m", y / terrain.exaggeration());
     let Some(map) = &terrain.description().grid.georeference else { return position };
     let [east, north] = [0, 1]
         .map(|axis| map.origin[axis] + [x, z][axis] / terrain.spacing_m()[axis] * map.step[axis]);
-    if !map.geographic {
-        return format!("{position}  E {east:.1}  N {north:.1}");
-    }
     let angle = |degrees: f64, sides: [char; 2]| {
         format!("{:.5}°{}", degrees.abs(), sides[usize::from(degrees < 0.0)])
     };
-    let longitude = (east + 180.0).rem_euclid(360.0) - 180.0;
-    format!("{position}  {} {}", angle(north, ['N', 'S']), angle(longitude, ['E', 'W']))
+    let mut words = vec![position];
+    words.extend((!map.geographic).then(|| format!("E {east:.1}  N {north:.1}")));
+    if let Some(Ok([latitude, longitude])) = site.located.as_ref().map(|it| it.place(x, z)) {
+        words.push(format!("{} {}", angle(latitude, ['N', 'S']), angle(longitude, ['E', 'W'])));
+    }
+    // Both kinds of place would not fit on one line of a small window.
+    if let [position, map, degrees] = &words[..] {
+        format!("{position}\n       {map}  {degrees}")
+    } else {
+        words.join("  ")
+    }
 }
 
 #[cfg(test)]
@@ -128,7 +136,11 @@ mod tests {
             Some(Georeference { origin, step, geographic: true, geo_keys, geo_doubles, geo_text });
         let terrain =
             Heights::new(Box::new(source), "map").bake(&Default::default(), carry_on).unwrap();
-        let text = super::place(&terrain.exaggerated(2.0).unwrap(), [100.0, 60.0, 100.0]);
+        let text = super::place(
+            &terrain.exaggerated(2.0).unwrap(),
+            &super::Site::flat(&terrain),
+            [100.0, 60.0, 100.0],
+        );
         assert_eq!(text, "x 100.0  z 100.0  height 30.0 m  33.25000°S 70.50000°W");
     }
 }

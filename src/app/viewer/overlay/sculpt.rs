@@ -8,6 +8,7 @@ use egui::{
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 use super::controls::{choice, slider};
+use crate::app::site::Site;
 use crate::app::viewer::saving::Saving;
 use crate::app::viewer::sculpt::{TOOLS, radii_m};
 use crate::app::viewer::world::World;
@@ -18,7 +19,7 @@ const RING_POINTS: u32 = 72;
 
 pub fn panel(egui: &Context, world: &mut World) -> Result<()> {
     let (terrain, sculpt, mut outcome) = (world.renderer.terrain(), &mut world.sculpt, Ok(false));
-    let window = egui::Window::new("Sculpt").anchor(Align2::RIGHT_TOP, [-8.0, 76.0]);
+    let window = egui::Window::new("Sculpt").anchor(Align2::RIGHT_TOP, [-8.0, 94.0]);
     window.default_width(200.0).resizable(false).open(&mut sculpt.is_on).show(egui, |ui| {
         let [least_m, most_m] = radii_m(terrain);
         ui.spacing_mut().slider_width = 84.0;
@@ -84,18 +85,23 @@ pub fn questions(egui: &Context, saving: &mut Saving, leaving: &mut Option<&'sta
 }
 
 /// The brush's rim on the ground, and a fainter ring where it has half its strength.
-pub fn ring(egui: &Context, terrain: &Terrain, camera: &Camera, aim: DVec3, radius_m: f64) {
+pub fn ring(
+    egui: &Context,
+    terrain: &Terrain,
+    site: &Site,
+    camera: &Camera,
+    aim: DVec3,
+    radius_m: f64,
+) {
     let (painter, screen) = (egui.layer_painter(LayerId::background()), egui.content_rect());
-    let focal = camera.focal_px([1; 2]) * f64::from(screen.height());
+    let project = site.projector(camera, [screen.width() as u32, screen.height() as u32]);
     for (share, alpha) in [(1.0, 255), (0.54, 110)] {
         let on_screen = |step: u32| -> Option<Pos2> {
             let turn = TAU * f64::from(step) / f64::from(RING_POINTS);
             let plan = aim.xz() + DVec2::from_angle(turn) * share * radius_m;
             let height_m = terrain.nearest_height_m(plan.x, plan.y).ok()?;
-            let way = DVec3::new(plan.x, height_m, plan.y) - camera.eye;
-            let ahead_m = Some(way.dot(camera.forward)).filter(|&it| it > camera.near_m)?;
-            let offset = DVec2::new(way.dot(camera.right), -way.dot(camera.up)) * focal / ahead_m;
-            Some(screen.center() + egui::vec2(offset.x as f32, offset.y as f32))
+            let (pixel, _) = project(DVec3::new(plan.x, height_m, plan.y))?;
+            Some(egui::pos2(pixel.x as f32, pixel.y as f32)).filter(|_| pixel.length() < 1e6)
         };
         let points: Vec<_> = (0..=RING_POINTS).map(on_screen).collect();
         for (width, color) in

@@ -1,0 +1,147 @@
+//! Which named points can be seen, and where their names fit.
+
+use egui::{Align2, Color32, FontId, Painter, Rect, Shape, Stroke, pos2, vec2};
+use glam::{DVec2, DVec3};
+
+use crate::app::site::Site;
+use crate::{Camera, Result, Terrain};
+
+const MAX_LETTERS: usize = 60;
+const FONT_POINTS: f32 = 14.0;
+/// A name stands this far over its point, or so many lines higher if that place is taken.
+const STEM_POINTS: f32 = 12.0;
+const TIERS: u8 = 3;
+/// A summit's coordinates may lie just behind the crest that the samples give it.
+const PEEP_PX: f64 = 2.0;
+
+#[derive(Clone)]
+pub struct Label {
+    /// Not exaggerated.
+    point: DVec3,
+    text: String,
+}
+
+impl Label {
+    pub fn new(point: DVec3, text: &str) -> Self {
+        let words = text
+            .split(|it: char| it.is_whitespace() || it.is_control())
+            .filter(|it| !it.is_empty());
+        let text = words.collect::<Vec<_>>().join(" ");
+        let ending = (text.chars().count() > MAX_LETTERS).then_some('…');
+        Self { point, text: text.chars().take(MAX_LETTERS).chain(ending).collect() }
+    }
+}
+
+pub struct Sight<'a> {
+    pub terrain: &'a Terrain,
+    pub site: &'a Site,
+    pub camera: &'a Camera,
+    pub size_px: [u32; 2],
+}
+
+impl Sight<'_> {
+    /// The labels in the picture, each with its pixel, and whether no ground hides it. The highest come first.
+    fn in_view<'a>(
+        &'a self,
+        labels: &'a [Label],
+    ) -> Result<Vec<(&'a Label, DVec2, impl Fn() -> Result<bool> + 'a)>> {
+        let Self { site, camera, size_px, .. } = *self;
+        // Invented relief is too slow to follow, and too low to hide a name.
+        let (ground, project) = (
+            self.terrain.coarse().exaggerated(self.terrain.exaggeration())?,
+            site.projector(camera, size_px),
+        );
+        let lowest_m =
+            ground.height_at(camera.eye.x, camera.eye.z)?.map_or(f64::MIN, |it| it + 0.5);
+        let eye = camera.eye.with_y(camera.eye.y.max(lowest_m)).into();
+        let place = |label: &'a Label| {
+            let point = label.point.with_y(label.point.y * ground.exaggeration());
+            let (pixel, distance_m) = project(point)?;
+            let peep_m = (PEEP_PX * distance_m / camera.focal_px(size_px))
+                .max(0.1 * ground.spacing_m()[1].min(100.0));
+            let (ground, over) = (ground.clone(), (point + DVec3::Y * peep_m).into());
+            let is_seen = move || match &site.curved {
+                _ if camera.is_orthographic() => Ok(true),
+                Some(earth) => earth.sees(&ground, eye, over),
+                None => ground.sees(eye, over),
+            };
+            (pixel.cmpge(DVec2::ZERO).all() && pixel.cmple(size_px.map(f64::from).into()).all())
+                .then_some((label, pixel, is_seen))
+        };
+        let mut placed: Vec<_> = labels.iter().filter_map(place).collect();
+        placed.sort_by(|a, b| b.0.point.y.total_cmp(&a.0.point.y));
+        Ok(placed)
+    }
+}
+
+/// The shapes of the labels that show, in the painter's points. One whose name has no room is left out.
+pub fn lay_out(painter: &Painter, labels: &[Label], sight: &Sight<'_>) -> Result<Vec<Shape>> {
+    const BIN_POINTS: f32 = 512.0;
+    let scale = painter.pixels_per_point();
+    let picture = Rect::from_min_size(
+        pos2(0.0, 0.0),
+        vec2(sight.size_px[0] as f32, sight.size_px[1] as f32) / scale,
+    );
+    let (mut taken, mut stems, mut names) =
+        (rustc_hash::FxHashMap::<_, Vec<Rect>>::default(), Vec::new(), Vec::new());
+    let bins = |it: Rect| {
+        [it.left_top(), it.right_top(), it.left_bottom(), it.right_bottom()]
+            .map(|at| [at.x, at.y].map(|it| (it / BIN_POINTS) as i32))
+    };
+    for (label, pixel, is_seen) in sight.in_view(labels)? {
+        let foot = pos2(pixel.x as f32, pixel.y as f32) / scale;
+        let galley = painter.layout_no_wrap(
+            label.text.clone(),
+            FontId::proportional(FONT_POINTS),
+            Color32::WHITE,
+        );
+        let size =
+            if label.text.is_empty() { vec2(6.0, 6.0) } else { galley.size() + vec2(8.0, 2.0) };
+        let plate = |tier: u8| {
+            let rise = if label.text.is_empty() {
+                -3.0
+            } else {
+                STEM_POINTS + f32::from(tier) * (size.y + 2.0)
+            };
+            let over = Align2::CENTER_BOTTOM.anchor_size(foot - vec2(0.0, rise), size);
+            let plate = if over.top() < 0.0 {
+                Align2::CENTER_TOP.anchor_size(foot + vec2(0.0, rise), size)
+            } else {
+                over
+            };
+            plate.translate(vec2(
+                (-plate.left()).max(0.0) + (picture.right() - plate.right()).min(0.0),
+                0.0,
+            ))
+        };
+        let is_free = |it: &Rect| {
+            bins(*it)
+                .iter()
+                .filter_map(|bin| taken.get(bin))
+                .flatten()
+                .all(|other| !other.intersects(*it))
+        };
+        let Some(plate) = (0..TIERS).map(plate).find(is_free) else { continue };
+        if !is_seen()? {
+            continue;
+        }
+        bins(plate).into_iter().for_each(|bin| taken.entry(bin).or_default().push(plate));
+        let shade = Color32::from_black_alpha(170);
+        stems.extend([
+            Shape::circle_filled(foot, 3.5, shade),
+            Shape::circle_filled(foot, 2.2, Color32::WHITE),
+        ]);
+        if !label.text.is_empty() {
+            stems.push(Shape::line_segment(
+                [foot, plate.clamp(foot)],
+                Stroke::new(1.0, Color32::WHITE),
+            ));
+            names.extend([
+                Shape::rect_filled(plate, 3.0, shade),
+                Shape::galley(plate.min + vec2(4.0, 1.0), galley, Color32::WHITE),
+            ]);
+        }
+    }
+    stems.append(&mut names);
+    Ok(stems)
+}
