@@ -125,8 +125,9 @@ impl CameraPath {
         self.times.as_ref().map_or(self.frames.len(), spanned)
     }
 
-    pub fn has_places(&self) -> bool {
-        self.frames.iter().any(|it| it.at.or(it.toward).is_some())
+    /// The first frame that names a place.
+    pub fn first_place(&self) -> Option<Pose> {
+        self.frames.iter().flat_map(Frame::pose).find(Pose::has_places)
     }
 
     fn of_frame(&self, number: usize, cause: impl Display) -> Error {
@@ -143,11 +144,8 @@ impl CameraPath {
             self.frames.iter().enumerate().map(camera).collect::<Result<_>>()?;
         let Some(times) = &self.times else { return Ok(cameras) };
         // A flight over a globe takes the shorter way round.
-        for (index, turn_m) in
-            (1..cameras.len()).filter_map(|index| Some(index).zip(site.turn_m(terrain)))
-        {
-            cameras[index].eye.x -=
-                turn_m * ((cameras[index].eye.x - cameras[index - 1].eye.x) / turn_m).round();
+        for index in 1..cameras.len() {
+            cameras[index].eye = site.beside(terrain, cameras[index].eye, cameras[index - 1].eye);
         }
         let keys: Vec<_> = times.iter().copied().zip(cameras).collect();
         let at = |frame: usize| {

@@ -126,6 +126,12 @@ impl Site {
         self.curved.as_ref()?.turn_m(terrain)
     }
 
+    /// The same point, on a globe within half a turn of another.
+    pub fn beside(&self, terrain: &Terrain, point: DVec3, other: DVec3) -> DVec3 {
+        let turns_m = self.turn_m(terrain).map(|it| it * ((point.x - other.x) / it).round());
+        point - DVec3::X * turns_m.unwrap_or(0.0)
+    }
+
     /// The same eye on a globe's own map, if it has gone past its edge.
     pub fn brought_round(&self, terrain: &Terrain, eye: DVec3) -> DVec3 {
         let Some(earth) = self.curved.as_ref().filter(|it| it.globe().is_some()) else {

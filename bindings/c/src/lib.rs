@@ -4,6 +4,7 @@
 #![allow(clippy::undocumented_unsafe_blocks, reason = "all rest on that rule")]
 
 mod border;
+mod earth;
 mod renderer;
 mod settings;
 mod terrain;

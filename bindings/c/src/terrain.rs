@@ -2,7 +2,7 @@
 
 use std::ffi::c_char;
 
-use orogen::{Ray, Region, Terrain};
+use orogen::{Hit, Ray, Region, Terrain};
 
 use crate::border::{OrogenStatus, array, free, give, give_new, given, guarded, items, text};
 
@@ -23,6 +23,15 @@ pub struct OrogenHit {
     pub point: [f64; 3],
     pub normal: [f64; 3],
     pub distance_m: f64,
+}
+
+impl From<Option<Hit>> for OrogenHit {
+    fn from(found: Option<Hit>) -> Self {
+        match found {
+            Some(it) => Self { point: it.point, normal: it.normal, distance_m: it.distance_m },
+            None => Self { point: [0.0; 3], normal: [0.0; 3], distance_m: f64::INFINITY },
+        }
+    }
 }
 
 /// Opens an `.orogen` file, or bakes any other elevation file or a folder of tiles. `path` is UTF-8.
@@ -74,7 +83,7 @@ pub unsafe extern "C" fn orogen_terrain_derive(
     })
 }
 
-/// Like the other three, it allows null. What was made from the object stays valid.
+/// Like the others, it allows null. What was made from the object stays valid.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn orogen_terrain_free(terrain: *mut OrogenTerrain) {
     unsafe { free(terrain) }
@@ -169,11 +178,7 @@ pub unsafe extern "C" fn orogen_terrain_hits(
             .iter()
             .map(|it| Ray::new(it.origin, it.direction, it.range_m))
             .collect();
-        let hit = |found: Option<orogen::Hit>| match found {
-            Some(it) => OrogenHit { point: it.point, normal: it.normal, distance_m: it.distance_m },
-            None => OrogenHit { point: [0.0; 3], normal: [0.0; 3], distance_m: f64::INFINITY },
-        };
-        give(hits, given(terrain, "terrain")?.0.hits(&rays)?.into_iter().map(hit))
+        give(hits, given(terrain, "terrain")?.0.hits(&rays)?.into_iter().map(Into::into))
     })
 }
 

@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
+from datetime import datetime
 from typing import Any, TypeAlias
 
 import numpy as np
 
-Setting: TypeAlias = str | float | bool | os.PathLike[str] | Iterable[Any] | None
-"""A flag's value as it would be typed, or a number, a path, a switch or a sequence. None leaves it out."""
+Setting: TypeAlias = str | float | bool | datetime | os.PathLike[str] | Iterable[Any] | None
+"""A flag's value as it would be typed, or a number, a path, a time, a switch or a sequence. None leaves it out."""
 
 _SIZES = {"size", "raw_size", "terrain_size"}
-_REPEATED = {"layer"}
-_ON_OR_OFF = {"nature"}
+_REPEATED = {"layer", "overlay"}
+_ON_OR_OFF = {"curvature", "nature"}
 _SWITCHES = {
     "flip_y",
     "json",
@@ -21,6 +22,7 @@ _SWITCHES = {
     "no_occlusion",
     "no_sea",
     "objects_resident",
+    "ortho",
     "validate",
     "wireframe",
 }
@@ -48,6 +50,8 @@ def _text(value: object, between: str) -> str:
     """Pairs within a sequence, as those of bands and curves, are joined by a colon."""
     if isinstance(value, os.PathLike):
         return os.fsdecode(os.path.abspath(value))
+    if isinstance(value, datetime):
+        return value.isoformat()
     if isinstance(value, str | bytes):
         return os.fsdecode(value)
     if isinstance(value, Iterable):

@@ -1,8 +1,9 @@
 """Terrains, their queries and their edits."""
 
 import os
+import re
 from collections.abc import Iterable
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,6 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from . import _native
 from ._errors import SettingError
 from ._settings import Setting, flags
+
+Pair: TypeAlias = tuple[NDArray[np.float64], NDArray[np.float64]]
 
 _VOIDS = ("auto", "fill", "hole")
 
@@ -31,9 +34,9 @@ class Terrain:
 
     @classmethod
     def open(cls, *paths: str | os.PathLike[str], **settings: Setting) -> Self:
-        """Opens files, a folder of tiles or a scene, as `orogen render` does; with none, it generates a
-        terrain. The settings are that command's input flags, such as spacing, nodata, preset or seed."""
-        named = [os.path.abspath(path) for path in paths]
+        """Opens files, a folder of tiles, a URL or a scene, as `orogen render` does; with none, it generates
+        a terrain. The settings are that command's input flags, such as spacing, nodata, preset or seed."""
+        named = [str(it) if re.match("(?i)https?://", str(it)) else os.path.abspath(it) for it in paths]
         return cls(_native.Terrain.open(named + flags(settings)))
 
     @classmethod
@@ -92,21 +95,37 @@ class Terrain:
         points = np.stack(np.broadcast_arrays(_filled(x), _filled(z)), axis=-1, dtype=np.float64)
         return np.frombuffer(self._native.heights_at(points.ravel())).reshape(points.shape[:-1])
 
-    def hits(self, origin: ArrayLike, direction: ArrayLike, range: ArrayLike = np.inf) -> Hits:
+    def position(self, latitude: ArrayLike, longitude: ArrayLike) -> Pair:
+        """The x and z of places in WGS84 degrees, with NaN where the terrain's map cannot hold them."""
+        return self._convert(latitude, longitude, to_degrees=False)
+
+    def place(self, x: ArrayLike, z: ArrayLike) -> Pair:
+        """The latitudes and the longitudes of points."""
+        return self._convert(x, z, to_degrees=True)
+
+    def _convert(self, first: ArrayLike, second: ArrayLike, to_degrees: bool) -> Pair:
+        pairs = np.stack(np.broadcast_arrays(_filled(first), _filled(second)), axis=-1, dtype=np.float64)
+        found = np.frombuffer(self._native.convert(pairs.ravel(), to_degrees)).reshape(pairs.shape)
+        return found[..., 0], found[..., 1]
+
+    def hits(
+        self, origin: ArrayLike, direction: ArrayLike, range: ArrayLike = np.inf, *, refraction: float | None = None
+    ) -> Hits:
         """Casts rays, whose last axis is x, y and z. One that starts on the ground does not hit itself,
-        and one with a NaN misses."""
+        and one with a NaN misses. With a `refraction`, such as 0.13, the Earth is curved."""
         rays = _joined(origin, direction, np.asarray(range)[..., None])[..., :7]
         is_known = ~np.isnan(rays).any(axis=-1)
         found = np.full(rays.shape, [np.nan] * 6 + [np.inf])
-        found[is_known] = np.frombuffer(self._native.hits(rays[is_known].ravel())).reshape(-1, 7)
+        found[is_known] = np.frombuffer(self._native.hits(rays[is_known].ravel(), refraction)).reshape(-1, 7)
         return Hits(found[..., 6], found[..., :3], found[..., 3:6])
 
-    def sees(self, start: ArrayLike, end: ArrayLike) -> NDArray[np.bool_]:
-        """Whether no ground lies between points, whose last axis is x, y and z. A NaN is not seen."""
+    def sees(self, start: ArrayLike, end: ArrayLike, *, refraction: float | None = None) -> NDArray[np.bool_]:
+        """Whether no ground lies between points, whose last axis is x, y and z. A NaN is not seen.
+        With a `refraction`, such as 0.13, the Earth is curved."""
         ends = _joined(start, end)
         is_known = ~np.isnan(ends).any(axis=-1)
         seen = np.zeros(ends.shape[:-1], np.bool_)
-        seen[is_known] = np.frombuffer(self._native.sees(ends[is_known].ravel()), np.bool_)
+        seen[is_known] = np.frombuffer(self._native.sees(ends[is_known].ravel(), refraction), np.bool_)
         return seen
 
     def set_heights(self, column: int, row: int, heights: ArrayLike) -> None:

@@ -6,7 +6,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
-use orogen::{BakeOptions, ErrorKind, Heights, Ray, Region, Studio, Voids};
+use orogen::{BakeOptions, Earth, ErrorKind, Heights, Ray, Region, Studio, Voids};
 use pyo3::buffer::PyBuffer;
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
@@ -53,6 +53,12 @@ struct Terrain {
 impl From<Studio> for Terrain {
     fn from(studio: Studio) -> Self {
         Self { ground: studio.terrain().clone(), studio: studio.into() }
+    }
+}
+
+impl Terrain {
+    fn earth(&self, refraction: Option<f64>) -> orogen::Result<Option<Earth>> {
+        refraction.map(|it| Earth::of(&self.ground)?.with_refraction(it)).transpose()
     }
 }
 
@@ -103,8 +109,34 @@ impl Terrain {
         Ok(bytes(py, &Vec::from_iter(found.into_iter().map(|it| it.unwrap_or(f64::NAN)))))
     }
 
+    /// From pairs of latitude and longitude to x and z, or back. What the map cannot hold is NaN.
+    fn convert<'py>(
+        &self,
+        py: Python<'py>,
+        pairs: PyBuffer<f64>,
+        to_degrees: bool,
+    ) -> PyResult<Bytes<'py>> {
+        let (pairs, convert) =
+            (pairs.to_vec(py)?, if to_degrees { Earth::place } else { Earth::position });
+        let found: Vec<_> = detached(py, || {
+            let earth = Earth::of(&self.ground)?;
+            Ok(pairs
+                .as_chunks()
+                .0
+                .par_iter()
+                .map(|&[a, b]| convert(&earth, a, b).unwrap_or([f64::NAN; 2]))
+                .collect())
+        })?;
+        Ok(bytes(py, found.as_flattened()))
+    }
+
     /// Each ray is an origin, a direction and a range, and each hit a point, a normal and a distance.
-    fn hits<'py>(&self, py: Python<'py>, rays: PyBuffer<f64>) -> PyResult<Bytes<'py>> {
+    fn hits<'py>(
+        &self,
+        py: Python<'py>,
+        rays: PyBuffer<f64>,
+        refraction: Option<f64>,
+    ) -> PyResult<Bytes<'py>> {
         let ray = |&[x, y, z, east, up, south, range_m]: &[f64; 7]| {
             Ray::new([x, y, z], [east, up, south], range_m)
         };
@@ -116,15 +148,25 @@ impl Terrain {
                 });
             point.into_iter().chain(normal).chain([distance_m])
         };
-        Ok(bytes(
-            py,
-            &Vec::from_iter(detached(py, || self.ground.hits(&rays))?.into_iter().flat_map(hit)),
-        ))
+        let found = detached(py, || match self.earth(refraction)? {
+            Some(earth) => rays.par_iter().map(|&it| earth.hit(&self.ground, it)).collect(),
+            None => self.ground.hits(&rays),
+        })?;
+        Ok(bytes(py, &Vec::from_iter(found.into_iter().flat_map(hit))))
     }
 
-    fn sees<'py>(&self, py: Python<'py>, ends: PyBuffer<f64>) -> PyResult<Bytes<'py>> {
+    fn sees<'py>(
+        &self,
+        py: Python<'py>,
+        ends: PyBuffer<f64>,
+        refraction: Option<f64>,
+    ) -> PyResult<Bytes<'py>> {
         let ends = ends.to_vec(py)?;
-        let sees = |&[from, to]: &[[f64; 3]; 2]| self.ground.sees(from, to).map(u8::from);
+        let earth = detached(py, || self.earth(refraction))?;
+        let sees = |&[from, to]: &[[f64; 3]; 2]| match &earth {
+            Some(earth) => earth.sees(&self.ground, from, to).map(u8::from),
+            None => self.ground.sees(from, to).map(u8::from),
+        };
         let found: Vec<_> =
             detached(py, || ends.as_chunks().0.as_chunks().0.par_iter().map(sees).collect())?;
         Ok(bytes(py, &found))

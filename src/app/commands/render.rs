@@ -64,6 +64,7 @@ impl Args {
             || self.mesh.is_some()
             || self.path.is_some()
             || self.ortho
+            || self.resolution.is_some()
             || self.view.size == BY_SAMPLES.1
     }
 }
@@ -135,8 +136,10 @@ fn pictures(args: &Args) -> Result<Value> {
     }
     let film = is_film.then(|| Film::start(&args.output, args.view.size)).transpose()?;
     let args = &mut args.clone();
-    let has_places = flight.as_ref().is_some_and(CameraPath::has_places);
-    args.view.earth.curvature = args.view.earth.curvature.or(has_places.then_some(true));
+    if let Some(pose) = flight.as_ref().and_then(CameraPath::first_place) {
+        // It decides the curvature and the sun's place, whichever frames are drawn.
+        args.view.pose = pose;
+    }
     let terrain = setting_out::terrain(&mut args.view, &args.input, false)?;
     setting_out::add_sea(&mut args.view, &args.input, &terrain);
     let shots: Vec<_> = match flight.zip(frames) {

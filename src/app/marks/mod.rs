@@ -18,7 +18,7 @@ use crate::app::site::Site;
 use crate::formats::{Limit, read_text};
 use crate::{Earth, Error, Line, Result, Terrain};
 
-const OVERLAY: Limit = Limit { mib: 128, kind: "an overlay" };
+const OVERLAY: Limit = Limit { mib: 64, kind: "an overlay" };
 const COLORS: [[u8; 3]; 4] = [[235, 50, 35], [255, 205, 30], [40, 130, 255], [225, 70, 220]];
 const WIDTH_PX: f32 = 3.0;
 /// A line that is straight in degrees is followed in steps no longer than this, and of no more than so many.
@@ -31,7 +31,7 @@ pub struct Marks {
     pub labels: Vec<Label>,
 }
 
-pub fn parse(text: &str) -> Result<Shapes, String> {
+fn parse(text: &str) -> Result<Shapes, String> {
     match text.trim_start().chars().next() {
         Some('<') => gpx::parse(text.trim_start()),
         Some('{') => geojson::parse(text),

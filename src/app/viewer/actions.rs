@@ -162,7 +162,8 @@ impl World {
             }
             Action::GoTo(point_px) => {
                 if let Some(point) = self.ground_at(size_px, point_px) {
-                    self.pilot.go_to(point.into(), self.renderer.terrain());
+                    let point = self.site.beside(terrain, point.into(), self.pilot.eye);
+                    self.pilot.go_to(point, terrain);
                 }
             }
             Action::Selection => {

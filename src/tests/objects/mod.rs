@@ -1,5 +1,6 @@
 //! Baking, streaming and drawing objects, and the terrain's own HLOD export.
 
+mod earth;
 mod export;
 mod file;
 mod gltf;

@@ -4,6 +4,7 @@ mod adaptive;
 mod baking;
 mod culling;
 mod detail;
+mod earth;
 mod edited_data;
 mod edited_pictures;
 mod endless;
@@ -22,4 +23,5 @@ mod streaming;
 mod support;
 mod surface;
 
+pub use earth::placed;
 pub use support::assert_closed;
