@@ -50,7 +50,7 @@ void main() {
     vec3 lifted = EARTH == FLAT ? direction : over_horizon(direction, meeting_of(projection.bend, direction, -depth_m).dip);
     vec3 light = sky_light(lifted);
     vec3 horizon = HAS_CLOUDS ? sky_light(vec3(direction.x, 0.0, direction.z)) : light;
-    // The Earth's limb, where the sky passes into the plain.
+    // A globe's sky is as bright as the place where the ray is lowest.
     float dusk = EARTH == GLOBE ? dusk_at(point_seen_at(direction * max(meeting_of(projection.bend, direction, -depth_m).lowest_m, 0.0))) : 1.0;
     if (IS_SUBMERGED) {
         light = submerged(vec3(0.0), direction, 1e4);

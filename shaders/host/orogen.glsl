@@ -1,5 +1,5 @@
 // Written by shaders/compiler from include/orogen.glsl; see docs/engines.md.
-const uint OROGEN_VERSION = 2345742807u;
+const uint OROGEN_VERSION = 3616739280u;
 layout(constant_id = 0)const int orogen_own_PATCH_LOG2 = 4;
 layout(constant_id = 1)const int orogen_own_TILE_LOG2 = 7;
 layout(constant_id = 2)const int orogen_own_ATLAS_COLUMNS_LOG2 = 0;
@@ -390,7 +390,7 @@ struct orogen_own_EnvironmentParams {
     orogen_own_Plants plants;
     vec2 summits_m;
     float seconds;
-    float unused;
+    float daylight_sine;
 };
 layout(binding = 16, std140)uniform orogen_own_EnvironmentBlock { orogen_own_EnvironmentParams orogen_own_environment;};
 layout(constant_id = 30)const bool orogen_own_IS_NIGHT = false;

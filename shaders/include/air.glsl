@@ -68,9 +68,9 @@ vec3 behind_like_air_m(vec3 from_eye_m) {
     return vec3(normalize(seen_m.xz + 1e-9) * sqrt(max(path_m * path_m - from_eye_m.y * from_eye_m.y, 0.0)), from_eye_m.y).xzy;
 }
 
-// The share of the eye's own daylight that there is at a point, toward a globe's night side.
+// The share of the sky's daylight that there is at a point, toward a globe's night side.
 float dusk_at(vec3 from_eye_m) {
-    vec2 days = 0.01 + smoothstep(-0.12, 0.15, vec2(to_sun_from(from_eye_m).y, environment.to_sun.y));
+    vec2 days = 0.01 + smoothstep(-0.12, 0.15, vec2(to_sun_from(from_eye_m).y, environment.daylight_sine));
     return min(days.x / days.y, 1.0);
 }
 

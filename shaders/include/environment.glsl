@@ -72,7 +72,7 @@ struct EnvironmentParams {
     Plants plants;
     vec2 summits_m;
     float seconds;
-    float unused;
+    float daylight_sine;
 };
 
 layout(binding = 16, std140) uniform EnvironmentBlock { EnvironmentParams environment; };

@@ -1,2 +1,2 @@
 // Written by shaders/compiler.
-const uint OROGEN_VERSION = 2345742807u;
+const uint OROGEN_VERSION = 3616739280u;

@@ -410,7 +410,7 @@ const STRUCTS: &[(&str, &[(&str, usize)])] = &[
     ("DrawCounters", &[("index_count", 0), ("drawn", 4), ("draw_offsets", 8), ("selected", 20), ("limit_hit", 24), ("eye_exposed", 28), ("vertices", 32)]),
     ("DrawnPatches", &[("drawn", 0)]),
     ("EnvironmentBlock", &[("environment", 0)]),
-    ("EnvironmentParams", &[("to_sun", 0), ("haze", 12), ("sunlight", 16), ("water_level_m", 28), ("skylight", 32), ("contour_interval_m", 44), ("height_range_m", 48), ("band_count", 56), ("band_blend_m", 60), ("noise_origins", 64), ("bands", 240), ("layer_origins", 496), ("horizon_light", 560), ("near_veil", 688), ("slope_gain", 700), ("eye_air", 704), ("lines", 712), ("weather", 720), ("drape", 752), ("plants", 800), ("summits_m", 1152), ("seconds", 1160), ("unused", 1164)]),
+    ("EnvironmentParams", &[("to_sun", 0), ("haze", 12), ("sunlight", 16), ("water_level_m", 28), ("skylight", 32), ("contour_interval_m", 44), ("height_range_m", 48), ("band_count", 56), ("band_blend_m", 60), ("noise_origins", 64), ("bands", 240), ("layer_origins", 496), ("horizon_light", 560), ("near_veil", 688), ("slope_gain", 700), ("eye_air", 704), ("lines", 712), ("weather", 720), ("drape", 752), ("plants", 800), ("summits_m", 1152), ("seconds", 1160), ("daylight_sine", 1164)]),
     ("Eye", &[("anchor", 0), ("offset_m", 8), ("height_m", 16), ("unused", 24)]),
     ("Level", &[("depth", 0)]),
     ("LevelWork", &[("groups", 0), ("families", 12), ("patches", 16)]),
@@ -466,4 +466,4 @@ const STRUCTS: &[(&str, &[(&str, usize)])] = &[
     ("Work", &[("counters", 0), ("horizon", 2000)]),
 ];
 
-pub const INCLUDE_VERSION: u32 = 2345742807;
+pub const INCLUDE_VERSION: u32 = 3616739280;

@@ -125,9 +125,10 @@ impl CameraPath {
         self.times.as_ref().map_or(self.frames.len(), spanned)
     }
 
-    /// The first frame that names a place.
+    /// The first frame that names a place, or else the first of all.
     pub fn first_place(&self) -> Option<Pose> {
-        self.frames.iter().flat_map(Frame::pose).find(Pose::has_places)
+        let poses = || self.frames.iter().flat_map(Frame::pose);
+        poses().find(Pose::has_places).or_else(|| poses().next())
     }
 
     fn of_frame(&self, number: usize, cause: impl Display) -> Error {

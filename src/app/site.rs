@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use crate::app::coordinate;
 use crate::geom::Ellipsoid;
 use crate::terrain::Graticule;
-use crate::{Camera, Earth, Error, Ray, Result, Terrain};
+use crate::{Camera, Earth, Environment, Error, Ray, Result, Terrain};
 
 /// No summit is seen from farther off, by an eye in the air.
 const FARTHEST_M: f64 = 1000e3;
@@ -105,6 +105,17 @@ impl Site {
     /// The true bearing of the map's north.
     pub fn north_degrees(&self, eye: [f64; 3]) -> f64 {
         self.located.as_ref().map_or(0.0, |it| it.convergence_degrees(DVec3::from(eye).xz()))
+    }
+
+    /// The azimuth and the elevation of an environment's sun, as they are at an eye.
+    pub fn sun_at(&self, eye: DVec3, environment: &Environment) -> [f64; 2] {
+        let given = [environment.sun_azimuth_degrees, environment.sun_elevation_degrees];
+        let Some(earth) = self.curved.as_ref().filter(|it| it.sun_place_m() != eye.xz()) else {
+            return given;
+        };
+        let way = earth.to_sun(environment.to_sun(), Some(eye.xz()));
+        let azimuth = way.x.atan2(-way.z).to_degrees() + earth.convergence_degrees(eye.xz());
+        [azimuth.rem_euclid(360.0), way.y.clamp(-1.0, 1.0).asin().to_degrees()]
     }
 
     pub fn look_at(&self, eye: [f64; 3], target: [f64; 3], fov_degrees: f64) -> Result<Camera> {

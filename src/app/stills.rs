@@ -137,10 +137,9 @@ impl Stills {
     pub fn counts(&self, input: &InputArgs, view: &ViewArgs, frames: usize) -> Result<Value> {
         let (headless, frame) = self.last.as_ref().ok_or_else(untaken)?;
         let (mut counts, camera) = (counts(headless, frame, frames), headless.view().camera());
-        let Environment { sun_azimuth_degrees, sun_elevation_degrees, .. } = view.environment();
         let ground = if camera.is_orthographic() { camera.eye.with_y(0.0) } else { camera.eye };
         let sun = view.earth.sun_from(&self.terrain, &view.site, ground)?;
-        counts["sun"] = json!(sun.unwrap_or([sun_azimuth_degrees, sun_elevation_degrees]));
+        counts["sun"] = json!(sun.unwrap_or_else(|| view.site.sun_at(ground, &view.environment())));
         counts["look_at"] = json!(view.site.target_of(camera));
         counts["curvature"] = view.site.curved.is_some().into();
         if let Some(Ok(place)) =

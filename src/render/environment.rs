@@ -179,7 +179,8 @@ shared_struct! {
         /// The heights of the block's foot, and of the highest summit.
         summits_m: [f32; 2],
         seconds: f32,
-        unused: f32,
+        /// That of the elevation which the sky and its light were made for.
+        daylight_sine: f32,
     }
 }
 
@@ -209,6 +210,7 @@ impl EnvironmentParams {
             summits_m: [foot_m - 0.1 * (top_m - foot_m) - 0.005 * east_m.min(south_m), top_m]
                 .map(|it| it as f32),
             seconds: environment.seconds.rem_euclid(CLOCK_SECONDS) as f32,
+            daylight_sine: environment.lit_by().to_sun().y as f32,
             haze: environment.haze as f32,
             water_level_m: environment.water_level_m.map_or(NO_WATER_M, exaggerated),
             contour_interval_m: environment.contour_interval_m.map_or(0.0, exaggerated),

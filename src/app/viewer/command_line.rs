@@ -4,8 +4,6 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
 
-use glam::Vec3Swizzles;
-
 use super::args::Scene;
 use super::world::{Controls, World};
 use crate::app::earth_args::SWITCH;
@@ -30,14 +28,8 @@ fn live_flags(world: &World, [width, height]: [u32; 2]) -> Result<Vec<Live>> {
     let number = |value: Option<f64>| value.map(|value| value.to_string());
     let switch = |on: bool| on.then(String::new);
     let north = world.site.north_degrees(camera.eye());
-    let sun = match &world.site.curved {
-        // A picture's sun is given over its own eye.
-        Some(earth) => {
-            let way = earth.to_sun(environment.to_sun(), Some(camera.eye.xz()));
-            [way.x.atan2(-way.z).to_degrees() + north, way.y.clamp(-1.0, 1.0).asin().to_degrees()]
-        }
-        None => [environment.sun_azimuth_degrees, environment.sun_elevation_degrees],
-    };
+    // A picture's sun is given over its own eye.
+    let sun = world.site.sun_at(camera.eye, &environment);
     let place = world
         .site
         .located

@@ -1,5 +1,6 @@
 //! Where the sun stands, by NREL's solar position algorithm.
 
+use glam::DVec3;
 use solar_positioning::time::JulianDate;
 use solar_positioning::{Location, RefractionCorrection, SolarPositions, delta_t};
 
@@ -11,6 +12,14 @@ const DAY_SECONDS: f64 = 86_400.0;
 const UNIX_JULIAN_DAY: f64 = 2_440_587.5;
 
 impl Earth {
+    /// The same with the sun given over the place where it stands in the zenith. `way` leads to it now.
+    pub(crate) fn with_sun_overhead(&self, way: DVec3) -> Result<Self> {
+        let up = Ellipsoid::axes(self.charted(self.sun_place_m)?) * way;
+        let [x, z] = self
+            .position(up.z.clamp(-1.0, 1.0).asin().to_degrees(), up.y.atan2(up.x).to_degrees())?;
+        self.with_sun_over(x, z)
+    }
+
     /// The sun's azimuth from true north and its elevation, as seen from `eye` at a moment of the years 1 to
     /// 3000. `unix_seconds` count from 1970 in UTC. The standard atmosphere refracts it, unless this has no refraction.
     pub fn sun(&self, eye: [f64; 3], unix_seconds: f64) -> Result<[f64; 2]> {

@@ -107,7 +107,7 @@ pub fn place(terrain: &Terrain, site: &Site, [x, y, z]: [f64; 3]) -> String {
     let [east, north] = [0, 1]
         .map(|axis| map.origin[axis] + [x, z][axis] / terrain.spacing_m()[axis] * map.step[axis]);
     let angle = |degrees: f64, sides: [char; 2]| {
-        format!("{:.5}°{}", degrees.abs(), sides[usize::from(degrees < 0.0)])
+        format!("{:.5}°{}", degrees.abs(), sides[usize::from(degrees < -5e-6)])
     };
     let mut words = vec![position];
     words.extend((!map.geographic).then(|| format!("E {east:.1}  N {north:.1}")));
