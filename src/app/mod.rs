@@ -15,6 +15,7 @@ mod framing;
 mod input;
 mod interrupt;
 mod keyframes;
+mod lighting;
 mod load;
 mod maps;
 mod marks;

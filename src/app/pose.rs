@@ -135,7 +135,10 @@ fn point_at(
                 site.off_terrain(terrain, place)
             )));
         }
-        None => terrain.nearest_height_m(x, z)? + above_m * terrain.exaggeration(),
+        None => {
+            site.floor_m(terrain, terrain.nearest_height_m(x, z)?)
+                + above_m * terrain.exaggeration()
+        }
     };
     Ok(DVec3::new(x, y, z).into())
 }

@@ -2,7 +2,6 @@
 
 use crate::app::earth_args::offer_to_fetch;
 use crate::app::input::InputArgs;
-use crate::app::pose::Pose;
 use crate::app::site::Site;
 use crate::app::view_args::{Rule, ViewArgs};
 use crate::app::{console, load};
@@ -55,27 +54,16 @@ pub fn dressed(
     let terrain = load::refined(plain, input.detail.unwrap_or(implied), input.exaggeration())?;
     view.site = view.earth.site(&terrain, &view.pose, is_viewer)?;
     view.sun = view.earth.sun(&terrain, &view.site, &view.pose)?.or(view.sun);
-    light_from_space(view).map(|()| terrain)
-}
-
-/// The sky and the colour of the light are those at the sun's place. From space, a globe's day side must not
-/// have those of a dusk or a night that lies under the eye.
-fn light_from_space(view: &mut ViewArgs) -> Result<()> {
-    const SPACE_M: f64 = 100e3;
-    const LOW_DEGREES: f64 = 20.0;
-    let (Pose { eye, at, altitude, above_ground, .. }, sun) =
-        (view.pose.clone(), view.environment());
-    let height_m = eye.map(|it| it[1]).or(at.map(|_| altitude.or(above_ground).unwrap_or(0.0)));
-    let is_needed =
-        height_m.is_none_or(|it| it > SPACE_M) && sun.sun_elevation_degrees < LOW_DEGREES;
-    if let Some(earth) = view.site.curved.as_mut().filter(|it| is_needed && it.globe().is_some()) {
-        (*earth, view.sun) = (earth.with_sun_overhead(sun.to_sun())?, Some([0.0, 90.0]));
-    }
-    Ok(())
+    Ok(terrain)
 }
 
 /// Gives the view a sea if the terrain has one, unless the user has spoken of water.
 pub fn add_sea(view: &mut ViewArgs, input: &InputArgs, terrain: &Terrain) {
+    find_sea(view, input, terrain);
+    view.site.water_level_m = view.water_level;
+}
+
+fn find_sea(view: &mut ViewArgs, input: &InputArgs, terrain: &Terrain) {
     if view.no_sea
         || view.water_level.is_some()
         || !view.surface.is_natural()

@@ -5,7 +5,7 @@ use glam::{DVec2, DVec3, Vec3Swizzles};
 use crate::app::coordinate;
 use crate::geom::Ellipsoid;
 use crate::terrain::Graticule;
-use crate::{Camera, Earth, Environment, Error, Ray, Result, Terrain};
+use crate::{Camera, Earth, Error, Ray, Result, Terrain};
 
 /// No summit is seen from farther off, by an eye in the air.
 const FARTHEST_M: f64 = 1000e3;
@@ -25,11 +25,13 @@ pub struct Site {
     pub located: Option<Earth>,
     /// That which it is drawn on.
     pub curved: Option<Earth>,
+    /// What stands at a place stands on this, if it is over the ground. It is not exaggerated.
+    pub water_level_m: Option<f64>,
 }
 
 impl Site {
     pub fn flat(terrain: &Terrain) -> Self {
-        Self { located: Earth::of(terrain).ok(), curved: None }
+        Self { located: Earth::of(terrain).ok(), ..Self::default() }
     }
 
     /// The Earth to curve the terrain on. One with no place lies on the equator.
@@ -96,26 +98,27 @@ impl Site {
         }
     }
 
-    /// The ground's metres between the source's samples at a place. Only in degrees do they change much.
+    /// The ground's metres between the source's samples at a place. A survey's own metres stand, unless its map
+    /// stretches the terrain by more than a fiftieth.
     pub fn cell_m(&self, terrain: &Terrain, plan_m: DVec2) -> DVec2 {
-        let scale = self.located.as_ref().and_then(|it| it.graticule_scale(plan_m));
+        let is_stretched = |earth: &&Earth| {
+            let mut scales = [DVec2::ZERO, terrain.home_m().into()]
+                .into_iter()
+                .filter_map(|it| earth.scale_at(it));
+            earth.is_in_degrees() || scales.any(|it| !it.abs_diff_eq(DVec2::ONE, 0.02))
+        };
+        let scale = self.located.as_ref().filter(is_stretched).and_then(|it| it.scale_at(plan_m));
         DVec2::from(terrain.spacing_m()) * scale.unwrap_or(DVec2::ONE)
+    }
+
+    /// The height of the ground, or of the water over it.
+    pub fn floor_m(&self, terrain: &Terrain, ground_m: f64) -> f64 {
+        self.water_level_m.map_or(ground_m, |it| ground_m.max(it * terrain.exaggeration()))
     }
 
     /// The true bearing of the map's north.
     pub fn north_degrees(&self, eye: [f64; 3]) -> f64 {
         self.located.as_ref().map_or(0.0, |it| it.convergence_degrees(DVec3::from(eye).xz()))
-    }
-
-    /// The azimuth and the elevation of an environment's sun, as they are at an eye.
-    pub fn sun_at(&self, eye: DVec3, environment: &Environment) -> [f64; 2] {
-        let given = [environment.sun_azimuth_degrees, environment.sun_elevation_degrees];
-        let Some(earth) = self.curved.as_ref().filter(|it| it.sun_place_m() != eye.xz()) else {
-            return given;
-        };
-        let way = earth.to_sun(environment.to_sun(), Some(eye.xz()));
-        let azimuth = way.x.atan2(-way.z).to_degrees() + earth.convergence_degrees(eye.xz());
-        [azimuth.rem_euclid(360.0), way.y.clamp(-1.0, 1.0).asin().to_degrees()]
     }
 
     pub fn look_at(&self, eye: [f64; 3], target: [f64; 3], fov_degrees: f64) -> Result<Camera> {

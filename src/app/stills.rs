@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use glam::Vec3Swizzles;
 use serde_json::{Value, json};
 
 use crate::app::input::InputArgs;
 use crate::app::marks::{Lettering, Marks, Sight};
 use crate::app::view_args::{MESHERS, ViewArgs, name_of};
-use crate::app::{console, frame_files, objects, setting_out};
+use crate::app::{console, frame_files, lighting, objects, setting_out};
 use crate::{
     Camera, Environment, Error, FrameReport, Headless, HeadlessDevice, HeadlessOptions, Mesher,
     ObjectScene, Picture, Result, Shading, Terrain, ViewSettings,
@@ -77,16 +78,15 @@ impl Stills {
         is_transparent: bool,
     ) -> Result<Vec<[u8; 4]>> {
         let Self { last, marks, options, terrain, context, .. } = self;
+        let environment = Environment { seconds: view.clock + seconds, ..view.environment() };
+        let (earth, environment) = lighting::for_camera(&view.site, terrain, &camera, environment);
         let take = |mut headless: Headless| {
             headless.set_settings(ViewSettings {
                 transparent_background: is_transparent,
                 ..view.settings(terrain)
             })?;
-            headless.set_environment(Environment {
-                seconds: view.clock + seconds,
-                ..view.environment()
-            })?;
-            headless.set_earth(view.site.curved.as_ref())?;
+            headless.set_environment(environment)?;
+            headless.set_earth(earth.as_ref())?;
             headless.set_camera(setting_out::fitted(camera, terrain));
             draw(&mut headless).map(|frame| (headless, frame))
         };
@@ -114,6 +114,7 @@ impl Stills {
         }
         let last = self.last()?;
         let (camera, environment) = (*last.view().camera(), *last.renderer().environment());
+        let earth = last.renderer().earth().cloned();
         self.last.take_if(|_| !has_room);
         let mut settings = view.settings(&self.terrain);
         // Only lit ground has plants.
@@ -121,7 +122,7 @@ impl Stills {
         let take = |mut headless: Headless| {
             headless.set_settings(settings)?;
             headless.set_environment(environment)?;
-            headless.set_earth(view.site.curved.as_ref())?;
+            headless.set_earth(earth.as_ref())?;
             headless.set_camera(camera);
             draw(&mut headless).map(|frame| (headless, frame))
         };
@@ -139,7 +140,11 @@ impl Stills {
         let (mut counts, camera) = (counts(headless, frame, frames), headless.view().camera());
         let ground = if camera.is_orthographic() { camera.eye.with_y(0.0) } else { camera.eye };
         let sun = view.earth.sun_from(&self.terrain, &view.site, ground)?;
-        counts["sun"] = json!(sun.unwrap_or_else(|| view.site.sun_at(ground, &view.environment())));
+        counts["sun"] = json!(sun.unwrap_or_else(|| lighting::sun_at(
+            &view.site,
+            ground.xz(),
+            &view.environment()
+        )));
         counts["look_at"] = json!(view.site.target_of(camera));
         counts["curvature"] = view.site.curved.is_some().into();
         if let Some(Ok(place)) =

@@ -14,6 +14,8 @@ use crate::{Drape, Earth, Error, Result, Terrain};
 
 pub const OVERLAYS: &str = "Overlays";
 const MAX_SAMPLES: u64 = 1 << 29;
+/// Farther off, a globe's cells are no longer those at the observer.
+const GLOBE_RANGE_M: f64 = 1000e3;
 const STRIP_ROWS: i32 = 128;
 pub const SEEN: u8 = 255;
 const HIDDEN: u8 = 0;
@@ -33,7 +35,7 @@ pub struct ViewshedArgs {
     /// The height over the ground of what is to be seen
     #[arg(long, value_name = "M", default_value_t = 0.0, value_parser = within(0.0, 1e5), allow_hyphen_values = true, help_heading = OVERLAYS)]
     viewshed_target: f64,
-    /// How far the observer looks [default: over the whole terrain]
+    /// How far the observer looks [default: over the whole terrain, or 1000 km on a globe]
     #[arg(long, value_name = "M", value_parser = within(1e-3, 1e9), allow_hyphen_values = true, help_heading = OVERLAYS)]
     viewshed_range: Option<f64>,
 }
@@ -45,7 +47,8 @@ pub struct Viewshed {
 
 /// One sweep outward. Each sample's horizon is interpolated from the two before it on its line of sight.
 struct Sweep<'a> {
-    args: &'a ViewshedArgs,
+    target_m: f64,
+    range_m: f64,
     ground: &'a Terrain,
     observer: IVec2,
     eye_m: f64,
@@ -74,10 +77,10 @@ impl ViewshedArgs {
         let last = IVec2::from(ground.layout().last.map(|it| it as i32));
         let observer = ground.samples_at(plan_m).round().as_ivec2().clamp(IVec2::ZERO, last);
         let cell_m = site.cell_m(ground, plan_m);
-        let reach = (self.viewshed_range.unwrap_or(f64::MAX) / cell_m)
-            .ceil()
-            .min(last.as_dvec2())
-            .as_ivec2();
+        let is_globe = site.located.as_ref().is_some_and(|it| it.globe().is_some());
+        let range_m =
+            self.viewshed_range.unwrap_or(if is_globe { GLOBE_RANGE_M } else { f64::MAX });
+        let reach = (range_m / cell_m).ceil().min(last.as_dvec2()).as_ivec2();
         let samples = Rect {
             first: (observer - reach).max(IVec2::ZERO).into(),
             end: ((observer + reach).min(last) + 1).into(),
@@ -94,7 +97,15 @@ impl ViewshedArgs {
         let DVec2 { x, y: z } = ground.place_m(observer.as_dvec2());
         let eye_m = ground.nearest_height_m(x, z)? + self.viewshed_height;
         let fall_per_m = if is_flat { 0.0 } else { (1.0 - refraction) / (2.0 * radius_m) };
-        let sweep = Sweep { args: self, ground, observer, eye_m, cell_m, fall_per_m };
+        let sweep = Sweep {
+            target_m: self.viewshed_target,
+            range_m,
+            ground,
+            observer,
+            eye_m,
+            cell_m,
+            fall_per_m,
+        };
         let mut it = Viewshed { samples, values: vec![UNKNOWN; (width * height) as usize] };
         [1, -1].into_iter().try_for_each(|step| sweep.half(step, &mut it)).map(|()| Some(it))
     }
@@ -157,11 +168,8 @@ impl Sweep<'_> {
                     } else {
                         horizon.max(rise_m / steps.max(1.0))
                     };
-                    if !is_hole
-                        && self.args.viewshed_range.is_none_or(|range_m| distance_m <= range_m)
-                    {
-                        let is_seen =
-                            rise_m + self.args.viewshed_target >= horizon * steps.max(1.0);
+                    if !is_hole && distance_m <= self.range_m {
+                        let is_seen = rise_m + self.target_m >= horizon * steps.max(1.0);
                         into.values[(row - first[1]) as usize * width + column] =
                             if is_seen { SEEN } else { HIDDEN };
                     }

@@ -55,7 +55,6 @@ impl Bulge {
             (globe.origin.y + eye.z * globe.radians_per_m.y).clamp(-FRAC_PI_2, FRAC_PI_2);
         let (low_m, least_radius_m) = (terrain.bounds_m()[0][1].min(0.0), figure.radii_m(0.0).y);
         let chord_m2 = 4.0 * (least_radius_m + low_m).max(0.0) * (least_radius_m + eye.y).max(0.0);
-        let coarsest_m = region.sag_m(2 * terrain.layout().root_level + 2);
         Self {
             dips_m: dips_m(radians_per_m * figure.equator_m),
             latitudes: [globe.origin.y as f32, (globe.radians_per_m.y * cell_m.y / 2.0) as f32],
@@ -63,10 +62,28 @@ impl Bulge {
             to_poles: [(FRAC_PI_2 - latitude) as f32, (FRAC_PI_2 + latitude) as f32],
             chords_m2: [(chord_m2 * latitude.cos()) as f32, chord_m2 as f32],
             period_m: (std::f64::consts::TAU / radians_per_m.x) as f32,
-            foot_m: terrain.outline().root.min_m - coarsest_m,
             has_seam: earth.turn_m(terrain).is_some().into(),
             ..region
         }
+    }
+
+    /// The same with a strip that reaches under the seam's other side, which lies within some bounds of the
+    /// ground. Where no hole can show the strip, it is deep enough for a side that is still far too coarse.
+    pub fn with_foot(
+        self,
+        earth: &Earth,
+        terrain: &Terrain,
+        eye: DVec3,
+        split_per_error: f32,
+    ) -> Self {
+        const BOUNDS: f64 = 4.0;
+        let (radius_m, outline) =
+            (earth.figure().equator_m / terrain.exaggeration(), terrain.outline());
+        let farthest_m = eye.y.max(0.0) + earth.figure().equator_m / 4.0;
+        let least_m = if outline.has_holes { 0.0 } else { radius_m / 50.0 };
+        let depth_m =
+            (BOUNDS * farthest_m / f64::from(split_per_error)).clamp(least_m, radius_m / 4.0);
+        Self { foot_m: outline.root.min_m - depth_m as f32, ..self }
     }
 
     #[inline]

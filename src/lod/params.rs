@@ -131,7 +131,12 @@ impl LodParams {
         let bending = earth.bending(terrain, lod_eye);
         Self {
             split_per_error: self.split_per_error / bending.least_scale.max(0.1) as f32,
-            bulge: Bulge::new(earth, terrain, &bending, lod_eye),
+            bulge: Bulge::new(earth, terrain, &bending, lod_eye).with_foot(
+                earth,
+                terrain,
+                lod_eye,
+                self.split_per_error,
+            ),
             ..self
         }
     }

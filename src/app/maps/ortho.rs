@@ -40,6 +40,7 @@ impl Map<'_> {
         }
         let bar = console::progress_bar("mapping", height.into());
         let (mut report, unknown) = (json!({}), Some(UNKNOWN.into()));
+        let view = &self.without_marks_in_numbers(view);
         let viewshed = view.shading.is_none() && !self.is_png;
         if let Some(viewshed) = viewshed.then(|| view.find_viewshed(terrain)).transpose()?.flatten()
         {
@@ -82,6 +83,25 @@ impl Map<'_> {
         }
         report["size"] = json!(sheet.size_px);
         Ok(report)
+    }
+
+    fn without_marks_in_numbers(&self, view: &ViewArgs) -> ViewArgs {
+        let (mut view, has_viewshed) = (view.clone(), view.viewshed.viewshed.is_some());
+        let is_shaded = matches!(view.shading, Some(Shading::Slope | Shading::Shadow));
+        if !self.is_png && (is_shaded || view.shading.is_none() && has_viewshed) {
+            if !view.overlay.is_empty()
+                || view.contours.is_some()
+                || view.wireframe
+                || is_shaded && has_viewshed
+            {
+                console::warn_once(
+                    "this GeoTIFF holds numbers, so nothing is drawn over them; a .png file or --shading lit gives a picture.",
+                );
+            }
+            (view.overlay, view.contours, view.wireframe) = (Vec::new(), None, false);
+            view.viewshed.viewshed.take_if(|_| is_shaded);
+        }
+        view
     }
 
     fn write_picture(&self, strips: &mut Strips<'_>, begin_row: &dyn Fn(u32)) -> Result<()> {

@@ -25,8 +25,9 @@ pub fn row(sheet: &Sheet<'_>, site: &Site, row: u32, degrees: &mut [f32]) -> Res
         let rise_m =
             DVec2::new(weighted(&|y| at(2, y) - at(0, y)), weighted(&|x| at(x, 2) - at(x, 0)));
         let slope = rise_m / (cell_m * DVec2::new(span(column, last[0]), span(row, last[1])));
+        let around = || (0..9).map(|index| [column as usize + index % 3, index / 3]);
         let is_hole =
-            window.mask.as_ref().is_some_and(|it| it[[column as usize + 1, 1]] < MASK_DATA / 2.0);
+            window.mask.as_ref().is_some_and(|it| around().any(|at| it[at] < MASK_DATA / 2.0));
         *degrees = if is_hole { NODATA } else { slope.length().atan().to_degrees() as f32 };
     }
     Ok(())

@@ -1,5 +1,6 @@
 //! GPX 1.0 and 1.1: tracks, routes and waypoints. Their elevations are left out.
 
+use glam::DVec2;
 use roxmltree::{Document, Node};
 
 use super::shapes::{Shapes, Stroke, checked};
@@ -33,10 +34,13 @@ pub fn parse(text: &str) -> Result<Shapes, String> {
     for node in root.descendants() {
         if is(&node, "trkseg") || is(&node, "rte") {
             let points = node.children().filter(|it| is(it, "trkpt") || is(it, "rtept"));
-            shapes.strokes.push(Stroke {
-                places: points.map(place).collect::<Result<_, _>>()?,
-                ..Stroke::default()
-            });
+            let mut places: Vec<DVec2> = points.map(place).collect::<Result<_, _>>()?;
+            // A track crosses the date line, and does not go round the Earth to avoid it.
+            for index in 1..places.len() {
+                places[index].x -=
+                    360.0 * ((places[index].x - places[index - 1].x) / 360.0).round();
+            }
+            shapes.strokes.push(Stroke { places, ..Stroke::default() });
         } else if is(&node, "wpt") {
             let name = node.children().find(|it| is(it, "name")).and_then(|it| it.text());
             shapes.points.push((place(node)?, name.unwrap_or_default().into()));
@@ -47,22 +51,24 @@ pub fn parse(text: &str) -> Result<Shapes, String> {
 
 #[cfg(test)]
 mod tests {
-    use glam::DVec2;
-
     use super::*;
 
     #[test]
     fn segments_routes_and_waypoints_are_read_and_a_bad_point_names_its_line() {
         let text = r#"<?xml version="1.0"?><gpx xmlns="http://www.topografix.com/GPX/1/1">
             <wpt lat="46" lon="7.5"><name><![CDATA[Hütte & Co]]></name></wpt>
-            <rte><rtept lat="1" lon="2"/><rtept lat="3" lon="4"/></rte>
+            <rte><rtept lat="1" lon="2"/><rtept lat="3" lon="-179"/></rte>
             <trk><name>Day</name><trkseg><trkpt lat=" 45,5 " lon="7"><ele>9</ele></trkpt></trkseg><trkseg/></trk></gpx>"#;
         let shapes = parse(text).unwrap();
         assert_eq!(shapes.points, [(DVec2::new(7.5, 46.0), "Hütte & Co".into())]);
         let places: Vec<_> = shapes.strokes.into_iter().map(|it| it.places).collect();
         assert_eq!(
             places,
-            [vec![DVec2::new(2.0, 1.0), DVec2::new(4.0, 3.0)], vec![DVec2::new(7.0, 45.5)], vec![]]
+            [
+                vec![DVec2::new(2.0, 1.0), DVec2::new(181.0, 3.0)],
+                vec![DVec2::new(7.0, 45.5)],
+                vec![]
+            ]
         );
         assert!(
             parse(&text.replace(r#"lat="3""#, r#"lat="NaN""#)).unwrap_err().starts_with("line 3")

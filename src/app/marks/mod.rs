@@ -68,8 +68,8 @@ impl Marks {
             .next();
         let first = *first.ok_or_else(|| Error::file(path, "has no tracks, lines or points"))?;
         let legs = shapes.strokes.iter().flat_map(|it| it.places.array_windows());
-        let step_degrees = STEP_DEGREES
-            .max(legs.map(|&[from, to]| shorter_way(from, to).length()).sum::<f64>() / MAX_STEPS);
+        let step_degrees =
+            STEP_DEGREES.max(legs.map(|&[from, to]| from.distance(to)).sum::<f64>() / MAX_STEPS);
         let (mut shows, is_on) =
             (false, |plan_m: &[f64; 2]| site.distance_off_m(terrain, (*plan_m).into()) == 0.0);
         for stroke in &shapes.strokes {
@@ -96,7 +96,7 @@ impl Marks {
             ground.heights_at(&points)?.into_iter().zip(points).zip(texts)
         {
             let height_m = height_m.map_or_else(|| ground.nearest_height_m(x, z), Ok)?;
-            self.labels.push(Label::new([x, height_m, z].into(), &text));
+            self.labels.push(Label::new([x, site.floor_m(&ground, height_m), z].into(), &text));
         }
         if !shows {
             console::warn_once(&format!(
@@ -109,19 +109,10 @@ impl Marks {
     }
 }
 
-fn shorter_way(from: DVec2, to: DVec2) -> DVec2 {
-    let way = to - from;
-    way.with_x(if (180.0..359.9).contains(&way.x.abs()) {
-        way.x - 360.0 * way.x.signum()
-    } else {
-        way.x
-    })
-}
-
 /// The runs of a line that the map can hold. One ends where the map is cut.
 fn on_map(earth: &Earth, places: &[DVec2], step_degrees: f64) -> Vec<Vec<[f64; 2]>> {
     let between = places.array_windows().flat_map(|&[from, to]| {
-        let way = shorter_way(from, to);
+        let way = to - from;
         let steps = (way.length() / step_degrees).ceil().max(1.0);
         (0..steps as u32).map(move |step| from + way * (f64::from(step) / steps))
     });

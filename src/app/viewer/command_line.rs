@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::Path;
 
+use glam::Vec3Swizzles;
+
 use super::args::Scene;
 use super::world::{Controls, World};
 use crate::app::earth_args::SWITCH;
 use crate::app::pose::Pose;
-use crate::app::shell;
 use crate::app::view_args::{MESHERS, PALETTES, QUALITIES, SELECTIONS, SHADINGS, name_of};
+use crate::app::{lighting, shell};
 use crate::{Error, LodRule, Result};
 
 /// A flag and its value, which is empty for a switch that is on. `None` leaves the flag out.
@@ -29,7 +31,7 @@ fn live_flags(world: &World, [width, height]: [u32; 2]) -> Result<Vec<Live>> {
     let switch = |on: bool| on.then(String::new);
     let north = world.site.north_degrees(camera.eye());
     // A picture's sun is given over its own eye.
-    let sun = world.site.sun_at(camera.eye, &environment);
+    let sun = lighting::sun_at(&world.site, camera.eye.xz(), &environment);
     let place = world
         .site
         .located

@@ -6,6 +6,7 @@ use super::loading::Loaded;
 use super::pilot::Pilot;
 use super::saving::Saving;
 use super::sculpt::Sculpt;
+use crate::app::lighting;
 use crate::app::marks::{Label, Sight};
 use crate::app::site::Site;
 use crate::{
@@ -124,12 +125,16 @@ impl World {
         let outcomes = [
             self.curve(is_curved),
             self.view.set_settings(settings),
-            self.renderer.set_environment(environment),
+            self.light(environment),
             self.renderer.set_exaggeration(exaggeration),
         ];
         self.controls = Controls {
             settings: *self.view.settings(),
-            environment: *self.renderer.environment(),
+            environment: if outcomes[2].is_ok() {
+                environment
+            } else {
+                *self.renderer.environment()
+            },
             exaggeration: self.terrain().exaggeration(),
             is_curved: self.site.curved.is_some(),
         };
@@ -149,7 +154,13 @@ impl World {
             self.site.curved = is_curved.then(own).transpose()?;
         }
         self.pilot.eye = self.site.brought_round(self.renderer.terrain(), self.pilot.eye);
-        self.renderer.set_earth(self.site.curved.as_ref())
+        Ok(())
+    }
+
+    fn light(&mut self, environment: Environment) -> Result<()> {
+        let (earth, environment) =
+            lighting::for_camera(&self.site, self.terrain(), &self.pilot.camera()?, environment);
+        self.renderer.set_earth(earth.as_ref()).and(self.renderer.set_environment(environment))
     }
 
     /// Records all of the terrain that comes before the rendering scope.

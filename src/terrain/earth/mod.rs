@@ -199,13 +199,25 @@ impl Earth {
         (-0.1..1.1).contains(&gap).then_some(turn_m)
     }
 
-    /// The ground's length of a metre of world space, if the terrain is in degrees.
-    pub(crate) fn graticule_scale(&self, plan_m: DVec2) -> Option<DVec2> {
-        let chart = self.shared.chart.graticule()?;
-        let latitude = chart.place(plan_m)?.y;
-        let radii_m =
-            self.shared.figure.radii_m(latitude) * DVec2::new(latitude.cos().max(1e-6), 1.0);
-        Some(radii_m * chart.radians_per_m.abs())
+    pub(crate) fn is_in_degrees(&self) -> bool {
+        self.shared.chart.graticule().is_some()
+    }
+
+    /// The ground's length of a metre of world space, along x and along z.
+    pub(crate) fn scale_at(&self, plan_m: DVec2) -> Option<DVec2> {
+        const STEP_M: f64 = 100.0;
+        if let Some(chart) = self.shared.chart.graticule() {
+            let latitude = chart.place(plan_m)?.y;
+            let radii_m =
+                self.shared.figure.radii_m(latitude) * DVec2::new(latitude.cos().max(1e-6), 1.0);
+            return Some(radii_m * chart.radians_per_m.abs());
+        }
+        let along = |axis: DVec3| {
+            let [from, to] = [-STEP_M, STEP_M]
+                .map(|it| self.centred_m(plan_m.extend(0.0).xzy() + axis * it).ok());
+            Some(from?.distance(to?) / (2.0 * STEP_M))
+        };
+        Some(DVec2::new(along(DVec3::X)?, along(DVec3::Z)?))
     }
 
     pub(crate) fn refraction(&self) -> f64 {

@@ -1,6 +1,6 @@
 //! Where the sun stands, by NREL's solar position algorithm.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 use solar_positioning::time::JulianDate;
 use solar_positioning::{Location, RefractionCorrection, SolarPositions, delta_t};
 
@@ -12,16 +12,14 @@ const DAY_SECONDS: f64 = 86_400.0;
 const UNIX_JULIAN_DAY: f64 = 2_440_587.5;
 
 impl Earth {
-    /// The same with the sun given over the place where it stands in the zenith. `way` leads to it now.
-    pub(crate) fn with_sun_overhead(&self, way: DVec3) -> Result<Self> {
-        let up = Ellipsoid::axes(self.charted(self.sun_place_m)?) * way;
-        let [x, z] = self
-            .position(up.z.clamp(-1.0, 1.0).asin().to_degrees(), up.y.atan2(up.x).to_degrees())?;
-        self.with_sun_over(x, z)
+    /// The x and z over which the sun stands in the zenith. `way` leads to it from the sun's place.
+    pub(crate) fn under_sun_m(&self, way: DVec3) -> Option<DVec2> {
+        let up = Ellipsoid::axes(self.charted(self.sun_place_m).ok()?) * way;
+        self.shared.chart.plan_m(DVec2::new(up.y.atan2(up.x), up.z.clamp(-1.0, 1.0).asin()))
     }
 
     /// The sun's azimuth from true north and its elevation, as seen from `eye` at a moment of the years 1 to
-    /// 3000. `unix_seconds` count from 1970 in UTC. The standard atmosphere refracts it, unless this has no refraction.
+    /// 2999. `unix_seconds` count from 1970 in UTC. The standard atmosphere refracts it, unless this has no refraction.
     pub fn sun(&self, eye: [f64; 3], unix_seconds: f64) -> Result<[f64; 2]> {
         if self.shared.figure != Ellipsoid::WGS84 {
             return Err(Error::setting("the sun's place is known only for a terrain of the Earth"));
@@ -42,8 +40,8 @@ impl Earth {
                 air,
             )
         };
-        let sun = find().ok().filter(|_| (0.99..3001.0).contains(&year));
+        let sun = find().ok().filter(|_| (0.99..3000.01).contains(&year));
         sun.map(|it| [it.azimuth(), it.elevation_angle()])
-            .ok_or_else(|| Error::setting("the time must lie in the years 1 to 3000"))
+            .ok_or_else(|| Error::setting("the time must lie in the years 1 to 2999"))
     }
 }

@@ -53,7 +53,7 @@ fn regions() -> impl Iterator<Item = (Terrain, Earth)> {
 /// With samples in the middles of cells, and on the very poles and the date line. The seam's two sides differ.
 fn globes() -> impl Iterator<Item = (Terrain, Earth)> {
     let grids = [
-        ([-180.0, 90.0], 0.5, [720, 360]),
+        ([-180.0, 90.0], 1.25, [288, 144]),
         ([-180.351_562_5, 90.351_562_5], 0.703_125, [513, 257]),
     ];
     let rough = |x: f32, y: f32| 2500.0 * (1.3 * x).sin() * (0.9 * y + x / 50.0).sin() + 3.0 * x;
@@ -275,12 +275,46 @@ fn a_globe_has_no_gap_at_the_date_line_or_the_poles() {
                         earth.point_seen(camera.eye, ray * f64::from(depth_m)).map(|it| it.y);
                     let slack_m = 1e3 + 2.0 * f64::from(depth_m) / camera.focal_px(SIZE_PX);
                     assert!(
-                        height_m.is_some_and(|it| it > -2500.0 - slack_m),
+                        height_m.is_some_and(|it| (it - 770.0).abs() < 3270.0 + slack_m),
                         "{height_m:?} from {eye:?}"
                     );
                 }
             }
         }
+    });
+}
+
+#[test]
+fn nothing_stands_out_of_a_globe() {
+    on_gpu(|context| {
+        for place @ (_, earth) in &Vec::from_iter(globes()) {
+            let mut headless = curved(context, place, Shading::Plain);
+            let camera = over(earth, [0.0, 70.0, 2e7], [0.0, -90.0, 60.0]);
+            headless.set_camera(camera);
+            let limb = (RADIUS_M / (RADIUS_M + 2e7)).asin();
+            for (depth_m, ray) in depth_m(&mut headless).into_iter().zip(rays(&camera)) {
+                let past_px = (ray.angle_between(camera.forward) - limb) * camera.focal_px(SIZE_PX);
+                assert!(past_px.abs() < 1.2 || depth_m.is_finite() == (past_px < 0.0), "{past_px}");
+            }
+        }
+    });
+}
+
+#[test]
+fn a_cascade_has_its_leaders_curved_mesh() {
+    on_gpu(|context| {
+        let place @ (terrain, earth) = &regions().next().unwrap();
+        let mut headless = curved(context, place, Shading::Plain);
+        set(&mut headless, |it| it.culling = false);
+        let camera = earth.camera([9e3, 4e3, 9e3], 120.0, -10.0, 60.0).unwrap();
+        headless.set_camera(camera);
+        let own = headless.select_mesh().unwrap().triangles.len();
+        let mut leader = headless.renderer.create_view(headless.view.pass.target, None).unwrap();
+        leader.set_camera(camera, SIZE_PX);
+        let side_m = terrain.home_m()[1];
+        let above = camera.with_orthographic([-side_m, side_m, -side_m, side_m], 0.0, 1e4).unwrap();
+        headless.view.follow(&leader, above, SIZE_PX).unwrap();
+        assert_eq!(headless.select_mesh().unwrap().triangles.len(), own);
     });
 }
 
