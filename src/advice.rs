@@ -29,6 +29,8 @@ pub enum Setting {
     Octaves,
     Persistence,
     Lacunarity,
+    Bounds,
+    Crs,
 }
 
 /// As a note mentions it. Notes are kept in files as text, so the program finds settings by name.
@@ -80,6 +82,8 @@ impl Setting {
             Self::Octaves => "octaves",
             Self::Persistence => "persistence",
             Self::Lacunarity => "lacunarity",
+            Self::Bounds => "bounds",
+            Self::Crs => "crs",
         }
     }
 

@@ -14,7 +14,7 @@ use crate::edit::Edited;
 use crate::invent::{Detailed, Endless};
 use crate::sources::FileSource;
 use crate::store::container::{Container, ContainerWriter};
-use crate::store::{ByteSource, cannot_write, write_whole};
+use crate::store::{ByteSource, cannot_write, open_url, public_name, url_of, write_whole};
 use crate::terrain::drape::{DrapeShape, DrapeSource};
 use crate::terrain::format::{TERRAIN_FILE, drape_codec};
 use crate::terrain::grid::{Grid, MemorySource, RowSource};
@@ -44,7 +44,8 @@ pub struct Heights {
 }
 
 impl Heights {
-    /// Reads the description of an elevation file or of a folder of tiles.
+    /// Reads the description of an elevation file or of a folder of tiles. A URL counts as in
+    /// [`Terrain::open`].
     #[cfg(feature = "codecs")]
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
@@ -52,7 +53,7 @@ impl Heights {
             true => Box::new(TerrainRows::new(Terrain::open(path)?)),
             false => crate::formats::open(&[path.to_owned()], &Default::default())?,
         };
-        Ok(Self::new(source, &path.display().to_string()))
+        Ok(Self::new(source, &public_name(path).display().to_string()))
     }
 
     /// `read_row` fills the row of that number, counted from the north; NaN is no data. Rows are
@@ -164,12 +165,17 @@ impl<F: FnMut(u32, &mut [f32]) -> io::Result<()> + Send> RowSource for HostRows<
 
 impl Terrain {
     /// Opens an `.orogen` file, which takes the same short time at any size. With the feature
-    /// `codecs`, any other elevation file or a folder of tiles is read and baked in memory.
+    /// `codecs`, any other elevation file or a folder of tiles is read and baked in memory. With the
+    /// feature `http`, `path` may be the `http` or `https` URL of an `.orogen` file or a GeoTIFF.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         #[cfg(feature = "codecs")]
         if !is_terrain_file(path) {
             return Heights::open(path)?.bake(&BakeOptions::default(), carry_on);
+        }
+        if let Some(url) = url_of(path) {
+            let name = public_name(path).display().to_string();
+            return Self::of_file(Container::open_remote(open_url(url)?, &name, &TERRAIN_FILE)?);
         }
         let file = File::open(path).map_err(|cause| Error::io(path, "open", cause))?;
         Self::from_source(file, &path.display().to_string())
@@ -177,7 +183,11 @@ impl Terrain {
 
     /// Opens the `.orogen` file that `source` holds. Errors call it `name`.
     pub fn from_source(source: impl ByteSource, name: &str) -> Result<Self> {
-        FileSource::open(Box::new(source), name).map(Edited::new).map(Self::new)
+        Self::of_file(Container::open(Box::new(source), name, &TERRAIN_FILE)?)
+    }
+
+    fn of_file(file: Container) -> Result<Self> {
+        FileSource::open(file).map(Edited::new).map(Self::new)
     }
 
     /// Bakes `size[0] * size[1]` heights, given row by row from the north. NaN is no data:
@@ -331,7 +341,7 @@ pub fn carry_on(_share: f64) -> ControlFlow<()> {
 
 /// Whether a path names an `.orogen` file.
 pub fn is_terrain_file(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("orogen"))
+    public_name(path).extension().is_some_and(|extension| extension.eq_ignore_ascii_case("orogen"))
 }
 
 /// Readers name their files themselves; the baker does not know the name.

@@ -1,11 +1,12 @@
-//! Imported copies of large inputs, in the user's cache folder.
+//! Imported copies of large inputs and downloaded tiles, in the user's cache folder.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::SystemTime;
 
-use crate::store::cannot_write;
+use crate::store::net::{Patience, Remote};
+use crate::store::{cannot_write, url_of};
 use crate::terrain::format::TERRAIN_FILE;
 use crate::{Error, Result, Terrain};
 
@@ -21,12 +22,13 @@ pub struct Entry {
 
 impl Entry {
     /// `None` if the user has no cache folder.
-    pub fn of(request: &str, files: &[PathBuf]) -> Option<Self> {
+    pub fn of(request: &str, files: &[PathBuf], sources: &[PathBuf]) -> Option<Self> {
         let stamps: Vec<_> = files.iter().map(|path| (path.file_name(), stamp(path))).collect();
+        let versions: Vec<_> = sources.iter().filter_map(|it| url_of(it)).map(version).collect();
         Some(Self {
             folder: folder()?,
             request: digest(request),
-            state: digest((stamps, env!("CARGO_PKG_VERSION"), TERRAIN_FILE.version)),
+            state: digest((stamps, versions, env!("CARGO_PKG_VERSION"), TERRAIN_FILE.version)),
         })
     }
 
@@ -58,6 +60,19 @@ impl Entry {
 pub fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
     let metadata = path.metadata().ok()?;
     Some((metadata.len(), metadata.modified().ok()?))
+}
+
+/// The same for a file on a server. One that does not tell is never the same twice.
+fn version(url: &str) -> String {
+    let remote = Remote::open(url, Patience { tries: 1, ..Remote::PATIENCE }).ok();
+    remote.and_then(|it| it.stamp()).unwrap_or_else(|| fastrand::u128(..).to_string())
+}
+
+/// Where the tiles of a service are kept.
+pub fn tile_folder(service: impl Hash) -> Result<PathBuf> {
+    let no_home =
+        || Error::setting("there is no cache folder to keep tiles in; set XDG_CACHE_HOME");
+    Ok(folder().ok_or_else(no_home)?.join("tiles").join(digest(service)))
 }
 
 fn digest(value: impl Hash) -> String {

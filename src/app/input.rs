@@ -9,13 +9,15 @@ use crate::app::scene;
 use crate::bake::curve::HeightCurve;
 use crate::bake::generator::{Generator, Preset, Recipe};
 use crate::bake::voids::Voids;
+use crate::formats::geo::Bounds;
 use crate::formats::{self, ByteOrder, Encoding, RawType, ReadOptions, ZUnit};
 use crate::invent::MAX_DETAIL;
+use crate::store::public_name;
 use crate::{Error, Result};
 
 #[derive(Args, Clone, Debug)]
 pub struct InputArgs {
-    /// Elevation files, a folder of tiles, an .orogen file or a .toml scene [default: the built-in terrain]
+    /// Elevation files, a folder of tiles, an .orogen file, the URL of one or of a GeoTIFF, or a .toml scene [default: the built-in terrain]
     #[arg(value_name = "INPUT", value_hint = ValueHint::AnyPath)]
     pub inputs: Vec<PathBuf>,
     /// The scene's `inputs`, as `scene::parse` passes them on.
@@ -58,6 +60,12 @@ pub struct InputArgs {
     /// Fill no-data or leave holes [default: auto, which fills only enclosed voids]
     #[arg(long, value_name = "MODE", value_parser = value::one_of(VOID_MODES), ignore_case = true, help_heading = INPUT)]
     pub voids: Option<Voids>,
+    /// Read only this area, in WGS84 degrees
+    #[arg(long, value_name = "W,S,E,N", allow_hyphen_values = true, help_heading = INPUT)]
+    bounds: Option<Bounds>,
+    /// Reproject to this coordinate system
+    #[arg(long, value_name = "EPSG:N", value_parser = value::crs, help_heading = INPUT)]
+    crs: Option<u16>,
     /// Edits that were saved from this terrain, to lay over it
     #[arg(long, value_name = "F.edits", value_hint = ValueHint::FilePath, help_heading = INPUT)]
     pub edits: Option<PathBuf>,
@@ -114,11 +122,11 @@ const GENERATED: &str = "Generated terrain";
 const RAW_TYPES: Names<RawType> =
     &[("u8", RawType::U8), ("u16", RawType::U16), ("i16", RawType::I16), ("f32", RawType::F32)];
 const BYTE_ORDERS: Names<ByteOrder> = &[("little", ByteOrder::Little), ("big", ByteOrder::Big)];
-const ENCODINGS: Names<Encoding> =
+pub const ENCODINGS: Names<Encoding> =
     &[("mapbox", Encoding::Mapbox), ("terrarium", Encoding::Terrarium), ("gsi", Encoding::Gsi)];
 const Z_UNITS: Names<ZUnit> =
     &[("m", ZUnit::Metre), ("ft", ZUnit::Foot), ("us-ft", ZUnit::UsSurveyFoot)];
-const VOID_MODES: Names<Voids> =
+pub const VOID_MODES: Names<Voids> =
     &[("auto", Voids::Auto), ("fill", Voids::Fill), ("hole", Voids::Hole)];
 const PRESETS: Names<Preset> = &[
     ("alpine", Preset::Alpine),
@@ -139,13 +147,18 @@ impl InputArgs {
     /// Everything that decides the stored heights, but for the files' contents.
     pub fn baking_key(&self) -> String {
         let paths: Vec<_> =
-            self.terrain_paths().iter().map(|path| path.canonicalize().ok()).collect();
+            self.sources().into_iter().map(|path| path.canonicalize().unwrap_or(path)).collect();
         format!("{:?}", (paths, self.read_options(), self.terrain_size, &self.recipe))
     }
 
     /// The files and folders that hold the heights: those on the command line, else the scene's.
-    /// None means a generated terrain.
+    /// None means a generated terrain. URLs are without their secrets.
     pub fn terrain_paths(&self) -> Vec<PathBuf> {
+        self.sources().iter().map(|path| public_name(path)).collect()
+    }
+
+    /// The same as they were given, to open and never to show.
+    pub fn sources(&self) -> Vec<PathBuf> {
         let named: Vec<_> =
             self.inputs.iter().filter(|path| !scene::is_scene(path)).cloned().collect();
         if named.is_empty() { self.scene_input.clone() } else { named }
@@ -171,7 +184,14 @@ impl InputArgs {
             z_unit: self.z_unit,
             flip_y: self.flip_y,
             nodata: self.nodata,
+            bounds: self.bounds,
+            crs: self.crs,
         }
+    }
+
+    /// Whether it is cropped or reprojected.
+    pub fn is_reshaped(&self) -> bool {
+        self.bounds.is_some() || self.crs.is_some()
     }
 
     /// The terrain that is generated when no file is named.
@@ -239,6 +259,7 @@ impl RecipeArgs {
 pub mod value {
     use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+    use crate::formats::geo::Crs;
     use crate::terrain::grid::MAX_SIDE;
 
     pub type Names<T> = &'static [(&'static str, T)];
@@ -271,6 +292,18 @@ pub mod value {
             return Err("the two heights must differ".into());
         }
         Ok(range_m)
+    }
+
+    pub fn crs(text: &str) -> Result<u16, String> {
+        let text = text.trim().to_uppercase();
+        let code: u32 = text
+            .trim_start_matches("EPSG:")
+            .parse()
+            .map_err(|_| "give a code, as in EPSG:32632")?;
+        let known = code.try_into().ok().filter(|&code| Crs::known(code).is_some());
+        known.ok_or_else(|| {
+            format!("EPSG:{code} is no map projection or geographic system that Orogen knows")
+        })
     }
 
     pub fn sample(text: &str) -> Result<[i32; 2], String> {

@@ -43,6 +43,8 @@ pub fn as_flag(Mention { setting, value }: &Mention) -> String {
         Setting::Octaves => "--octaves",
         Setting::Persistence => "--persistence",
         Setting::Lacunarity => "--lacunarity",
+        Setting::Bounds => "--bounds",
+        Setting::Crs => "--crs",
     };
     value.as_ref().map_or_else(|| flag.to_owned(), |value| format!("{flag} {value}"))
 }

@@ -273,6 +273,14 @@ impl TileSource for Edited {
         Ok(Part::of(held.tile.clone(), bounds))
     }
 
+    fn is_remote(&self) -> bool {
+        self.base.is_remote()
+    }
+
+    fn expect(&self, tiles: &[Address]) -> Result<()> {
+        self.base.expect(tiles)
+    }
+
     fn revision(&self) -> u64 {
         self.revision.load(Ordering::Acquire)
     }

@@ -1,6 +1,7 @@
 //! The part of a reader that knows its format.
 
 use std::io::{Read, Seek};
+use std::ops::Range;
 
 use super::fault::Decoded;
 use super::pixels::Pixels;
@@ -20,6 +21,9 @@ pub trait Decoder: Send {
 
     /// Decodes whole blocks, in stored order. The image's last block may be short.
     fn decode(&mut self, first_row: u32, pixels: &Pixels, values: &mut [f32]) -> Decoded<()>;
+
+    /// Says that only these columns matter from now on.
+    fn restrict(&mut self, _columns: &[Range<u32>]) {}
 
     /// Frees files and buffers until the next `decode`, since a mosaic may have thousands.
     fn rest(&mut self) {}

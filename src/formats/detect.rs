@@ -13,6 +13,10 @@ use super::tiff::Purpose;
 use super::{ascii, bil, exr, foreign, hgt, picture, png, raw, sidecar, tiff, xyz};
 use crate::Result;
 use crate::advice::Setting;
+use crate::store::{ByteSource, open_url, public_name, url_of};
+
+/// Enough to tell a format by.
+const START_BYTES: u64 = 2048;
 
 pub const KNOWN: &str =
     ".tif, .hgt, .hgt.zip, .asc, .xyz, .bil, .flt, .png, .webp, .exr, .raw, .r16 and .r32";
@@ -88,8 +92,10 @@ pub fn has_elevation_name(path: &Path) -> bool {
 /// Opens one file. `alone` is false for a tile of a mosaic.
 pub fn open_raster(path: &Path, options: &ReadOptions, alone: bool) -> Result<Raster> {
     let open = || -> Decoded<Raster> {
-        let format = identify(path, options)?;
+        let url = url_of(path);
+        let format = if url.is_some() { Format::Tiff } else { identify(path, options)? };
         let mut raster = match format {
+            Format::Tiff if let Some(url) = url => open_remote(url)?,
             Format::Tiff => tiff::open(path, Purpose::Heights)?,
             Format::Png => png::open(path)?,
             Format::Webp => {
@@ -105,7 +111,9 @@ pub fn open_raster(path: &Path, options: &ReadOptions, alone: bool) -> Result<Ra
             Format::Hgt => hgt::open(path)?,
             Format::Raw => raw::open(path, options, alone)?,
         };
-        sidecar::apply(&mut raster)?;
+        if url.is_none() {
+            sidecar::apply(&mut raster)?;
+        }
         raster.settle()?;
         // GDAL notes the source's mark beside a tile, though it has written the format's own.
         if matches!(format, Format::Hgt | Format::Zip | Format::Gzip) {
@@ -129,7 +137,19 @@ pub fn open_raster(path: &Path, options: &ReadOptions, alone: bool) -> Result<Ra
         raster.rest();
         Ok(raster)
     };
-    open().map_err(|fault| fault.in_file(path))
+    open().map_err(|fault| fault.in_file(&public_name(path)))
+}
+
+fn open_remote(url: &str) -> Decoded<Raster> {
+    let mirror = open_url(url)?;
+    let mut start = vec![0; mirror.length().min(START_BYTES) as usize];
+    mirror.read_at(0, &mut start)?;
+    if Format::from_contents(&start) != Some(Format::Tiff) {
+        let cause = "is not a GeoTIFF, nor named as an .orogen file, and only those are read from a \
+                     URL; download it, and open that";
+        return Err(foreign::stand_in(&start).unwrap_or_else(|| Fault::new(cause)));
+    }
+    tiff::open_remote(&public_name(url.as_ref()), mirror)
 }
 
 fn identify(path: &Path, options: &ReadOptions) -> Decoded<Format> {
@@ -137,7 +157,7 @@ fn identify(path: &Path, options: &ReadOptions) -> Decoded<Format> {
         return Err(Fault::new("is not a regular file; save the data to a file first"));
     }
     let mut start = Vec::new();
-    File::open(path)?.take(2048).read_to_end(&mut start)?;
+    File::open(path)?.take(START_BYTES).read_to_end(&mut start)?;
     if start.is_empty() {
         return Err(Fault::new("is empty; download or export it again"));
     }

@@ -67,6 +67,8 @@ impl From<std::io::Error> for Fault {
             ErrorKind::InvalidData | ErrorKind::InvalidInput | ErrorKind::Other => {
                 Self::damaged(&error)
             }
+            // A request has failed, and says why.
+            ErrorKind::NotConnected => Self::new(&error),
             ErrorKind::NotFound => Self::new("cannot open: no such file; check the path"),
             _ => {
                 Self::new(format_args!("cannot read: {error}; check the path and its permissions"))

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use glam::{DVec2, IVec2, UVec2};
 
-use super::mosaic::{misfit, name_index};
+use super::mosaic::{misfit, name_index, same_system};
 use super::raster::Raster;
 use super::web_tile::WebTile;
 use crate::Result;
@@ -130,6 +130,9 @@ pub fn select(
         pair.sort_by_key(|&(index, _)| layers[index]);
         let [(likelier, _), (other, is_within)] = pair;
         let Ok([one, two]) = rasters.get_disjoint_mut([likelier, other]) else { continue };
+        if !same_system(&one.crs, two) {
+            continue;
+        }
         match agree(one, two)? {
             Some(true) => {}
             _ if is_within && layers[likelier] < layers[other] => is_kept[other] = false,

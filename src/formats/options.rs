@@ -1,5 +1,7 @@
 //! What the user can say about an input, in place of a guess.
 
+use super::geo::Bounds;
+
 /// Overrides for reading.
 #[derive(Clone, Debug, Default)]
 pub struct ReadOptions {
@@ -15,6 +17,9 @@ pub struct ReadOptions {
     pub flip_y: bool,
     /// The stored value that means no data, in place of the one that the file declares.
     pub nodata: Option<f64>,
+    pub bounds: Option<Bounds>,
+    /// The EPSG code of the system to reproject to.
+    pub crs: Option<u16>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

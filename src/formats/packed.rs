@@ -12,12 +12,16 @@ use crate::{Error, Result};
 
 const ENCODINGS: [Encoding; 3] = [Encoding::Mapbox, Encoding::Terrarium, Encoding::Gsi];
 /// From below the deepest trench to above the highest summit.
-const EARTHLY_M: Range<f32> = -12_000.0..9_500.0;
+pub const EARTHLY_M: Range<f32> = -12_000.0..9_500.0;
 /// From below Japan's deepest quarry to above Mount Fuji.
 const JAPANESE_M: Range<f32> = -200.0..4_000.0;
 
 impl Encoding {
-    fn scale(self) -> Quantisation {
+    pub(super) fn packing(self) -> Packing {
+        if self == Self::Gsi { Packing::Signed } else { Packing::Unsigned }
+    }
+
+    pub(super) fn scale(self) -> Quantisation {
         match self {
             Self::Mapbox => Quantisation { step_m: 0.1, offset_m: -10_000.0 },
             Self::Terrarium => Quantisation { step_m: 1.0 / 256.0, offset_m: -32_768.0 },
@@ -67,8 +71,7 @@ pub fn interpret(
     };
     for raster in rasters.iter_mut().filter(|raster| raster.meaning == Meaning::Colour) {
         let encoding = encoding.filter(|_| is_packable(raster));
-        raster.pixels.packing = encoding
-            .map(|it| if it == Encoding::Gsi { Packing::Signed } else { Packing::Unsigned });
+        raster.pixels.packing = encoding.map(Encoding::packing);
         raster.meaning = encoding.map_or(Meaning::Relative, |known| Meaning::Scaled(known.scale()));
         raster.vertical.unit_m = encoding.map(|_| 1.0).or(raster.vertical.unit_m);
     }

@@ -11,6 +11,7 @@ use super::gdal_xml::Metadata;
 use super::geo::{Crs, MapUnit, Placement, Vertical, placement, wkt};
 use super::pixels::Pixels;
 use crate::Result;
+use crate::geom::Rect;
 use crate::terrain::grid::{MAX_SIDE, Quantisation};
 
 pub const IDENTITY: Quantisation = Quantisation { step_m: 1.0, offset_m: 0.0 };
@@ -47,6 +48,8 @@ pub struct Raster {
     /// The first stored row is the southern one.
     pub south_first: bool,
     pub notes: Vec<String>,
+    /// The samples that matter, with rows counted from the north.
+    pub windows: Vec<Rect>,
     decoder: Box<dyn Decoder>,
     /// The last block that was wanted only in part.
     block: Vec<f32>,
@@ -86,6 +89,7 @@ impl Raster {
             palette: Vec::new(),
             south_first: false,
             notes: Vec::new(),
+            windows: vec![Rect::of_size(size)],
             decoder: Box::new(decoder),
             block: Vec::new(),
             block_rows: 0..0,
@@ -168,7 +172,24 @@ impl Raster {
         Ok(())
     }
 
-    /// Shows `visit` the values in stored order until it has seen enough.
+    /// Says that only these samples matter from now on.
+    pub fn restrict(&mut self, windows: &[Rect]) {
+        let inside = windows.iter().map(|window| window.within(Rect::of_size(self.size)));
+        self.windows = inside.filter(|window| !window.is_empty()).collect();
+        let columns: Vec<_> =
+            self.windows.iter().map(|it| it.first[0] as u32..it.end[0] as u32).collect();
+        self.decoder.restrict(&columns);
+        self.mask.iter_mut().for_each(|mask| mask.restrict(windows));
+        self.block_rows = 0..0;
+    }
+
+    /// The rows that matter, counted from the north.
+    pub fn wanted_rows(&self) -> Range<u32> {
+        let all = self.windows.iter().copied().fold(Rect::EMPTY, Rect::union);
+        all.first[1] as u32..all.end[1] as u32
+    }
+
+    /// Shows `visit` the rows that matter in stored order until it has seen enough.
     pub fn scan(
         &mut self,
         mut visit: impl FnMut(&[f32]) -> ControlFlow<()>,
@@ -177,8 +198,10 @@ impl Raster {
         let strip_rows = ((1 << 19) / width).clamp(1, 64);
         let mut strip = Vec::new();
         let mut flow = ControlFlow::Continue(());
-        for first_row in (0..height).step_by(strip_rows as usize) {
-            strip.resize(strip_rows.min(height - first_row) as usize * width as usize, 0.0);
+        let rows = self.wanted_rows();
+        let rows = if self.south_first { height - rows.end..height - rows.start } else { rows };
+        for first_row in rows.clone().step_by(strip_rows as usize) {
+            strip.resize(strip_rows.min(rows.end - first_row) as usize * width as usize, 0.0);
             self.read_stored(first_row, &mut strip)?;
             flow = visit(&strip);
             if flow.is_break() {

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use super::options::{ReadOptions, ZUnit};
 use super::raster::{IDENTITY, Meaning, Raster};
 use crate::advice::Setting;
+use crate::geom::Rect;
 use crate::terrain::grid::Quantisation;
 use crate::{Error, Result};
 
@@ -102,7 +103,9 @@ fn survey(rasters: &mut [Raster], undecided: bool) -> Result<bool> {
     }
     if !any_valid {
         let others = if rasters.len() > 1 { ", as in the other tiles" } else { "" };
-        let cause = format!("every sample is no-data{others}");
+        let is_cropped = rasters[0].windows != [Rect::of_size(rasters[0].size)];
+        let part = if is_cropped { " within the bounds" } else { "" };
+        let cause = format!("every sample{part} is no-data{others}");
         return Err(Error::file(&rasters[0].path, cause)
             .advising("check the export, or give the right {}", [Setting::NoData]));
     }

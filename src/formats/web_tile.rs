@@ -11,7 +11,7 @@ use super::raster::{Meaning, Raster};
 use crate::Result;
 use crate::advice::Setting;
 
-const HALF_WORLD_M: f64 = PI * WGS84_M[0];
+pub const HALF_WORLD_M: f64 = PI * WGS84_M[0];
 const UNNAMED_SPACING_M: f64 = 30.0;
 
 #[derive(Clone, Copy)]
@@ -58,14 +58,18 @@ impl WebTile {
     }
 
     fn placement(self, side: u32) -> Placement {
-        // Some services add a border of one or two pixels from the neighbouring tiles.
-        let spare = side - (1 << side.ilog2());
-        let border = if matches!(spare, 2 | 4) { spare / 2 } else { 0 };
+        let border = border(side);
         let step = self.side_m() / f64::from(side - 2 * border);
         let [low, high] = self.bounds();
         let inset = (0.5 - f64::from(border)) * step;
         Placement { origin: Some([low.x + inset, high.y - inset]), step: [step, -step] }
     }
+}
+
+/// Some services add a border of one or two pixels from the neighbouring tiles.
+pub fn border(side: u32) -> u32 {
+    let spare = side - (1 << side.ilog2());
+    if matches!(spare, 2 | 4) { spare / 2 } else { 0 }
 }
 
 /// Places the rasters of packed heights that have no place yet. Returns what was assumed.

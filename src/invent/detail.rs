@@ -224,6 +224,10 @@ impl TileSource for Detailed {
         Some(self.samples(0, lines).map(|it| it.samples))
     }
 
+    fn is_remote(&self) -> bool {
+        self.base.source().is_remote()
+    }
+
     fn drape(&self) -> Option<&Drape> {
         self.base.drape()
     }

@@ -2,13 +2,24 @@
 
 use std::fmt::Display;
 use std::io::{self, Seek, SeekFrom, Write};
+use std::ops::Range;
 
-use super::ByteSource;
 use super::fields::{Field, struct_field, to_bytes};
+use super::{ByteSource, Mirror};
 use crate::{Error, Result};
 
 const HEADER_BYTES: usize = 44;
 const MAX_DIRECTORY_BYTES: usize = 1 << 16;
+/// A distant file's indexes and sections lie at its end, and take less than this share of most files.
+const TAIL_SHARE: u64 = 256;
+const TAIL_BYTES: Range<u64> = 32 << 10..1 << 20;
+/// What the tail does not hold of an index is read in pages of this size.
+const INDEX_PAGE_BYTES: u64 = 64 << 10;
+/// A longer chunk is read only once its reader has checked its length.
+const MAX_READ_AHEAD_BYTES: u32 = 1 << 20;
+
+/// An index, and a place in it.
+pub type Entry = ([u8; 4], u64);
 
 /// One kind of file, and the newest version of it.
 pub struct Kind {
@@ -119,6 +130,8 @@ impl<W: Write + Seek> ContainerWriter<W> {
 
 pub struct Container {
     source: Box<dyn ByteSource>,
+    /// The same, if it is distant.
+    mirror: Option<Mirror>,
     name: String,
     header: Header,
     sections: Vec<Section>,
@@ -126,8 +139,27 @@ pub struct Container {
 
 impl Container {
     pub fn open(source: Box<dyn ByteSource>, name: &str, kind: &Kind) -> Result<Self> {
+        Self::new(source, None, name, kind)
+    }
+
+    pub fn open_remote(mirror: Mirror, name: &str, kind: &Kind) -> Result<Self> {
+        Self::new(Box::new(mirror.clone()), Some(mirror), name, kind)
+    }
+
+    fn new(
+        source: Box<dyn ByteSource>,
+        mirror: Option<Mirror>,
+        name: &str,
+        kind: &Kind,
+    ) -> Result<Self> {
         let header = read_header(&*source, kind).map_err(|cause| named(name, cause))?;
-        let mut file = Self { source, name: name.to_owned(), header, sections: Vec::new() };
+        if let Some(mirror) = &mirror {
+            let end = header.file_length;
+            let tail_bytes = (end / TAIL_SHARE).clamp(TAIL_BYTES.start, TAIL_BYTES.end);
+            let tail = std::iter::once(end.saturating_sub(tail_bytes)..end);
+            mirror.fetch(tail).map_err(|cause| named(name, cause))?;
+        }
+        let mut file = Self { source, mirror, name: name.to_owned(), header, sections: Vec::new() };
         let directory = file.read(file.header.directory, MAX_DIRECTORY_BYTES);
         let sections = directory.and_then(|bytes| Ok(Vec::take(&mut &bytes[..])?));
         file.sections = sections.map_err(|cause| file.damaged("the directory", cause))?;
@@ -136,6 +168,10 @@ impl Container {
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    pub fn is_remote(&self) -> bool {
+        self.mirror.is_some()
     }
 
     pub fn find(&self, tag: [u8; 4]) -> Option<Chunk> {
@@ -152,13 +188,45 @@ impl Container {
 
     /// The bytes that entry `number` of an index points to.
     pub fn indexed(&self, tag: [u8; 4], number: u64, max_bytes: usize) -> Result<Vec<u8>, String> {
-        let (place, mut entry) = (number * Chunk::BYTES as u64, [0; Chunk::BYTES]);
-        let index = self.find(tag).filter(|index| place < index.length.into());
-        let offset = index.and_then(|index| index.offset.checked_add(place));
-        let offset = offset.ok_or("the index has no entry for it")?;
-        self.source.read_at(offset, &mut entry).map_err(describe)?;
-        let chunk = Chunk::take(&mut &entry[..])?;
-        self.read(Chunk { checksum: chunk.checksum ^ self.header.identity, ..chunk }, max_bytes)
+        self.read_ahead(&[(tag, number)], &[])?;
+        self.read(self.chunk_of((tag, number))?, max_bytes)
+    }
+
+    /// Brings the `needed` chunks of a distant file all at once. If that takes any request, those
+    /// that are `likely` to be needed next come with them.
+    pub fn read_ahead(&self, needed: &[Entry], likely: &[Entry]) -> Result<(), String> {
+        let Some(mirror) = &self.mirror else { return Ok(()) };
+        let locate = |entries: &[Entry]| -> Result<Vec<Range<u64>>, String> {
+            let places = entries.iter().filter_map(|&entry| self.place_of(entry));
+            let pages = places.filter(|place| !mirror.has(place)).map(|Range { start, end }| {
+                start - start % INDEX_PAGE_BYTES..(end | (INDEX_PAGE_BYTES - 1)).saturating_add(1)
+            });
+            mirror.fetch(pages).map_err(describe)?;
+            let chunks = entries.iter().map(|&entry| self.chunk_of(entry));
+            let bytes = |Chunk { offset, length, .. }| {
+                offset..offset.saturating_add(length.min(MAX_READ_AHEAD_BYTES).into())
+            };
+            chunks.map(|chunk| chunk.map(bytes)).collect()
+        };
+        if locate(needed)?.iter().all(|bytes| mirror.has(bytes)) {
+            return Ok(());
+        }
+        mirror.fetch(locate(&[needed, likely].concat())?).map_err(describe)
+    }
+
+    fn place_of(&self, (tag, number): Entry) -> Option<Range<u64>> {
+        let place = number * Chunk::BYTES as u64;
+        let index = self.find(tag).filter(|index| place < index.length.into())?;
+        let start = index.offset.checked_add(place)?;
+        Some(start..start.checked_add(Chunk::BYTES as u64)?)
+    }
+
+    fn chunk_of(&self, entry: Entry) -> Result<Chunk, String> {
+        let place = self.place_of(entry).ok_or("the index has no entry for it")?;
+        let mut bytes = [0; Chunk::BYTES];
+        self.source.read_at(place.start, &mut bytes).map_err(describe)?;
+        let chunk = Chunk::take(&mut &bytes[..])?;
+        Ok(Chunk { checksum: chunk.checksum ^ self.header.identity, ..chunk })
     }
 
     fn read(&self, chunk: Chunk, max_bytes: usize) -> Result<Vec<u8>, String> {
@@ -170,6 +238,8 @@ impl Container {
         let mut bytes = vec![0; chunk.length as usize];
         self.source.read_at(chunk.offset, &mut bytes).map_err(describe)?;
         if !is_sound(chunk.offset, &bytes, chunk.checksum) {
+            let place = chunk.offset..chunk.offset + u64::from(chunk.length);
+            self.mirror.iter().for_each(|mirror| mirror.forget(place.clone()));
             return Err("its checksum is wrong".to_owned());
         }
         Ok(bytes)
@@ -177,8 +247,8 @@ impl Container {
 
     /// The error for a part of this file that cannot be used.
     pub fn damaged(&self, part: impl Display, cause: impl Display) -> Error {
-        let remedy = "restore the file or make it again";
-        named(&self.name, format_args!("cannot read {part}: {cause}; {remedy}"))
+        let remedy = if self.is_remote() { "" } else { "; restore the file or make it again" };
+        named(&self.name, format_args!("cannot read {part}: {cause}{remedy}"))
     }
 }
 

@@ -36,8 +36,16 @@ impl<Key: Copy + Eq + Hash + Send + 'static, Value: Send + 'static> Loader<Key, 
         let shared = Arc::new(Shared { state, work: Condvar::new() });
         let mut loader = Self { shared, threads: Vec::new() };
         let threads = std::thread::available_parallelism().map_or(2, |count| count.get());
-        for _ in 0..threads.clamp(2, MAX_THREADS) {
-            let (shared, load) = (Arc::clone(&loader.shared), load.clone());
+        loader.grow_to(threads.clamp(2, MAX_THREADS), load).map(|()| loader)
+    }
+
+    pub fn grow_to(
+        &mut self,
+        threads: usize,
+        load: impl Fn(Key) -> Result<Value> + Clone + Send + 'static,
+    ) -> Result<()> {
+        while self.threads.len() < threads {
+            let (shared, load) = (Arc::clone(&self.shared), load.clone());
             let thread = std::thread::Builder::new()
                 .name("orogen-loader".to_owned())
                 .spawn(move || {
@@ -47,9 +55,9 @@ impl<Key: Copy + Eq + Hash + Send + 'static, Value: Send + 'static> Loader<Key, 
                     }
                 })
                 .map_err(|cause| Error::data(format!("cannot start a loader thread: {cause}")))?;
-            loader.threads.push(thread);
+            self.threads.push(thread);
         }
-        Ok(loader)
+        Ok(())
     }
 
     /// Replaces the requests that have not started. The first is the most urgent.

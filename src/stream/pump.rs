@@ -7,6 +7,8 @@ use super::loader::Loader;
 use super::retries::Retries;
 use crate::{Error, Result};
 
+const WAITING_THREADS: usize = 16;
+
 /// What decides which things to hold, and where they go.
 pub trait Receiver<Key, Value> {
     /// Whether anything that arrives could be placed now.
@@ -51,6 +53,14 @@ impl<Key: Copy + Default + Eq + Hash + Send + 'static, Value: Send + 'static> Pu
             early: HashMap::new(),
             retries: Retries::default(),
         })
+    }
+
+    /// Adds threads, for loads that spend their time waiting.
+    pub fn widen(
+        &mut self,
+        load: impl Fn(Key) -> Result<Value> + Clone + Send + 'static,
+    ) -> Result<()> {
+        self.loader.grow_to(WAITING_THREADS, load)
     }
 
     /// Requests that have not been answered.

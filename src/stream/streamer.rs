@@ -49,6 +49,11 @@ pub trait TileLoader: Send + Sync + 'static {
     fn revision_of(&self, _tile: Address) -> u64 {
         0
     }
+
+    /// Distant tiles are loaded many at a time, and only when they are needed.
+    fn is_remote(&self) -> bool {
+        false
+    }
 }
 
 /// Fills a slot with a tile.
@@ -85,17 +90,19 @@ impl<L: TileLoader> Streamer<L> {
         let loader = Arc::new(loader);
         let (shared, revision) = (Arc::clone(&loader), loader.revision());
         let load = move |tile| Ok((shared.revision_of(tile), shared.load(tile)?));
+        let root = [layout.root()].into_iter();
+        let mut pump =
+            Pump::new(load.clone(), root, options.uploads_per_frame.into(), options.in_order)?;
+        if loader.is_remote() {
+            pump.widen(load)?;
+        }
+        let prefetch = options.prefetch && !loader.is_remote();
         Ok(Self {
-            pump: Pump::new(
-                load,
-                [layout.root()].into_iter(),
-                options.uploads_per_frame.into(),
-                options.in_order,
-            )?,
+            pump,
             state: State {
                 loader,
                 residency: Residency::new(layout, options.slots),
-                planner: Planner::new(layout, options.slots, options.prefetch),
+                planner: Planner::new(layout, options.slots, prefetch),
                 missing: Vec::new(),
                 revision,
             },

@@ -186,3 +186,54 @@ fn tiles_arrive_although_every_frame_changes_them() {
     assert!(has_arrived);
     assert!(rig.slots.values().all(|(tile, held)| *held == rig.source.revision_of(*tile)));
 }
+
+/// Tiles of level 0 come only once 16 of them are being loaded.
+#[derive(Default)]
+struct Distant {
+    loading: Mutex<usize>,
+    joined: std::sync::Condvar,
+}
+
+impl TileLoader for Distant {
+    type Tile = ();
+
+    fn load(&self, tile: Address) -> Result<()> {
+        let mut loading = self.loading.lock().unwrap();
+        *loading += usize::from(tile.level == 0);
+        self.joined.notify_all();
+        let is_short = |count: &mut usize| tile.level == 0 && *count < 16;
+        // The limit only keeps a failure from hanging.
+        let waited =
+            self.joined.wait_timeout_while(loading, std::time::Duration::from_secs(60), is_short);
+        if waited.unwrap().1.timed_out() { Err(Error::data("too few at once")) } else { Ok(()) }
+    }
+
+    fn quadrants((): &()) -> [Quadrant; 4] {
+        [Quadrant::of_nodes(NodeRecord::EMPTY); 4]
+    }
+
+    fn is_remote(&self) -> bool {
+        true
+    }
+}
+
+#[test]
+fn distant_tiles_load_many_at_a_time_and_only_when_needed() {
+    let layout = Layout::new([513; 2], 8).unwrap();
+    for (need, count) in [(Need::Spare, 1), (Need::Geometry, layout.tile_count() as usize)] {
+        let options = StreamOptions {
+            slots: 64,
+            uploads_per_frame: 64,
+            fade_seconds: 0.0,
+            prefetch: true,
+            in_order: false,
+        };
+        let mut streamer = Streamer::new(layout, Distant::default(), options).unwrap();
+        while !streamer.is_idle() {
+            let demand = |_, _: &Quadrant| Want { need, urgency: 1.0, in_view: true };
+            streamer.update(1.0, &demand, false, &mut |_, _, (), _| Ok(())).unwrap();
+            assert!(streamer.take_error().is_none());
+        }
+        assert_eq!(streamer.resident_tiles(), count);
+    }
+}

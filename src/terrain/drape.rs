@@ -3,9 +3,11 @@
 use std::fmt;
 use std::sync::Arc;
 
+use glam::DVec2;
+
 use super::format::drape_codec;
 use crate::Result;
-use crate::geom::{Address, Layout};
+use crate::geom::{Address, Layout, Rect};
 use crate::store::container::Container;
 
 pub use super::drape_shape::{DrapeShape, Pixel, ReadPixels};
@@ -47,20 +49,42 @@ impl Drape {
 
     /// The image that this was made from.
     pub(crate) fn source(self) -> DrapeSource {
-        const TILE: usize = DrapeShape::TILE_PX;
-        let (shape, mut strip, mut strip_y) = (self.shape, Vec::new(), None);
+        let shape = self.shape;
+        self.pixels_from([0; 2], shape)
+    }
+
+    /// The part of it over some of the terrain's samples, as a drape for those alone.
+    pub(crate) fn cut(self, samples: Rect) -> Option<DrapeSource> {
+        let (corner, span) =
+            (DVec2::from(self.shape.corners[0]), DVec2::from(self.shape.pixel_span()));
+        let [origin, last] =
+            [samples.first, samples.last()].map(|it| DVec2::from(it.map(f64::from)));
+        let first = ((origin - corner) / span).floor().max(DVec2::ZERO);
+        let end = ((last - corner) / span).ceil().min(self.shape.size_px.map(f64::from).into());
+        let corners = [first, end].map(|pixel| (corner + pixel * span - origin).into());
+        let shape = DrapeShape { size_px: (end - first).as_uvec2().into(), corners };
+        first.cmplt(end).all().then(|| self.pixels_from(first.as_uvec2().into(), shape))
+    }
+
+    fn pixels_from(self, [left, top]: [u32; 2], shape: DrapeShape) -> DrapeSource {
+        const TILE: u32 = DrapeShape::TILE_PX as u32;
+        let (mut strip, mut strip_y, mut line) = (Vec::new(), None, Vec::new());
+        let columns = left / TILE..(left + shape.size_px[0]).div_ceil(TILE);
         let read_rows = move |first_row: u32, pixels: &mut [Pixel]| {
-            for (row, out) in (first_row..).zip(pixels.chunks_mut(shape.size_px[0] as usize)) {
-                let y = row / TILE as u32;
+            for (row, out) in (top + first_row..).zip(pixels.chunks_mut(shape.size_px[0] as usize))
+            {
+                let y = row / TILE;
                 if strip_y != Some(y) {
-                    let tiles = (0..self.layout.tiles(0)[0]).map(|x| Address::new(0, x, y));
+                    let tiles = columns.clone().map(|x| Address::new(0, x, y));
                     strip = tiles.map(|tile| self.tile(tile)).collect::<Result<_>>()?;
                     strip_y = Some(y);
                 }
-                let start = (row as usize % TILE + 1) * DrapeShape::SLOT_PX + 1;
-                for (out, tile) in out.chunks_mut(TILE).zip(&strip) {
-                    out.copy_from_slice(&tile[start..][..out.len()]);
-                }
+                let start = (row % TILE + 1) as usize * DrapeShape::SLOT_PX + 1;
+                line.clear();
+                strip
+                    .iter()
+                    .for_each(|tile| line.extend_from_slice(&tile[start..][..TILE as usize]));
+                out.copy_from_slice(&line[(left % TILE) as usize..][..out.len()]);
             }
             Ok(())
         };

@@ -1,5 +1,6 @@
 //! Heights as every reader and generator delivers them: a description, and rows.
 
+use crate::geom::Rect;
 use crate::{Error, Result};
 
 /// The most samples along either side of a terrain.
@@ -23,6 +24,8 @@ pub struct Grid {
     pub georeference: Option<Georeference>,
     /// Every guess made while reading, as a sentence with the setting that overrides it.
     pub assumptions: Vec<String>,
+    /// Whom to credit wherever the terrain is shown, or nothing.
+    pub credit: String,
 }
 
 impl Grid {
@@ -77,6 +80,9 @@ pub trait RowSource: Send {
     /// Fills `heights_m`, a whole number of rows, from `first_row` (0 is north) on. No-data is
     /// NaN; every other height is finite. Any order works; north to south is the fast one.
     fn read_rows(&mut self, first_row: u32, heights_m: &mut [f32]) -> Result<()>;
+
+    /// Says that only these samples matter from now on. Others may be left unread, and be anything.
+    fn restrict(&mut self, _windows: &[Rect]) {}
 
     /// Whether its voids are filled already, so that [`Self::read_masked_rows`] gives no NaN.
     fn has_mask(&self) -> bool {
@@ -134,6 +140,7 @@ impl MemorySource {
             quantisation: None,
             georeference: None,
             assumptions: Vec::new(),
+            credit: String::new(),
         };
         Self { grid, heights_m }
     }

@@ -3,10 +3,10 @@
 use rayon::prelude::*;
 
 use super::Terrain;
-use super::grid::{Grid, Mask, RowSource};
+use super::grid::{Grid, Mask, RowSource, UNCOVERED};
 use super::tile::{MASK_DATA, MASK_HOLE, Tile};
 use crate::Result;
-use crate::geom::Address;
+use crate::geom::{Address, Rect};
 
 /// Stored heights, not exaggerated, with NaN where the source had no data.
 pub struct TerrainRows {
@@ -14,11 +14,13 @@ pub struct TerrainRows {
     /// The row of tiles that was read last.
     strip: Vec<Tile>,
     has_mask: bool,
+    windows: Vec<Rect>,
 }
 
 impl TerrainRows {
     pub fn new(terrain: Terrain) -> Self {
-        Self { terrain, strip: Vec::new(), has_mask: false }
+        let windows = vec![terrain.layout().lines(0)];
+        Self { terrain, strip: Vec::new(), has_mask: false, windows }
     }
 
     /// A bake of these keeps every hole and every filled height as it is.
@@ -26,11 +28,28 @@ impl TerrainRows {
         let has_mask = terrain.outline().has_holes || terrain.description().nodata_count > 0;
         Self { has_mask, ..Self::new(terrain) }
     }
+
+    fn read_strip(&self, tile_y: u32) -> Result<Vec<Tile>> {
+        let (layout, source) = (self.terrain.layout(), self.terrain.source());
+        let is_wanted = |tile: &Address| {
+            let lines = Rect::point(tile.point()).finer(layout.tile_log2).corners();
+            self.windows.iter().any(|window| !window.within(lines).is_empty())
+        };
+        let row = (0..layout.tiles(0)[0]).map(|x| Address::new(0, x, tile_y));
+        let tiles: Vec<_> = row.filter(is_wanted).collect();
+        source.expect(&tiles)?;
+        tiles.into_par_iter().map(|tile| source.tile(tile)).collect()
+    }
 }
 
 impl RowSource for TerrainRows {
     fn grid(&self) -> &Grid {
         &self.terrain.description().grid
+    }
+
+    fn restrict(&mut self, windows: &[Rect]) {
+        self.windows = windows.to_vec();
+        self.strip.clear();
     }
 
     fn has_mask(&self) -> bool {
@@ -53,9 +72,7 @@ impl RowSource for TerrainRows {
         for (row, out) in (first_row..).zip(heights_m.chunks_mut(width)) {
             let tile_y = row.min(layout.last[1] - 1) >> layout.tile_log2;
             if self.strip.first().is_none_or(|tile| tile.address.y != tile_y) {
-                let read = |x| self.terrain.source().tile(Address::new(0, x, tile_y));
-                self.strip =
-                    (0..layout.tiles(0)[0]).into_par_iter().map(read).collect::<Result<_>>()?;
+                self.strip = self.read_strip(tile_y)?;
             }
             let y = row as usize - tile_y as usize * cells + 1;
             for Tile { address, samples, .. } in &self.strip {
@@ -68,6 +85,7 @@ impl RowSource for TerrainRows {
                     match masks.get_mut(first + x) {
                         Some(mask) if value == MASK_HOLE => *mask = Mask::Hole,
                         Some(mask) => *mask = Mask::Filled,
+                        None if value == MASK_HOLE => out[x] = UNCOVERED,
                         None => out[x] = f32::NAN,
                     }
                 }

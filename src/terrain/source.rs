@@ -95,6 +95,16 @@ pub trait TileSource: Any + Send + Sync {
         None
     }
 
+    /// Whether a read waits for a network.
+    fn is_remote(&self) -> bool {
+        false
+    }
+
+    /// Says that these tiles are about to be read, so that distant ones can come together.
+    fn expect(&self, _tiles: &[Address]) -> Result<()> {
+        Ok(())
+    }
+
     /// The colour image that comes with the heights.
     fn drape(&self) -> Option<&Drape> {
         None

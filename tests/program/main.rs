@@ -4,6 +4,7 @@ mod bench;
 mod descent;
 mod devices;
 mod examples;
+mod fetch;
 mod films;
 mod folder;
 mod golden;
@@ -13,7 +14,9 @@ mod maps;
 mod nature;
 #[cfg(unix)]
 mod outputs;
+mod remote;
 mod render;
+mod server;
 mod support;
 mod wayland;
 mod weather;

@@ -7,8 +7,9 @@ use std::sync::Arc;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::Result;
-use crate::app::commands::{bake, bench, devices, files, import, render};
+use crate::app::commands::{bake, bench, devices, fetch, files, import, render};
 use crate::app::{console, flags, scene, viewer};
+use crate::store::public_name;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -17,6 +18,8 @@ Examples:
   orogen render tiles/ -o view.png         One picture of a folder of tiles
   orogen bench dem.tif --out results       Time GPU against CPU selection
   orogen import big.tif -o big.orogen      Make a file that opens at once
+  orogen fetch --at 45.98,7.66 --source aws -o alps.orogen
+                                           Download the ground around a place
 
 With no command, `view` is meant. `orogen COMMAND --help` lists a command's flags.";
 
@@ -39,6 +42,8 @@ pub enum Command {
     Devices(devices::Args),
     /// Make a tiled .orogen file, which opens at once and streams
     Import(import::Args),
+    /// Download an area's elevation tiles, and make an .orogen file of them
+    Fetch(fetch::Args),
     /// Make an .hlod tree of objects from a glTF scene, a table of placements or a scatter
     Bake(bake::Args),
     #[command(flatten)]
@@ -67,7 +72,15 @@ pub fn run(mut arguments: Vec<OsString>) -> Result<()> {
     let all = tree.clone().get_matches_from(scene::with_scene(tree.clone(), arguments.clone())?);
     let name = all.subcommand_name().unwrap_or_default();
     let command = tree.find_subcommand(name).unwrap_or(&tree);
-    let values = flags::values(command, all.subcommand_matches(name).unwrap_or(&all));
+    let matches = all.subcommand_matches(name).unwrap_or(&all);
+    let mut values = flags::values(command, matches);
+    // These are stored with timings, which must not keep a URL's secrets.
+    for (id, key) in [("inputs", "inputs"), ("scene_input", "scene-input")] {
+        if let (Ok(Some(paths)), Some(value)) = (matches.try_get_raw(id), values.get_mut(key)) {
+            let names = paths.map(|path| public_name(path.as_ref()).display().to_string());
+            *value = names.collect::<Vec<_>>().join(",").into();
+        }
+    }
     match Cli::from_arg_matches(&all).unwrap_or_else(|error| error.exit()).command {
         Command::View(args) => {
             viewer::run(args, Arc::new(move |dropped| read_scene(&arguments, dropped)), values)
@@ -79,6 +92,7 @@ pub fn run(mut arguments: Vec<OsString>) -> Result<()> {
         }
         Command::Devices(args) => devices::run(&args),
         Command::Import(args) => import::run(&args),
+        Command::Fetch(args) => fetch::run(&args),
         Command::Bake(args) => bake::run(&args),
         Command::Files(command) => command.run(),
         Command::Completions { shell } => {
@@ -107,7 +121,12 @@ fn typed(arguments: &[OsString], command: &str) -> Vec<(String, OsString)> {
     let tree = Cli::command();
     let matches = tree.clone().ignore_errors(true).get_matches_from(arguments);
     let found = tree.find_subcommand(command).zip(matches.subcommand());
-    found.map(|(command, (_, matches))| flags::typed(command, matches)).unwrap_or_default()
+    let words = found.map(|(command, (_, matches))| flags::typed(command, matches));
+    words
+        .into_iter()
+        .flatten()
+        .map(|(name, word)| (name, public_name(word.as_ref()).into()))
+        .collect()
 }
 
 fn read_scene(arguments: &[OsString], dropped: &[PathBuf]) -> Result<viewer::Scene> {

@@ -10,7 +10,7 @@ use crate::formats::with_sidecars;
 use crate::open::is_terrain_file;
 use crate::store::refuse_overwriting;
 use crate::terrain::grid::Grid;
-use crate::{BakeOptions, Error, Heights, Result};
+use crate::{Error, Result};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,33 +31,30 @@ pub struct Args {
 }
 
 pub fn run(Args { output, patch_size, drape, json, input }: &Args) -> Result<()> {
-    if !is_terrain_file(output) {
-        return Err(Error::setting(format!(
-            "{}: the output's name must end in .orogen",
-            output.display()
-        )));
-    }
+    check_name(output)?;
     refuse_overwriting(
         output,
         &[input.files(), with_sidecars(Vec::from_iter(drape.clone()))].concat(),
     )?;
-    let source = load::rows(input)?;
+    let baked = load::baked(input)?;
+    let source = load::rows_of(input, baked.as_ref())?;
     if input.exaggeration() != 1.0 {
         console::note(
             "note: exaggeration is not stored; give --exaggeration when you open the file",
         );
     }
-    let asked = load::bake_options(input, *patch_size);
-    let options = match load::baked(input)? {
-        Some(terrain) => BakeOptions { patch_size: asked.patch_size, ..terrain.bake_options() },
-        None => asked,
-    };
     let grid = source.grid().clone();
-    let mut heights = Heights::new(source, &load::name(input));
-    heights.drape =
-        drape.as_ref().map(|path| surface_args::drape_source(path, &grid)).transpose()?;
+    let (mut heights, options) = load::heights(input, source, baked.as_ref(), *patch_size);
+    if let Some(path) = drape {
+        heights.drape = Some(surface_args::drape_source(path, &grid)?);
+    }
     report(output, &grid, load::import(heights, &options, output)?, *json);
     Ok(())
+}
+
+pub fn check_name(output: &Path) -> Result<()> {
+    let misnamed = || Error::setting("the output's name must end in .orogen").in_file(output);
+    is_terrain_file(output).then_some(()).ok_or_else(misnamed)
 }
 
 /// Says that a file of `length` bytes was written.

@@ -3,6 +3,7 @@
 pub mod bake;
 pub mod bench;
 pub mod devices;
+pub mod fetch;
 pub mod files;
 pub mod import;
 pub mod render;

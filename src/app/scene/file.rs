@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use toml::de::{DeTable, DeValue};
 
 use crate::formats::{SETTINGS, read_text};
+use crate::store::url_of;
 use crate::{Error, Result};
 
 const BUILT_IN: &str = include_str!("../../../assets/built-in.toml");
@@ -14,7 +15,8 @@ const BUILT_IN: &str = include_str!("../../../assets/built-in.toml");
 pub const INPUTS: &str = "inputs";
 
 pub fn is_scene(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+    url_of(path).is_none()
+        && path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
 pub enum Value {

@@ -6,6 +6,7 @@ use std::path::Path;
 use clap::{Arg, ArgAction, Command, ValueHint};
 
 use super::file::{INPUTS, Value, is_scene};
+use crate::store::url_of;
 
 /// Opening a scene must not decide which files are written or what is printed.
 const COMMAND_LINE_ONLY: &[&str] = &[
@@ -86,6 +87,9 @@ fn path(value: &Value, folder: &Path, is_input: bool) -> Result<OsString, String
     let Value::Text(text) = value else {
         return Err("write each path in quotes".into());
     };
+    if is_input && url_of(text.as_ref()).is_some() {
+        return Ok(text.into());
+    }
     // Scenes travel between systems, and / works on all of them.
     let path = folder.join(text.replace('\\', "/"));
     if is_input && is_scene(&path) {

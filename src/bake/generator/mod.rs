@@ -57,6 +57,7 @@ impl Generator {
             quantisation: Some(quantisation),
             georeference: None,
             assumptions: Vec::new(),
+            credit: String::new(),
         };
         let world = World { recipe: recipe.clone(), seed };
         Ok(Self { grid, quantisation, world, origin: None, band_rows: 0..0, band_m: Vec::new() })

@@ -1,25 +1,16 @@
 //! Resamples an image that is rotated, or in another system, onto the terrain's grid.
 
-use glam::{DVec2, IVec2, UVec2, Vec4};
-use rayon::prelude::*;
+use glam::{DVec2, UVec2, Vec4};
 
 use super::photo::Photo;
-use crate::formats::decoder::MAX_BLOCK_BYTES;
-use crate::formats::fault::{Decoded, Fault};
+use crate::formats::fault::Decoded;
 use crate::formats::geo::Convert;
+use crate::formats::resample::{Blend, Resampler};
+use crate::geom::Rect;
 use crate::terrain::drape::{DrapeShape, DrapeSource, Pixel};
 
-/// Projections are worked out this many pixels apart, and interpolated between.
-const EXACT_EVERY: usize = 16;
 /// A rectangle's image is bounded by that of a lattice with this many cells a side.
 const LATTICE: u32 = 32;
-
-/// The part of the image that lies over the terrain.
-struct Window {
-    first: IVec2,
-    size: IVec2,
-    pixels: Vec<Pixel>,
-}
 
 /// The box around the image of a box, as far as it has one.
 fn bounds(convert: &Convert, [low, high]: [DVec2; 2]) -> [DVec2; 2] {
@@ -53,57 +44,38 @@ pub fn warp(
         return Ok(None);
     };
     let size_px = ((high - low) * DVec2::from(density)).ceil().max(DVec2::ONE);
-    let most = (MAX_BLOCK_BYTES / 4) as f64;
-    if (end_px - first_px).element_product().max(size_px.element_product() / 4.0) > most {
-        let cause = "is too large to turn or reproject in memory; do that with `gdalwarp`";
-        return Err(Fault::new(cause).with_limit(most));
-    }
-    let window = Window::read(&mut photo, first_px.as_ivec2(), end_px.as_ivec2())?;
     let shape =
         DrapeShape { size_px: size_px.as_uvec2().into(), corners: [low.into(), high.into()] };
-    let read_rows = move |first_row: u32, out: &mut [Pixel]| {
-        out.par_chunks_mut(size_px.x as usize).enumerate().for_each(|(row, out)| {
-            let exact = |column: usize| {
-                let centre = DVec2::new(column as f64, f64::from(first_row) + row as f64) + 0.5;
-                to_pixel(low + centre / size_px * (high - low))
-            };
-            for (start, run) in (0..).step_by(EXACT_EVERY).zip(out.chunks_mut(EXACT_EVERY)) {
-                let ends = exact(start).zip(exact(start + EXACT_EVERY));
-                for (step, pixel) in run.iter_mut().enumerate() {
-                    let share = step as f64 / EXACT_EVERY as f64;
-                    *pixel = ends.map_or([0; 4], |(from, to)| window.at(from.lerp(to, share)));
-                }
-            }
-        });
+    let to_window = move |pixel: DVec2| {
+        Some(to_pixel(low + (pixel + 0.5) / size_px * (high - low))? - first_px)
+    };
+    let [first, window] = [first_px, end_px - first_px].map(|it| it.as_uvec2());
+    let mut resampler = Resampler::new(window.into(), Box::new(to_window))?;
+    let mut whole_row = vec![[0; 4]; photo.raster.size[0] as usize];
+    let mut read_window = move |first_row: u32, out: &mut [Pixel]| {
+        for (row, out) in (first.y + first_row..).zip(out.chunks_mut(window.x as usize)) {
+            photo.read_rows(row, &mut whole_row)?;
+            out.copy_from_slice(&whole_row[first.x as usize..][..out.len()]);
+        }
         Ok(())
+    };
+    let read_rows = move |first_row: u32, out: &mut [Pixel]| {
+        let width = shape.size_px[0] as usize;
+        let rows = Rect::new([0, first_row as i32], [width, out.len() / width]);
+        out.fill([0; 4]);
+        resampler.fill(&mut read_window, rows, rows, out)
     };
     Ok(Some(DrapeSource { shape, read_rows: Box::new(read_rows) }))
 }
 
-impl Window {
-    fn read(photo: &mut Photo, first: IVec2, end: IVec2) -> Decoded<Self> {
-        let mut row = vec![[0; 4]; photo.raster.size[0] as usize];
-        let mut pixels = Vec::new();
-        for y in first.y..end.y {
-            photo.read_rows(y as u32, &mut row)?;
-            pixels.extend_from_slice(&row[first.x as usize..end.x as usize]);
-        }
-        Ok(Self { first, size: end - first, pixels })
+impl Blend for Pixel {
+    fn blend(corners: [Self; 4], share: DVec2) -> Self {
+        let (share, corners) = (share.as_vec2(), corners.map(|it| Vec4::from(it.map(f32::from))));
+        let along = |row: usize| corners[2 * row].lerp(corners[2 * row + 1], share.x);
+        (along(0).lerp(along(1), share.y) + 0.5).as_u8vec4().into()
     }
 
-    /// Bilinear, and clear outside.
-    fn at(&self, point: DVec2) -> Pixel {
-        let point = point - self.first.as_dvec2();
-        if point.cmplt(DVec2::splat(-0.5)).any() || point.cmpgt(self.size.as_dvec2() - 0.5).any() {
-            return [0; 4];
-        }
-        let corner = |x: i32, y: i32| {
-            let at =
-                (point.floor().as_ivec2() + IVec2::new(x, y)).clamp(IVec2::ZERO, self.size - 1);
-            Vec4::from(self.pixels[(at.y * self.size.x + at.x) as usize].map(f32::from))
-        };
-        let share = point.fract_gl().as_vec2();
-        let along = |y| corner(0, y).lerp(corner(1, y), share.x);
-        (along(0).lerp(along(1), share.y) + 0.5).as_u8vec4().into()
+    fn is_blank(self) -> bool {
+        self[3] == 0
     }
 }

@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use super::epsg;
-use super::geodesy::{GEOGRAPHIC, Geodesy};
+use super::geodesy::{GEOGRAPHIC, Geodesy, WEB_MERCATOR, WGS84_M};
 use super::keys::GeoKeys;
 
 /// The unit of map coordinates.
@@ -72,6 +72,41 @@ impl Crs {
             geodesy,
             keys: GeoKeys::for_epsg(code, is_geographic),
         }
+    }
+
+    /// The system with this code, if points can be converted to it.
+    pub fn known(code: u16) -> Option<Self> {
+        let (geodesy, _) = Geodesy::of_epsg(code)?;
+        let is_flat = !geodesy.projection.starts_with("+proj=geocent");
+        geodesy.conversion_to(&geodesy).filter(|_| is_flat)?;
+        Some(Self::from_epsg(code, geodesy.projection.starts_with(GEOGRAPHIC)))
+    }
+
+    /// The change of x in one turn round the globe, where x follows the longitude alone.
+    pub fn turn(&self) -> Option<f64> {
+        match (self.unit, self.epsg) {
+            (MapUnit::Angle(unit_deg), _) => Some(360.0 / unit_deg),
+            (MapUnit::Length(unit_m), Some(WEB_MERCATOR | 3395)) => {
+                Some(std::f64::consts::TAU * WGS84_M[0] / unit_m)
+            }
+            _ => None,
+        }
+    }
+
+    pub fn is(&self, other: &Self) -> bool {
+        matches!(self.relation_to(other), Relation::Same)
+    }
+
+    pub fn shares_datum_with(&self, other: &Self) -> bool {
+        let datum = |crs: &Self| {
+            let geodesy = if crs.epsg == Some(WEB_MERCATOR) {
+                Self::wgs84().geodesy
+            } else {
+                crs.geodesy.clone()
+            };
+            geodesy.map(|it| (it.radii_m, it.shift))
+        };
+        datum(self) == datum(other)
     }
 
     /// Metres in a map unit, if that is a foot of some kind.

@@ -27,39 +27,8 @@ pub fn corners(rasters: &[Raster]) -> Result<Option<Vec<[i64; 2]>>> {
     {
         return Ok(None);
     }
-    let corner = |(raster, (origin, placement)): (&Raster, ([f64; 2], &Placement))| {
-        let refuse = |cause: String| {
-            let remedy = format!("bring them to one grid with `{WARP} FILES out.tif`");
-            Err(misfit(&rasters[0], raster, &format!("{cause}; {remedy}")))
-        };
-        if !same_system(&rasters[0].crs, raster, origin.into(), placement.step.into()) {
-            let [one, other] = [&rasters[0], raster].map(|it| it.crs.label());
-            let target = rasters[0].crs.epsg.map_or("SYSTEM".into(), |code| format!("EPSG:{code}"));
-            let cause = format!(
-                "their coordinate systems are {one} and {other}; reproject them to one with `{WARP} -t_srs {target} FILES out.tif`"
-            );
-            return Err(misfit(&rasters[0], raster, &cause));
-        }
-        let drift = |axis: usize| {
-            (placement.step[axis] / reference.step[axis] - 1.0) * f64::from(raster.size[axis])
-        };
-        if drift(0).abs().max(drift(1).abs()) > TOLERANCE {
-            let cell =
-                |placement: &Placement| format!("{} × {}", placement.step[0], -placement.step[1]);
-            return refuse(format!(
-                "their cell sizes are {} and {}",
-                cell(reference),
-                cell(placement)
-            ));
-        }
-        let offset = [0, 1].map(|axis| (origin[axis] - anchor[axis]) / reference.step[axis]);
-        let [x, y] = offset.map(|cells| (cells - cells.round()).abs());
-        if x.max(y) > TOLERANCE {
-            return refuse(format!("their grids are {:.2} of a cell out of line", x.max(y)));
-        }
-        Ok(offset.map(|cells| cells.round().clamp(-1e15, 1e15) as i64))
-    };
-    let mut corners = rasters.iter().zip(places).map(corner).collect::<Result<Vec<_>>>()?;
+    let mut corners =
+        rasters.iter().map(|it| corner(&rasters[0], it)).collect::<Result<Vec<_>>>()?;
     if let MapUnit::Angle(unit_deg) = rasters[0].crs.unit {
         join_across_antimeridian(
             &mut corners,
@@ -70,8 +39,41 @@ pub fn corners(rasters: &[Raster]) -> Result<Option<Vec<[i64; 2]>>> {
     Ok(Some(corners))
 }
 
+/// Where `raster` starts in the samples of `first`, if it lies on that grid.
+pub fn corner(first: &Raster, raster: &Raster) -> Result<[i64; 2]> {
+    let refuse = |cause: String| {
+        let remedy = format!("bring them to one grid with `{WARP} FILES out.tif`");
+        misfit(first, raster, &format!("{cause}; {remedy}"))
+    };
+    let places = located(first).zip(located(raster)).filter(|_| same_system(&first.crs, raster));
+    let Some(((anchor, reference), (origin, placement))) = places else {
+        let [one, other] = [first, raster].map(|it| it.crs.label());
+        return Err(refuse(format!("their coordinate systems are {one} and {other}")));
+    };
+    let drift = |axis: usize| {
+        (placement.step[axis] / reference.step[axis] - 1.0) * f64::from(raster.size[axis])
+    };
+    if drift(0).abs().max(drift(1).abs()) > TOLERANCE {
+        let cell =
+            |placement: &Placement| format!("{} × {}", placement.step[0], -placement.step[1]);
+        return Err(refuse(format!(
+            "their cell sizes are {} and {}",
+            cell(reference),
+            cell(placement)
+        )));
+    }
+    let offset = [0, 1].map(|axis| (origin[axis] - anchor[axis]) / reference.step[axis]);
+    let [x, y] = offset.map(|cells| (cells - cells.round()).abs());
+    if x.max(y) > TOLERANCE {
+        return Err(refuse(format!("their grids are {:.2} of a cell out of line", x.max(y))));
+    }
+    Ok(offset.map(|cells| cells.round().clamp(-1e15, 1e15) as i64))
+}
+
 /// Systems that are spelled differently are one if they agree on where a tile lies.
-fn same_system(reference: &Crs, raster: &Raster, origin: DVec2, step: DVec2) -> bool {
+pub fn same_system(reference: &Crs, raster: &Raster) -> bool {
+    let Some((origin, placement)) = located(raster) else { return true };
+    let [origin, step] = [origin, placement.step].map(DVec2::from);
     let codes_differ = reference.epsg.zip(raster.crs.epsg).is_some_and(|(a, b)| a != b);
     match raster.crs.relation_to(reference) {
         Relation::Same | Relation::Unknown => true,

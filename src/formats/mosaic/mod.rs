@@ -2,12 +2,15 @@
 
 mod by_name;
 mod by_place;
+mod groups;
 mod misfit;
 mod rows;
 pub mod seams;
 mod stretch;
 
 pub use self::by_name::index as name_index;
+pub use self::by_place::same_system;
+pub use self::groups::{groups, keep_within, restrict};
 pub use self::misfit::misfit;
 pub use self::rows::Mosaic;
 use super::geo::Placement;
@@ -27,6 +30,14 @@ pub struct Layout {
     /// The column and row of each raster's north-west sample.
     pub corners: Vec<[u32; 2]>,
     pub placement: Option<Placement>,
+}
+
+fn area([width, height]: [u32; 2]) -> u64 {
+    u64::from(width) * u64::from(height)
+}
+
+pub fn is_too_empty(size: [u32; 2], covered: u64) -> bool {
+    area(size) > MAX_EMPTY_SAMPLES.max(MAX_EMPTY_RATIO * covered)
 }
 
 pub fn arrange(
@@ -62,9 +73,8 @@ pub fn arrange(
         size[axis] = span as u32;
         farthest = if first == last { farthest } else { [first, last] };
     }
-    let area = |[width, height]: [u32; 2]| u64::from(width) * u64::from(height);
     let covered: u64 = rasters.iter().map(|raster| area(raster.size)).sum();
-    if area(size) > MAX_EMPTY_SAMPLES.max(MAX_EMPTY_RATIO * covered) {
+    if is_too_empty(size, covered) {
         let [width, height] = size;
         let cause = format!(
             "they lie so far apart that the tiles' {covered} samples span {width} × {height}; open each group of neighbours by itself"

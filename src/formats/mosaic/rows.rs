@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use crate::formats::raster::{IDENTITY, Meaning, Raster};
+use crate::geom::Rect;
 use crate::terrain::grid::{Grid, Quantisation, RowSource, UNCOVERED, nodata_mark};
 use crate::{Error, Result};
 
@@ -67,23 +68,23 @@ impl Mosaic {
         let end_row = first_row + (heights_m.len() / width) as u32;
         let read = |tile: &mut Tile| {
             let [_, top] = tile.corner;
-            let [tile_width, tile_height] = tile.raster.size;
-            let rows = first_row.max(top)..end_row.min(top + tile_height);
-            let mut part = vec![0.0; rows.len() * tile_width as usize];
+            let wanted = tile.raster.wanted_rows();
+            let rows = first_row.max(top + wanted.start)..end_row.min(top + wanted.end);
+            let mut part = vec![0.0; rows.len() * tile.raster.size[0] as usize];
             if !rows.is_empty() {
                 tile.read_rows(rows.start - top, &mut part)?;
             }
-            if rows.is_empty() || rows.end == top + tile_height {
+            if rows.is_empty() || rows.end == top + wanted.end {
                 tile.raster.rest();
             }
-            Ok(part)
+            Ok((rows.start, part))
         };
         let parts: Vec<Result<_>> = self.tiles.par_iter_mut().map(read).collect();
         heights_m.fill(UNCOVERED);
         for (tile, part) in self.tiles.iter().zip(parts) {
-            let rows =
-                heights_m.chunks_mut(width).skip(tile.corner[1].saturating_sub(first_row) as usize);
-            for (row, part) in rows.zip(part?.chunks(tile.raster.size[0] as usize)) {
+            let (top, part) = part?;
+            let rows = heights_m.chunks_mut(width).skip((top - first_row) as usize);
+            for (row, part) in rows.zip(part.chunks(tile.raster.size[0] as usize)) {
                 for (height_m, &own_m) in row[tile.corner[0] as usize..].iter_mut().zip(part) {
                     *height_m = if height_m.is_nan() { own_m } else { *height_m };
                 }
@@ -100,6 +101,13 @@ impl RowSource for Mosaic {
 
     fn grid(&self) -> &Grid {
         &self.grid
+    }
+
+    fn restrict(&mut self, windows: &[Rect]) {
+        for Tile { raster, corner, .. } in &mut self.tiles {
+            let own = windows.iter().map(|window| window.from(corner.map(|line| line as i32)));
+            raster.restrict(&own.collect::<Vec<_>>());
+        }
     }
 
     fn read_rows(&mut self, first_row: u32, heights_m: &mut [f32]) -> Result<()> {

@@ -1,10 +1,13 @@
 //! Tiles in degrees have fewer columns towards the poles. These get the columns of the finest.
 
+use std::ops::Range;
+
 use crate::formats::decoder::Decoder;
 use crate::formats::fault::Decoded;
 use crate::formats::geo::{MapUnit, Placement};
 use crate::formats::pixels::Pixels;
 use crate::formats::raster::Raster;
+use crate::geom::Rect;
 use crate::terrain::grid::MAX_SIDE;
 
 /// Copernicus's polar tiles have a tenth of the columns.
@@ -89,6 +92,16 @@ impl Decoder for Stretched {
             }
         }
         Ok(())
+    }
+
+    fn restrict(&mut self, columns: &[Range<u32>]) {
+        let old = |column: u32| (self.start + self.pace * f64::from(column)) as i32;
+        let height = self.source.size[1] as i32;
+        let window = |it: &Range<u32>| Rect {
+            first: [old(it.start) - 1, 0],
+            end: [old(it.end) + 2, height],
+        };
+        self.source.restrict(&columns.iter().map(window).collect::<Vec<_>>());
     }
 
     fn rest(&mut self) {

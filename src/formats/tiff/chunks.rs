@@ -1,8 +1,7 @@
 //! Decodes a TIFF's strips or tiles, several at a time.
 
-use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
+use std::ops::Range;
 
 use rayon::prelude::*;
 use tiff::decoder::ChunkType;
@@ -10,14 +9,15 @@ use tiff::tags::Tag;
 
 use super::codec::Compression;
 use super::directory::{Purpose, Tiff, short, unsupported};
+use super::file::TiffFile;
 use super::image_codec::Canvas;
 use super::predictor::{Predictor, widen};
-use crate::formats::decoder::{Decoder, MAX_BLOCK_BYTES, split_into_pieces};
+use crate::formats::decoder::{Decoder, MAX_BLOCK_BYTES, Seekable, split_into_pieces};
 use crate::formats::fault::{Decoded, Fault};
 use crate::formats::pixels::Pixels;
 
 pub struct Chunks {
-    path: PathBuf,
+    file: TiffFile,
     size: [usize; 2],
     /// Columns and rows of a chunk.
     shape: [usize; 2],
@@ -29,12 +29,14 @@ pub struct Chunks {
     lengths: Vec<u64>,
     compression: Compression,
     predictor: Predictor,
+    /// Whether each column of chunks is to be read. Empty means all.
+    is_wanted: Vec<bool>,
 }
 
 /// What one thread reuses from chunk to chunk.
 #[derive(Default)]
 struct Worker {
-    file: Option<File>,
+    file: Option<Box<dyn Seekable>>,
     packed: Vec<u8>,
     bytes: Vec<u8>,
     scratch: Vec<u8>,
@@ -49,7 +51,12 @@ struct Piece {
 }
 
 impl Chunks {
-    pub fn new(path: &Path, tiff: &mut Tiff, pixels: &Pixels, purpose: Purpose) -> Decoded<Self> {
+    pub fn new(
+        file: &TiffFile,
+        tiff: &mut Tiff,
+        pixels: &Pixels,
+        purpose: Purpose,
+    ) -> Decoded<Self> {
         let compression = Compression::of(tiff, purpose)?;
         let predictor = match short(tiff, Tag::Predictor, 1)? {
             _ if !compression.has_predictor() => Predictor::None,
@@ -69,7 +76,7 @@ impl Chunks {
         let (columns, rows) = tiff.chunk_dimensions();
         let rows = if offsets == Tag::TileOffsets { rows } else { rows.min(height) };
         let chunks = Self {
-            path: path.to_owned(),
+            file: file.clone(),
             size: [width as usize, height as usize],
             shape: [columns as usize, rows as usize],
             bits: pixels.bits,
@@ -78,6 +85,7 @@ impl Chunks {
             lengths: tiff.get_tag_u64_vec(lengths)?,
             compression,
             predictor,
+            is_wanted: Vec::new(),
         };
         chunks.check(pixels, purpose).map(|()| chunks)
     }
@@ -97,7 +105,7 @@ impl Chunks {
 
     /// Holds the header's claims against the file's length, before anything is allocated for them.
     fn check(&self, pixels: &Pixels, purpose: Purpose) -> Decoded<()> {
-        let file_bytes = self.path.metadata()?.len();
+        let file_bytes = self.file.length()?;
         let stored = self.stored(pixels);
         let [across, down] = self.counts();
         let count = across * down * if self.is_planar { pixels.channels } else { 1 };
@@ -139,13 +147,29 @@ impl Chunks {
         self.compression == Compression::None && self.shape[0] == self.size[0]
     }
 
+    /// Where the bands that are used of a piece lie in the file.
+    fn bytes_of(&self, piece: Piece, pixels: &Pixels) -> impl Iterator<Item = Range<u64>> {
+        let row_bytes = self.row_bytes(&self.stored(pixels));
+        let bands = if self.is_planar { pixels.used_channels() } else { vec![0] };
+        bands.into_iter().map(move |band| {
+            let chunk = piece.chunk + band * self.counts().iter().product::<usize>();
+            let skipped = (piece.first_row % self.shape[1]) as u64 * row_bytes;
+            let start = self.offsets[chunk].saturating_add(skipped);
+            // No codec doubles its input, so a longer chunk is not read to its end.
+            let most = piece.rows as u64
+                * row_bytes
+                * if self.compression == Compression::None { 1 } else { 2 };
+            start..start.saturating_add(self.lengths[chunk].min(most))
+        })
+    }
+
     /// Leaves whole samples in the worker's bytes.
     fn load(&self, worker: &mut Worker, piece: Piece, stored: &Pixels) -> Decoded<()> {
         let row_bytes = self.row_bytes(stored) as usize;
         let Worker { file, packed, bytes, scratch } = worker;
         let file = match file {
             Some(file) => file,
-            closed => closed.insert(File::open(&self.path)?),
+            closed => closed.insert(self.file.open()?),
         };
         if bytes.len() != row_bytes * piece.rows {
             // Fresh zeroed pages cost nothing until there really is data for them.
@@ -229,18 +253,27 @@ impl Decoder for Chunks {
         let [across, _] = self.counts();
         let piece_rows = self.block_rows() as usize;
         let pieces = split_into_pieces(values, self.size[0], [self.shape[0], piece_rows]);
-        pieces.into_par_iter().enumerate().try_for_each_init(
-            Worker::default,
-            |worker, (number, rows)| {
-                let first_row = first_row as usize + number / across * piece_rows;
-                let chunk = first_row / self.shape[1] * across + number % across;
-                self.decode_piece(
-                    worker,
-                    Piece { chunk, first_row, rows: rows.len() },
-                    pixels,
-                    rows,
-                )
-            },
-        )
+        let mut wanted = Vec::new();
+        for (number, rows) in pieces.into_iter().enumerate() {
+            let first_row = first_row as usize + number / across * piece_rows;
+            let chunk = first_row / self.shape[1] * across + number % across;
+            match self.is_wanted.get(number % across) {
+                Some(false) => rows.into_iter().for_each(|values| values.fill(f32::NAN)),
+                _ => wanted.push((Piece { chunk, first_row, rows: rows.len() }, rows)),
+            }
+        }
+        self.file.expect(wanted.iter().flat_map(|(piece, _)| self.bytes_of(*piece, pixels)))?;
+        wanted.into_par_iter().try_for_each_init(Worker::default, |worker, (piece, rows)| {
+            self.decode_piece(worker, piece, pixels, rows)
+        })
+    }
+
+    fn restrict(&mut self, columns: &[Range<u32>]) {
+        let is_wanted = |start: usize| {
+            columns
+                .iter()
+                .any(|it| start < it.end as usize && start + self.shape[0] > it.start as usize)
+        };
+        self.is_wanted = (0..self.size[0]).step_by(self.shape[0]).map(is_wanted).collect();
     }
 }

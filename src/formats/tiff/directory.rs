@@ -1,15 +1,15 @@
 //! A TIFF's tags, which the `tiff` crate reads, and the words for the kinds that are not read.
 
 use std::fmt::Display;
-use std::fs::File;
 use std::io::BufReader;
 
 use tiff::TiffError;
 use tiff::tags::Tag;
 
+use crate::formats::decoder::Seekable;
 use crate::formats::fault::{Decoded, Fault};
 
-pub type Tiff = tiff::decoder::Decoder<BufReader<File>>;
+pub type Tiff = tiff::decoder::Decoder<BufReader<Box<dyn Seekable>>>;
 
 /// What a TIFF is opened for.
 #[derive(Clone, Copy, PartialEq)]

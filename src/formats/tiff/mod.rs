@@ -6,11 +6,11 @@
 mod chunks;
 mod codec;
 mod directory;
+mod file;
 mod image_codec;
 mod predictor;
 mod tags;
 
-use std::fs::File;
 use std::io::BufReader;
 use std::path::Path;
 
@@ -19,12 +19,14 @@ use tiff::tags::Tag;
 use self::chunks::Chunks;
 pub use self::directory::Purpose;
 use self::directory::{Tiff, short, shorts, unsupported};
+use self::file::TiffFile;
 pub use self::tags::GDAL_METADATA;
 use super::fault::{Decoded, Fault};
 use super::gdal_xml::Metadata;
 use super::options::ByteOrder;
 use super::pixels::{Pixels, Sample};
 use super::raster::{Meaning, Raster, checked_size};
+use crate::store::Mirror;
 
 const WHITE_IS_ZERO: u16 = 0;
 const RGB: u16 = 2;
@@ -35,28 +37,38 @@ const JPEG: u16 = 7;
 /// A mask follows its image, or at the latest that image's overviews.
 const MAX_IMAGES: usize = 64;
 
-fn start(path: &Path) -> Decoded<Tiff> {
-    Ok(Tiff::new(BufReader::new(File::open(path)?))?)
+fn start(file: &TiffFile) -> Decoded<Tiff> {
+    Ok(Tiff::new(BufReader::new(file.open()?))?)
 }
 
 pub fn open(path: &Path, purpose: Purpose) -> Decoded<Raster> {
-    let mut tiff = start(path)?;
-    let mut raster = image(path, &mut tiff, purpose)?;
+    open_file(path, &TiffFile::Local(path.to_owned()), purpose)
+}
+
+pub fn open_remote(name: &Path, mirror: Mirror) -> Decoded<Raster> {
+    open_file(name, &TiffFile::Remote(mirror), Purpose::Heights)
+}
+
+fn open_file(path: &Path, file: &TiffFile, purpose: Purpose) -> Decoded<Raster> {
+    let mut tiff = start(file)?;
+    let mut raster = image(path, file, &mut tiff, purpose)?;
     let metadata = tags::describe(&mut tiff, &mut raster)?;
     interpret_bands(&mut tiff, &mut raster, &metadata, purpose)?;
-    raster.mask = internal_mask(&mut tiff, &mut raster)?.map(Box::new);
+    raster.mask = internal_mask(file, &mut tiff, &mut raster)?.map(Box::new);
+    file.check_requests()?;
     Ok(raster)
 }
 
 /// Opens a `.msk` file for a raster of `size`.
 pub fn open_mask(path: &Path, size: [u32; 2]) -> Decoded<Raster> {
-    let mask = image(path, &mut start(path)?, Purpose::Heights)?;
+    let file = TiffFile::Local(path.to_owned());
+    let mask = image(path, &file, &mut start(&file)?, Purpose::Heights)?;
     let misfit = || Fault::new("is the mask of a raster of another size; remove it");
     (mask.size == size).then_some(mask).ok_or_else(misfit)
 }
 
 /// The stored values of the current image.
-fn image(path: &Path, tiff: &mut Tiff, purpose: Purpose) -> Decoded<Raster> {
+fn image(path: &Path, file: &TiffFile, tiff: &mut Tiff, purpose: Purpose) -> Decoded<Raster> {
     let (width, height) = tiff.dimensions()?;
     let size = checked_size(width.into(), height.into())?;
     let order = match tiff.byte_order() {
@@ -67,7 +79,7 @@ fn image(path: &Path, tiff: &mut Tiff, purpose: Purpose) -> Decoded<Raster> {
     let sample = sample_type(short(tiff, Tag::SampleFormat, 1)?, bits)?;
     let channels = short(tiff, Tag::SamplesPerPixel, 1)?.into();
     let pixels = Pixels { bits: bits.into(), channels, ..Pixels::single(sample, order) };
-    Ok(Raster::new(path, size, pixels, Chunks::new(path, tiff, &pixels, purpose)?))
+    Ok(Raster::new(path, size, pixels, Chunks::new(file, tiff, &pixels, purpose)?))
 }
 
 fn sample_type(format: u16, bits: u16) -> Decoded<Sample> {
@@ -153,7 +165,7 @@ fn apply_palette(map: &[u16], raster: &mut Raster, purpose: Purpose) {
     }
 }
 
-fn internal_mask(tiff: &mut Tiff, raster: &mut Raster) -> Decoded<Option<Raster>> {
+fn internal_mask(file: &TiffFile, tiff: &mut Tiff, raster: &mut Raster) -> Decoded<Option<Raster>> {
     const IS_MASK: u32 = 4;
     for _ in 0..MAX_IMAGES {
         if !tiff.more_images() {
@@ -167,7 +179,7 @@ fn internal_mask(tiff: &mut Tiff, raster: &mut Raster) -> Decoded<Option<Raster>
         }
         let kind = tiff.find_tag_unsigned::<u32>(Tag::NewSubfileType)?;
         if kind == Some(IS_MASK) && <[u32; 2]>::from(tiff.dimensions()?) == raster.size {
-            return image(&raster.path, tiff, Purpose::Heights).map(Some);
+            return image(&raster.path, file, tiff, Purpose::Heights).map(Some);
         }
     }
     Ok(None)

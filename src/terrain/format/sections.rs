@@ -19,7 +19,9 @@ const SHAPE: [u8; 4] = *b"SHAP";
 const QUANTISATION: [u8; 4] = *b"QUAN";
 const GEOREFERENCE: [u8; 4] = *b"GEOR";
 const ASSUMPTIONS: [u8; 4] = *b"NOTE";
+const CREDIT: [u8; 4] = *b"CRED";
 const MAX_BYTES: usize = 1 << 22;
+pub const MAX_CREDIT_BYTES: usize = 4096;
 
 struct Shape {
     size: [u32; 2],
@@ -82,6 +84,9 @@ pub fn write(
     if let Some(georeference) = &grid.georeference {
         file.section(GEOREFERENCE, &to_bytes(georeference))?;
     }
+    if !grid.credit.is_empty() {
+        file.section(CREDIT, &to_bytes(&grid.credit))?;
+    }
     file.section(ASSUMPTIONS, &to_bytes(&grid.assumptions))
 }
 
@@ -93,6 +98,7 @@ pub fn read(file: &Container) -> Result<Description> {
     if shape.tile_cells != layout.tile_cells() || shape.morph_band != MORPH_BAND {
         return Err(flawed(&"its tile size or morph band is unknown"));
     }
+    let credit: String = file.section(CREDIT, MAX_CREDIT_BYTES + 4)?.unwrap_or_default();
     let grid = Grid {
         width: shape.size[0],
         height: shape.size[1],
@@ -100,6 +106,8 @@ pub fn read(file: &Container) -> Result<Description> {
         quantisation: file.section::<Quantisation>(QUANTISATION, MAX_BYTES)?,
         georeference: file.section(GEOREFERENCE, MAX_BYTES)?,
         assumptions: file.section(ASSUMPTIONS, MAX_BYTES)?.unwrap_or_default(),
+        // It is printed, and must not drive the terminal.
+        credit: credit.replace(char::is_control, " "),
     };
     grid.check_spacing().map_err(|cause| flawed(&cause))?;
     let Shape { range_m, nodata_count, hole_count, height_curve, root, .. } = shape;

@@ -1,6 +1,7 @@
 //! Reading, generating and exporting terrain.
 
 mod ascii;
+mod bounds;
 mod curve;
 mod damage;
 mod engines;
@@ -16,6 +17,7 @@ mod meshes;
 mod mosaic;
 mod photos;
 mod raw;
+mod reprojection;
 mod scene;
 mod support;
 mod systems;

@@ -77,7 +77,6 @@ fn tiles_that_do_not_fit_are_named() {
     let misfits = [
         (tile(120.0, 10.0, 32631), "cell sizes"),
         (tile(135.0, 30.0, 32631), "out of line"),
-        (tile(120.0, 30.0, 32632), "coordinate systems"),
         (Tiff::new([4, 4]).placed([6e5, 3.4e6], 30.0, &[]).bytes(&hills_m([4, 4])), "so far apart"),
         (tile(9e6, 30.0, 32631), "limit"),
     ];

@@ -1,23 +1,32 @@
 //! `orogen info`: the size, scale and statistics of an input.
 
+use glam::DVec2;
 use rayon::prelude::*;
 use serde_json::json;
 
+use crate::app::coordinate::{self, Axes};
 use crate::app::input::InputArgs;
 use crate::app::{console, load, wording};
+use crate::formats::geo::Bounds;
+use crate::formats::geo::map::Map;
 use crate::formats::{MAX_LEVELS, Summary};
+use crate::geom::Rect;
 use crate::terrain::Description;
 use crate::terrain::grid::{Grid, nodata_mark};
 use crate::{Error, Result, Terrain};
 
 /// A larger .orogen file is described from its header alone.
 const MAX_SAMPLES_TO_SCAN: u64 = 1 << 27;
+const MAX_SAMPLES_TO_DOWNLOAD: u64 = 5 << 20;
 
 #[derive(clap::Args)]
 pub struct InfoArgs {
     /// Also give the height of this sample; may be repeated
     #[arg(long, value_name = "COL,ROW", value_parser = parse_probe, allow_hyphen_values = true)]
     probe: Vec<[u32; 2]>,
+    /// Also give the height of the surface at this place; may be repeated
+    #[arg(long, value_name = "LAT,LON", allow_hyphen_values = true)]
+    probe_at: Vec<String>,
     /// Also check every tile of an .orogen file against its checksum
     #[arg(long)]
     verify: bool,
@@ -43,6 +52,32 @@ struct Report {
     exaggeration: f64,
     suspected_nodata: Option<f32>,
     probes: Vec<([u32; 2], f32)>,
+    places: Vec<Place>,
+}
+
+struct Place {
+    /// Longitude and latitude.
+    degrees: DVec2,
+    /// Its column and row, with their fractions.
+    sample: DVec2,
+    height_m: Option<f64>,
+}
+
+/// The surface has filled voids, so it takes the baked terrain.
+fn places(InfoArgs { probe_at, input, .. }: &InfoArgs) -> Result<Vec<Place>> {
+    if probe_at.is_empty() {
+        return Ok(Vec::new());
+    }
+    let terrain = load::edited(input, None)?.exaggerated(input.exaggeration())?;
+    let place = |text: &String| {
+        let located = coordinate::locate(text, Axes::Degrees, &terrain);
+        let place_m =
+            located.map_err(|error| error.within("--probe-at:").in_file(load::name(input)))?;
+        let height_m = terrain.height_at(place_m.x, place_m.y)?;
+        let degrees = coordinate::degrees(text).unwrap_or_default();
+        Ok(Place { degrees, sample: terrain.samples_at(place_m), height_m })
+    };
+    probe_at.iter().map(place).collect()
 }
 
 pub fn run(arguments: &InfoArgs) -> Result<()> {
@@ -50,7 +85,8 @@ pub fn run(arguments: &InfoArgs) -> Result<()> {
     if let Some(terrain) = baked.as_ref().filter(|_| arguments.verify) {
         verify(terrain)?;
     }
-    let mut source = load::rows(&arguments.input)?;
+    let places = places(arguments)?;
+    let mut source = load::rows_of(&arguments.input, baked.as_ref())?;
     let grid = source.grid().clone();
     let Grid { width, height, .. } = grid;
     if let Some([column, row]) = arguments.probe.iter().find(|[x, y]| *x >= width || *y >= height) {
@@ -70,11 +106,16 @@ pub fn run(arguments: &InfoArgs) -> Result<()> {
             *height_m = strip.get(index).copied().unwrap_or(*height_m);
         }
     };
-    let is_huge = u64::from(width) * u64::from(height) > MAX_SAMPLES_TO_SCAN;
+    let is_remote = baked.as_ref().is_some_and(|it| it.source().is_remote());
+    let most_samples = if is_remote { MAX_SAMPLES_TO_DOWNLOAD } else { MAX_SAMPLES_TO_SCAN };
+    let is_huge =
+        u64::from(width) * u64::from(height) > most_samples && !arguments.input.is_reshaped();
     let unscanned = baked.as_ref().filter(|_| is_huge).map(Terrain::description);
     let summary =
         if let Some(&Description { range_m: [min_m, max_m], nodata_count, .. }) = unscanned {
             let mut strip = vec![0.0; width as usize];
+            let samples = arguments.probe.iter().map(|it| Rect::point(it.map(|line| line as i32)));
+            source.restrict(&samples.collect::<Vec<_>>());
             for &[_, row] in &arguments.probe {
                 source.read_rows(row, &mut strip)?;
                 probe(row, &strip);
@@ -91,6 +132,7 @@ pub fn run(arguments: &InfoArgs) -> Result<()> {
         exaggeration: arguments.input.exaggeration(),
         suspected_nodata: source.suspected_nodata().or(nodata_mark([summary.min_m, summary.max_m])),
         probes,
+        places,
     };
     for warning in report.warnings() {
         console::warn_once(&warning);
@@ -112,9 +154,17 @@ fn verify(terrain: &Terrain) -> Result<()> {
         .flat_map(|drape| drape.layout.all_tiles().map(move |tile| (tile, Some(drape))));
     let tiles: Vec<_> = heights.chain(colours).collect();
     let bar = console::progress_bar("Verifying", tiles.len() as u64);
-    let failure = tiles.par_iter().find_map_first(|&(tile, drape)| {
-        bar.inc(1);
-        drape.map_or_else(|| terrain.source().tile(tile).err(), |drape| drape.tile(tile).err())
+    let failure = tiles.chunks(256).find_map(|batch| {
+        let heights = batch.iter().filter(|(_, drape)| drape.is_none()).map(|(tile, _)| *tile);
+        terrain.source().expect(&heights.collect::<Vec<_>>()).err().or_else(|| {
+            batch.par_iter().find_map_first(|&(tile, drape)| {
+                bar.inc(1);
+                drape.map_or_else(
+                    || terrain.source().tile(tile).err(),
+                    |drape| drape.tile(tile).err(),
+                )
+            })
+        })
     });
     bar.finish_and_clear();
     failure.map_or(Ok(()), Err)?;
@@ -125,6 +175,10 @@ fn verify(terrain: &Terrain) -> Result<()> {
 impl Report {
     fn shown_m(&self, height_m: f32) -> f64 {
         f64::from(height_m) * self.exaggeration
+    }
+
+    fn bounds(&self) -> Option<Bounds> {
+        Map::of_grid(&self.grid)?.bounds()
     }
 
     fn sample_count(&self) -> u64 {
@@ -172,6 +226,7 @@ impl Report {
 
     fn json(&self) -> serde_json::Value {
         let probe = |&([column, row], height_m): &([u32; 2], f32)| json!({"col": column, "row": row, "height_m": (!height_m.is_nan()).then(|| self.shown_m(height_m))});
+        let place = |Place { degrees, sample, height_m }: &Place| json!({"lat": degrees.y, "lon": degrees.x, "col": sample.x, "row": sample.y, "height_m": height_m});
         let georeference = self.grid.georeference.as_ref().map(|place| {
             json!({"origin": place.origin, "step": place.step, "geographic": place.geographic})
         });
@@ -186,9 +241,11 @@ impl Report {
             "clipped_share": self.is_scanned.then(|| self.clipped_shares().iter().sum::<f64>()),
             "will_terrace": self.will_terrace(),
             "georeference": georeference,
+            "bounds": self.bounds().map(|Bounds([low, high])| [low.x, low.y, high.x, high.y]),
+            "credit": Some(&self.grid.credit).filter(|it| !it.is_empty()),
             "assumptions": self.grid.assumptions.iter().map(|it| wording::reword(it)).collect::<Vec<_>>(),
             "warnings": self.warnings(),
-            "probes": self.probes.iter().map(probe).collect::<Vec<_>>(),
+            "probes": self.probes.iter().map(probe).chain(self.places.iter().map(place)).collect::<Vec<_>>(),
         })
     }
 
@@ -205,6 +262,7 @@ impl Report {
             let unit = if place.geographic { "degrees" } else { "map units" };
             line("North-west", format!("{:.6}, {:.6} {unit}", place.origin[0], place.origin[1]));
         }
+        self.bounds().inspect(|bounds| line("Bounds", bounds.to_string()));
         line(
             "Heights",
             format!("{} to {} m", self.shown_m(min_m) as f32, self.shown_m(max_m) as f32),
@@ -219,6 +277,9 @@ impl Report {
         }
         let percent = 100.0 * nodata_count as f64 / self.sample_count() as f64;
         line("No data", format!("{nodata_count} samples ({percent:.2}%)"));
+        if !self.grid.credit.is_empty() {
+            line("Credit", self.grid.credit.clone());
+        }
         for &([column, row], height_m) in &self.probes {
             let text = if height_m.is_nan() {
                 "no data".into()
@@ -226,6 +287,10 @@ impl Report {
                 format!("{} m", self.shown_m(height_m) as f32)
             };
             line(&format!("{column},{row}"), text);
+        }
+        for Place { degrees, height_m, .. } in &self.places {
+            let text = height_m.map_or("no data".into(), |it| format!("{it:.2} m"));
+            line(&format!("{},{}", degrees.y as f32, degrees.x as f32), text);
         }
     }
 }
