@@ -13,7 +13,7 @@ use super::tiff::Purpose;
 use super::{ascii, bil, exr, foreign, hgt, picture, png, raw, sidecar, tiff, xyz};
 use crate::Result;
 use crate::advice::Setting;
-use crate::store::{ByteSource, open_url, public_name, url_of};
+use crate::store::{open_url, public_name, url_of};
 
 /// Enough to tell a format by.
 const START_BYTES: u64 = 2048;

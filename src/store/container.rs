@@ -128,10 +128,22 @@ impl<W: Write + Seek> ContainerWriter<W> {
     }
 }
 
+enum Source {
+    Near(Box<dyn ByteSource>),
+    Remote(Mirror),
+}
+
+impl Source {
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        match self {
+            Self::Near(source) => source.read_at(offset, buffer),
+            Self::Remote(mirror) => mirror.read_at(offset, buffer),
+        }
+    }
+}
+
 pub struct Container {
-    source: Box<dyn ByteSource>,
-    /// The same, if it is distant.
-    mirror: Option<Mirror>,
+    source: Source,
     name: String,
     header: Header,
     sections: Vec<Section>,
@@ -139,27 +151,22 @@ pub struct Container {
 
 impl Container {
     pub fn open(source: Box<dyn ByteSource>, name: &str, kind: &Kind) -> Result<Self> {
-        Self::new(source, None, name, kind)
+        Self::new(Source::Near(source), name, kind)
     }
 
     pub fn open_remote(mirror: Mirror, name: &str, kind: &Kind) -> Result<Self> {
-        Self::new(Box::new(mirror.clone()), Some(mirror), name, kind)
+        Self::new(Source::Remote(mirror), name, kind)
     }
 
-    fn new(
-        source: Box<dyn ByteSource>,
-        mirror: Option<Mirror>,
-        name: &str,
-        kind: &Kind,
-    ) -> Result<Self> {
-        let header = read_header(&*source, kind).map_err(|cause| named(name, cause))?;
-        if let Some(mirror) = &mirror {
+    fn new(source: Source, name: &str, kind: &Kind) -> Result<Self> {
+        let header = read_header(&source, kind).map_err(|cause| named(name, cause))?;
+        if let Source::Remote(mirror) = &source {
             let end = header.file_length;
             let tail_bytes = (end / TAIL_SHARE).clamp(TAIL_BYTES.start, TAIL_BYTES.end);
             let tail = std::iter::once(end.saturating_sub(tail_bytes)..end);
             mirror.fetch(tail).map_err(|cause| named(name, cause))?;
         }
-        let mut file = Self { source, mirror, name: name.to_owned(), header, sections: Vec::new() };
+        let mut file = Self { source, name: name.to_owned(), header, sections: Vec::new() };
         let directory = file.read(file.header.directory, MAX_DIRECTORY_BYTES);
         let sections = directory.and_then(|bytes| Ok(Vec::take(&mut &bytes[..])?));
         file.sections = sections.map_err(|cause| file.damaged("the directory", cause))?;
@@ -171,7 +178,7 @@ impl Container {
     }
 
     pub fn is_remote(&self) -> bool {
-        self.mirror.is_some()
+        matches!(self.source, Source::Remote(_))
     }
 
     pub fn find(&self, tag: [u8; 4]) -> Option<Chunk> {
@@ -195,7 +202,7 @@ impl Container {
     /// Brings the `needed` chunks of a distant file all at once. If that takes any request, those
     /// that are `likely` to be needed next come with them.
     pub fn read_ahead(&self, needed: &[Entry], likely: &[Entry]) -> Result<(), String> {
-        let Some(mirror) = &self.mirror else { return Ok(()) };
+        let Source::Remote(mirror) = &self.source else { return Ok(()) };
         let locate = |entries: &[Entry]| -> Result<Vec<Range<u64>>, String> {
             let places = entries.iter().filter_map(|&entry| self.place_of(entry));
             let pages = places.filter(|place| !mirror.has(place)).map(|Range { start, end }| {
@@ -238,8 +245,9 @@ impl Container {
         let mut bytes = vec![0; chunk.length as usize];
         self.source.read_at(chunk.offset, &mut bytes).map_err(describe)?;
         if !is_sound(chunk.offset, &bytes, chunk.checksum) {
-            let place = chunk.offset..chunk.offset + u64::from(chunk.length);
-            self.mirror.iter().for_each(|mirror| mirror.forget(place.clone()));
+            if let Source::Remote(mirror) = &self.source {
+                mirror.forget(chunk.offset..chunk.offset + u64::from(chunk.length));
+            }
             return Err("its checksum is wrong".to_owned());
         }
         Ok(bytes)
@@ -252,7 +260,7 @@ impl Container {
     }
 }
 
-fn read_header(source: &dyn ByteSource, kind: &Kind) -> Result<Header, String> {
+fn read_header(source: &Source, kind: &Kind) -> Result<Header, String> {
     let mut bytes = [0; HEADER_BYTES];
     source.read_at(0, &mut bytes).map_err(describe)?;
     let (header, name) = (Header::take(&mut &bytes[..])?, kind.name);

@@ -9,8 +9,6 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::{Condvar, Mutex};
 use tempfile::SpooledTempFile;
 
-use super::ByteSource;
-
 /// Ranges this near each other cost less as one request.
 const JOINED_GAP: u64 = 16 << 10;
 const MAX_REQUEST_BYTES: u64 = 4 << 20;
@@ -24,8 +22,10 @@ const MAX_KEPT_BYTES: u64 = 4 << 30;
 #[derive(Clone)]
 pub struct Mirror(Arc<Shared>);
 
+type ReadAt = dyn Fn(u64, &mut [u8]) -> io::Result<()> + Send + Sync;
+
 struct Shared {
-    origin: Box<dyn ByteSource>,
+    origin: Box<ReadAt>,
     length: u64,
     parts: Mutex<Parts>,
     arrival: Condvar,
@@ -48,11 +48,11 @@ struct Part {
 
 impl Mirror {
     /// `start` is the first bytes of `origin`, which has `length`.
-    pub fn new(origin: impl ByteSource, length: u64, start: &[u8]) -> io::Result<Self> {
+    pub fn new(origin: Box<ReadAt>, length: u64, start: &[u8]) -> io::Result<Self> {
         let store = SpooledTempFile::new(MAX_MEMORY_BYTES);
         let mut parts = Parts { by_start: BTreeMap::new(), store, stored_bytes: 0 };
         parts.keep(0, start)?;
-        let (origin, parts) = (Box::new(origin), Mutex::new(parts));
+        let parts = Mutex::new(parts);
         let (arrival, first_failure) = Default::default();
         Ok(Self(Arc::new(Shared { origin, length, parts, arrival, first_failure })))
     }
@@ -111,7 +111,7 @@ impl Mirror {
     /// Fills a claim, or gives it up.
     fn settle(&self, claim: Range<u64>, is_worthwhile: bool) -> io::Result<()> {
         let mut bytes = vec![0; (claim.end - claim.start) as usize];
-        let read = is_worthwhile.then(|| self.0.origin.read_at(claim.start, &mut bytes));
+        let read = is_worthwhile.then(|| (self.0.origin)(claim.start, &mut bytes));
         let mut parts = self.0.parts.lock();
         parts.by_start.remove(&claim.start);
         self.0.arrival.notify_all();
@@ -125,10 +125,8 @@ impl Mirror {
             parts.by_start.remove(&start);
         }
     }
-}
 
-impl ByteSource for Mirror {
-    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+    pub fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
         let end = offset.checked_add(buffer.len() as u64).filter(|&end| end <= self.length());
         let range = offset..end.ok_or(io::ErrorKind::UnexpectedEof)?;
         loop {
@@ -204,22 +202,18 @@ mod tests {
     use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
     use super::*;
-
-    struct Counted(Vec<u8>, Arc<AtomicU64>);
-
-    impl ByteSource for Counted {
-        fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-            self.1.fetch_add(buffer.len() as u64, Relaxed);
-            self.0.read_at(offset, buffer)
-        }
-    }
+    use crate::store::ByteSource;
 
     #[test]
     fn threads_that_read_at_random_get_the_right_bytes_and_each_is_sent_once() {
         let file: Vec<u8> = (0..300_000_u32).map(|at| (at % 251) as u8).collect();
         let sent = Arc::new(AtomicU64::new(0));
-        let origin = Counted(file.clone(), Arc::clone(&sent));
-        let mirror = Mirror::new(origin, 300_000, &file[..100]).unwrap();
+        let (distant, counter) = (file.clone(), Arc::clone(&sent));
+        let origin = move |offset, buffer: &mut [u8]| {
+            counter.fetch_add(buffer.len() as u64, Relaxed);
+            distant.read_at(offset, buffer)
+        };
+        let mirror = Mirror::new(Box::new(origin), 300_000, &file[..100]).unwrap();
         let read = |seed| {
             let mut random = fastrand::Rng::with_seed(seed);
             for _ in 0..300 {

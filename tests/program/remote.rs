@@ -19,12 +19,11 @@ fn a_url_gives_the_picture_that_its_file_does_from_a_part_of_it() {
     let folder = with_world();
     let file = folder.bytes("w.orogen");
     let server = Server::of_file(file.clone());
-    let view =
-        "--size 96x54 --shading plain --eye 500,4000,500 --look-at 4000,0,4000 --max-error 4";
+    let view = "--size 96x54 --shading plain --eye 8000,30000,40000 --look-at 8000,0,8000";
     folder.json(&format!("render w.orogen -o near.png {view}"));
     folder.json(&format!("render {}/w.orogen?v=1 -o far.png {view}", server.url));
     assert!(folder.bytes("near.png") == folder.bytes("far.png"));
-    assert!(server.take_log().bytes < file.len() / 2);
+    assert!(server.take_log().bytes < file.len() / 4);
 }
 
 #[test]

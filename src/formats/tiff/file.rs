@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use crate::formats::decoder::Seekable;
-use crate::store::{ByteSource, Mirror};
+use crate::store::Mirror;
 
 /// Tags are read a few bytes at a time.
 const LEAST_REQUEST_BYTES: u64 = 128 << 10;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::client::{Client, Failure, Patience, Reply, refusal};
-use crate::store::{ByteSource, Mirror, public_name};
+use crate::store::{Mirror, public_name};
 use crate::{Error, Result};
 
 const CONNECTIONS: usize = 16;
@@ -55,11 +55,10 @@ impl Remote {
     pub fn mirrored(mut self) -> Result<Mirror> {
         let name = public_name(self.url.as_ref());
         let (length, start) = (self.version.length, std::mem::take(&mut self.start));
-        Mirror::new(self, length, &start).map_err(|cause| Error::io(&name, "read", cause))
+        Mirror::new(Box::new(move |offset, buffer| self.read_at(offset, buffer)), length, &start)
+            .map_err(|cause| Error::io(&name, "read", cause))
     }
-}
 
-impl ByteSource for Remote {
     fn read_at(&self, mut offset: u64, mut buffer: &mut [u8]) -> io::Result<()> {
         // A server may send less than it was asked for.
         while !buffer.is_empty() {
