@@ -1,9 +1,9 @@
 //! Which tiles a view wants. A demand is drawn wide, so that it holds for many frames.
 
-use glam::DVec3;
+use glam::{DVec2, DVec3};
 
 use super::{Mesher, Quality, Shading, View};
-use crate::geom::{Aabb, Address, Bend};
+use crate::geom::{Aabb, Address, Bend, Frustum};
 use crate::lod::{Bulge, LodParams, LodRule, MORPH_BAND, REACH_CELLS};
 use crate::stream::{Need, Quadrant, Want};
 use crate::terrain::tile::NodeRecord;
@@ -16,6 +16,9 @@ const LIGHT_MARGIN_CELLS: u32 = 33;
 /// Invented tiles cost more than those of a file, so out of view they are needed only to keep
 /// within this many bounds. Spare slots take the rest.
 const UNSEEN_BOUNDS: f32 = 6.0;
+/// The same for tiles that come over a network, whose demand is also drawn narrower.
+const REMOTE_UNSEEN_BOUNDS: f32 = 24.0;
+const REMOTE_SLACK_RADIANS: f64 = 0.01;
 
 pub struct ViewDemand {
     params: LodParams,
@@ -25,6 +28,8 @@ pub struct ViewDemand {
     lod_eye: DVec3,
     eye: DVec3,
     forward: DVec3,
+    /// Where tiles are too dear to take the cone around it. With it comes the way up.
+    frustum: Option<(Frustum, DVec3)>,
     slack_m: f64,
     slack_radians: f64,
     bounded_range_m: f64,
@@ -43,13 +48,12 @@ struct Terms {
     favours_view: bool,
     /// An orthographic view needs nothing that it does not show, and neither turns nor moves for free.
     is_orthographic: bool,
-    /// The tangent of the angle from the view's axis to its corners.
-    spread: f64,
+    /// The tangents of the angles from the view's axis to its sides, and to its top or bottom.
+    spread: DVec2,
 }
 
 impl Terms {
     fn of(view: &View, terrain: &Terrain, quality: Quality) -> Self {
-        let [half_x, half_y] = view.seer.half_tangents(view.pass.size_px);
         // The error view compares with the source, so it wants the finest tiles that fit, or
         // that can be made in good time.
         let boost = match view.pass.shading() {
@@ -65,10 +69,12 @@ impl Terms {
             texel_distance_m: view.pass.texel_distance_m(terrain, quality) * boost,
             is_lit: view.pass.shading() == Shading::Lit,
             is_orthographic: view.seer.is_orthographic(),
-            favours_view: (terrain.description().is_invented() || view.seer.is_orthographic())
+            favours_view: (terrain.description().is_invented()
+                || terrain.source().is_remote()
+                || view.seer.is_orthographic())
                 && view.settings().culling
                 && view.settings().frozen_camera.is_none(),
-            spread: half_x.hypot(half_y),
+            spread: view.seer.half_tangents(view.pass.size_px).into(),
         }
     }
 }
@@ -80,7 +86,11 @@ impl ViewDemand {
         let bounds = Aabb { min: min.into(), max: max.into() };
         let away_m = bounds.gap(eye).length().min(bounds.gap(lod_eye).length());
         let terms = Terms::of(view, terrain, quality);
+        let is_narrow =
+            terms.favours_view && terrain.source().is_remote() && !terms.is_orthographic;
+        let slack_radians = if is_narrow { REMOTE_SLACK_RADIANS } else { SLACK_RADIANS };
         Self {
+            frustum: is_narrow.then(|| (view.seer.frustum(view.pass.size_px, 1.0), view.seer.up)),
             params: view.selection.params(terrain, earth),
             seer: view.selection.bent_by(earth).map(|it| {
                 let bending = it.bending(terrain, eye);
@@ -92,7 +102,7 @@ impl ViewDemand {
             forward: view.seer.forward,
             slack_m: (SLACK_CELLS * terrain.cell_m().min_element())
                 .max(away_m / if terms.is_orthographic { 1e3 } else { 20.0 }),
-            slack_radians: if terms.is_orthographic { 1e-3 } else { SLACK_RADIANS },
+            slack_radians: if terms.is_orthographic { 1e-3 } else { slack_radians },
             bounded_range_m: terrain.bounded_range_m(lod_eye),
         }
     }
@@ -102,6 +112,7 @@ impl ViewDemand {
         self.eye.distance(view.seer.eye) <= self.slack_m
             && self.lod_eye.distance(view.selection.lod_eye()) <= self.slack_m
             && self.forward.distance(view.seer.forward) <= self.slack_radians
+            && self.frustum.is_none_or(|(_, up)| up.distance(view.seer.up) <= self.slack_radians)
             && self.terms == Terms::of(view, terrain, quality)
     }
 
@@ -109,7 +120,11 @@ impl ViewDemand {
         let above = &quadrant.nodes;
         let geometry = self.geometry(terrain, tile, quadrant);
         let (shading, in_view) = self.shading(terrain, tile, LIGHT_MARGIN_CELLS, above);
-        let unseen = if self.terms.is_orthographic { f32::INFINITY } else { UNSEEN_BOUNDS };
+        let unseen = match self.frustum {
+            _ if self.terms.is_orthographic => f32::INFINITY,
+            Some(_) => REMOTE_UNSEEN_BOUNDS,
+            None => UNSEEN_BOUNDS,
+        };
         let least = if self.terms.favours_view && !in_view { unseen } else { 1.0 };
         let (need, urgency) = match () {
             () if geometry > least => (Need::Geometry, geometry / least),
@@ -185,10 +200,15 @@ impl ViewDemand {
         };
         let (offset, radius_m) = (min.midpoint(max), min.distance(max) / 2.0);
         let size_radians = ((radius_m + self.slack_m) / offset.length()).asin();
-        let cone_radians = self.terms.spread.atan() + 1.1 * self.slack_radians;
+        let cone_radians = self.terms.spread.length().atan() + 1.1 * self.slack_radians;
         // The size is NaN while the eye is inside the tile's sphere.
         let in_view = size_radians.is_nan()
             || offset.angle_between(self.forward) < cone_radians + size_radians;
+        // The ground in a tile's margin may be in view above it or below it.
+        let half_m = (max - min) / 2.0 + DVec3::Y * radius_m / 4.0;
+        let slack_m = self.slack_m + 1.5 * self.slack_radians * (offset.length() + radius_m);
+        let faces = |normal: &DVec3| normal.dot(offset) + normal.abs().dot(half_m) + slack_m >= 0.0;
+        let in_view = in_view && self.frustum.is_none_or(|(it, _)| it.normals.iter().all(faces));
         (self.urgency(split_distance_m, distance_m), in_view)
     }
 

@@ -91,6 +91,10 @@ impl TileLoader for TerrainLoader {
         tile.quadrants
     }
 
+    fn is_remote(&self) -> bool {
+        self.terrain.source().is_remote()
+    }
+
     fn revision(&self) -> u64 {
         self.forms() + self.terrain.source().revision()
     }
