@@ -1,5 +1,7 @@
 //! From a terrain's georeference to its place on the Earth.
 
+use std::f64::consts::TAU;
+
 use glam::DVec2;
 
 use crate::formats::geo::geodesy::{GEOGRAPHIC, Geodesy, WGS84_M};
@@ -16,6 +18,8 @@ struct Projected {
     origin: DVec2,
     per_m: DVec2,
     ways: [Step; 2],
+    /// For a map that repeats along x: the terrain's middle, and the length of a turn.
+    repeat_m: Option<[f64; 2]>,
 }
 
 impl Chart for Projected {
@@ -24,7 +28,10 @@ impl Chart for Projected {
     }
 
     fn plan_m(&self, place: DVec2) -> Option<DVec2> {
-        Some((self.ways[1](place)? - self.origin) / self.per_m)
+        let plan_m = (self.ways[1](place)? - self.origin) / self.per_m;
+        let turns_m =
+            |[middle_m, turn_m]: [f64; 2]| turn_m * ((plan_m.x - middle_m) / turn_m).round();
+        Some(plan_m - DVec2::X * self.repeat_m.map_or(0.0, turns_m))
     }
 }
 
@@ -60,10 +67,15 @@ impl Earth {
             origin: DVec2::from(map.origin) * unit,
             per_m: DVec2::from(map.step) * unit / DVec2::from(terrain.spacing_m()),
             ways: [Box::new(move |it| out.apply(it)), Box::new(move |it| back.apply(it))],
+            repeat_m: None,
         };
         let middle_m = DVec2::from(terrain.home_m()) / 2.0;
         let middle = chart.place(middle_m).ok_or_else(unknown)?;
         let figure = if is_earth { Ellipsoid::WGS84 } else { own };
+        if geodesy.is_mercator() {
+            let east = chart.place(middle_m + DVec2::X * 1e4).ok_or_else(unknown)?;
+            chart.repeat_m = Some([middle_m.x, 1e4 * TAU / (east.x - middle.x).rem_euclid(TAU)]);
+        }
         if !map.geographic {
             return Ok(Self::new(Box::new(chart), figure, terrain));
         }

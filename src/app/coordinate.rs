@@ -2,9 +2,7 @@
 
 use glam::DVec2;
 
-use crate::formats::geo::keys::GeoKeys;
-use crate::formats::geo::{Crs, Relation, from_keys};
-use crate::{Error, Result, Terrain};
+use crate::{Earth, Error, Result, Terrain};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Axes {
@@ -40,21 +38,12 @@ pub fn locate(text: &str, axes: Axes, terrain: &Terrain) -> Result<DVec2> {
     }
 }
 
-fn on_terrain(mut point: DVec2, axes: Axes, terrain: &Terrain) -> Result<DVec2> {
+fn on_terrain(point: DVec2, axes: Axes, terrain: &Terrain) -> Result<DVec2> {
+    if axes == Axes::Degrees {
+        return Ok(Earth::of(terrain)?.position(point.y, point.x)?.into());
+    }
     let unplaced = || Error::setting("this terrain does not say where on the Earth it lies");
     let map = terrain.description().grid.georeference.as_ref().ok_or_else(unplaced)?;
-    if axes == Axes::Degrees {
-        point = match Crs::wgs84().relation_to(&from_keys::crs(GeoKeys::of(map))) {
-            Relation::Convertible { convert, .. } => convert(point)
-                .ok_or_else(|| Error::setting("that place is not on the terrain's map"))?,
-            _ if map.geographic => point,
-            _ => return Err(unplaced()),
-        };
-    }
-    if map.geographic {
-        let middle = map.origin[0] + map.step[0] * f64::from(terrain.size()[0]) / 2.0;
-        point.x -= 360.0 * ((point.x - middle) / 360.0).round();
-    }
     Ok((point - DVec2::from(map.origin)) / DVec2::from(map.step) * DVec2::from(terrain.spacing_m()))
 }
 
@@ -134,6 +123,7 @@ pub fn degrees(text: &str) -> Option<DVec2> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::formats::geo::keys::GeoKeys;
     use crate::open::{Heights, carry_on};
     use crate::terrain::grid::{Georeference, MemorySource};
 

@@ -14,8 +14,6 @@ use crate::{Error, Result, Terrain};
 pub const SWITCH: Names<bool> = &[("on", true), ("off", false)];
 const EARTH: &str = "The Earth";
 const EXAMPLE: &str = "2025-06-21T05:30:00+02:00";
-/// The suggested area reaches this far around a place.
-const SURROUNDINGS_KM: u32 = 30;
 
 #[derive(Args, Clone, Debug)]
 pub struct EarthArgs {
@@ -86,7 +84,7 @@ pub fn offer_to_fetch(DVec2 { x: longitude, y: latitude }: DVec2) -> Error {
     let at = format!("--at={latitude},{longitude}");
     Error::setting(format!(
         "a place needs its elevations, and no input is named. To download its surroundings, and then see them:\n  \
-         orogen fetch {at} --radius {SURROUNDINGS_KM} --source aws -o here.orogen\n  orogen here.orogen {at}"
+         orogen fetch {at} --source aws -o here.orogen\n  orogen here.orogen {at}"
     ))
 }
 

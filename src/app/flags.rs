@@ -6,12 +6,16 @@ use clap::parser::ValueSource;
 use clap::{ArgMatches, Command};
 use serde_json::{Map, Value};
 
+use crate::store::public_name;
+
 /// Every flag that has a value, from the command line, a scene or its default. A switch that is
 /// off has none, so that a record does not change when the program gains a switch.
 pub fn values(command: &Command, matches: &ArgMatches) -> Map<String, Value> {
     let value = |flag: &clap::Arg| {
-        let words: Vec<_> =
-            matches.get_raw(flag.get_id().as_str())?.map(|word| word.to_string_lossy()).collect();
+        let words: Vec<_> = matches
+            .get_raw(flag.get_id().as_str())?
+            .map(|word| public_name(word.as_ref()).display().to_string())
+            .collect();
         let is_off = !flag.get_action().takes_values() && words == ["false"];
         (!is_off).then(|| (name(flag), words.join(",").into()))
     };

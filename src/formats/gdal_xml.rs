@@ -27,7 +27,8 @@ pub fn nodata(word: &str) -> Option<f64> {
     word.trim().replace(',', ".").parse().ok()
 }
 
-fn nests_too_deep(xml: &str) -> bool {
+/// The parser recurses, so it must be asked first.
+pub fn nests_too_deep(xml: &str) -> bool {
     let mut depth = 0;
     xml.split('<').skip(1).any(|tag| {
         let is_leaf = tag.starts_with(['?', '!'])

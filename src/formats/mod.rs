@@ -47,6 +47,8 @@ use std::path::{Path, PathBuf};
 
 pub use self::drape::open_drape;
 pub use self::folder::{files_read, with_sidecars};
+#[cfg(feature = "cli")]
+pub use self::gdal_xml::nests_too_deep;
 use self::geo::map::Map;
 use self::geo::{Crs, Ground};
 use self::layers::Layer;

@@ -182,14 +182,29 @@ fn a_label_and_a_track_hide_behind_the_ridge_and_show_on_a_map() {
 #[test]
 fn a_flight_over_a_globe_has_the_sky_of_each_place_and_a_map_its_night() {
     let folder = Folder::new();
-    let sea = Heights::from_map([72, 36], [-180.0, 5.0, 0.0, 90.0, 0.0, -5.0], "EPSG:4326", |row, out| {
-        out.fill(if row == 35 { 2e3 } else { -4e3 });
-        Ok(())
-    });
-    sea.unwrap().bake_to_file(folder.path("globe.orogen"), &Default::default(), |_| ControlFlow::Continue(())).unwrap();
-    folder.write("path.json", r#"{"version": 2, "frames": [{"at": [0, 0], "pitch": 40}, {"at": [0, 170], "pitch": 40}]}"#);
+    let sea = Heights::from_map(
+        [72, 36],
+        [-180.0, 5.0, 0.0, 90.0, 0.0, -5.0],
+        "EPSG:4326",
+        |row, out| {
+            out.fill(if row == 35 { 2e3 } else { -4e3 });
+            Ok(())
+        },
+    );
+    sea.unwrap()
+        .bake_to_file(folder.path("globe.orogen"), &Default::default(), |_| {
+            ControlFlow::Continue(())
+        })
+        .unwrap();
+    folder.write(
+        "path.json",
+        r#"{"version": 2, "frames": [{"at": [0, 0], "pitch": 40}, {"at": [0, 170], "pitch": 40}]}"#,
+    );
     let noon = "render globe.orogen --time 2025-03-20T12:07Z";
-    assert_eq!(folder.json(&format!("{noon} --size 32x18 --path path.json -o sky.png"))["eye"][1], 2.0);
+    assert_eq!(
+        folder.json(&format!("{noon} --size 32x18 --path path.json -o sky.png"))["eye"][1],
+        2.0
+    );
     let bright = |name: &str| share(&picture(&folder.path(name)), |[_, _, blue]| blue > 120);
     assert_eq!([bright("sky-00000.png"), bright("sky-00001.png")], [1.0, 0.0]);
     folder.json("render globe.orogen --time 2025-03-20T00:07Z --ortho --shading shadow -o day.png");

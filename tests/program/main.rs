@@ -3,6 +3,7 @@
 mod bench;
 mod descent;
 mod devices;
+mod earth;
 mod examples;
 mod fetch;
 mod films;

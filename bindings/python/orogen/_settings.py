@@ -1,6 +1,7 @@
 """From keywords to the flags of `orogen render`."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime
 from typing import Any, TypeAlias
@@ -26,6 +27,15 @@ _SWITCHES = {
     "validate",
     "wireframe",
 }
+
+
+def is_url(path: str | os.PathLike[str]) -> bool:
+    return re.match("(?i)https?://", os.fspath(path)) is not None
+
+
+def source_of(path: str | os.PathLike[str]) -> str:
+    """An input as it is found from any folder."""
+    return os.fspath(path) if is_url(path) else os.path.abspath(path)
 
 
 def flags(settings: Mapping[str, Setting]) -> list[str]:

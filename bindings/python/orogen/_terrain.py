@@ -1,7 +1,6 @@
 """Terrains, their queries and their edits."""
 
 import os
-import re
 from collections.abc import Iterable
 from typing import Any, Literal, NamedTuple, Self, TypeAlias
 
@@ -10,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._errors import SettingError
-from ._settings import Setting, flags
+from ._settings import Setting, flags, source_of
 
 Pair: TypeAlias = tuple[NDArray[np.float64], NDArray[np.float64]]
 
@@ -36,7 +35,7 @@ class Terrain:
     def open(cls, *paths: str | os.PathLike[str], **settings: Setting) -> Self:
         """Opens files, a folder of tiles, a URL or a scene, as `orogen render` does; with none, it generates
         a terrain. The settings are that command's input flags, such as spacing, nodata, preset or seed."""
-        named = [str(it) if re.match("(?i)https?://", str(it)) else os.path.abspath(it) for it in paths]
+        named = [source_of(path) for path in paths]
         return cls(_native.Terrain.open(named + flags(settings)))
 
     @classmethod

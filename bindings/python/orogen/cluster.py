@@ -5,6 +5,7 @@ import functools
 import io
 import json
 import os
+import re
 import threading
 import uuid
 from collections.abc import Callable, Generator, Iterable, Mapping
@@ -15,7 +16,7 @@ import numpy as np
 from distributed import Client, as_completed
 
 from . import DataError, Renderer, Setting, SettingError, Terrain, _native
-from ._settings import flags
+from ._settings import flags, is_url, source_of
 
 __all__ = ["render"]
 
@@ -64,9 +65,9 @@ def render(
     over those given here. `depth` also writes `.npy` files. Frames that are already there are kept. With no
     `address`, it starts `workers` local processes. `progress` hears how many frames are done, and of how
     many."""
-    if not os.path.exists(terrain):
+    if not (is_url(terrain) or os.path.exists(terrain)):
         raise DataError(f"{terrain}: there is no such file")
-    source = (os.path.abspath(terrain), *sorted(flags(open_with or {})))
+    source = (source_of(terrain), *sorted(flags(open_with or {})))
     job = _Job(source, Path(folder).absolute(), depth, uuid.uuid4().hex)
     frames = [settings | dict(camera) for camera in cameras]
     job.folder.mkdir(parents=True, exist_ok=True)
@@ -123,9 +124,11 @@ def _connected(address: str | Client | None, workers: int) -> contextlib.Abstrac
 def _claim(job: _Job, frames: list[list[str]]) -> None:
     """Notes what each frame shows, and refuses to pass off another job's frames as these."""
     path = job.folder / "job.json"
+    # A URL's user and query may be secrets, and a signed one changes from day to day.
+    terrain = [re.sub(r"(?<=//)[^/]*@|[?#].*", "", it) if is_url(it) else it for it in job.terrain]
     try:
         old = json.loads(path.read_bytes()) if path.exists() else {"terrain": None, "frames": []}
-        known, is_same = old["frames"], old["terrain"] == list(job.terrain)
+        known, is_same = old["frames"], old["terrain"] == terrain
     except (ValueError, KeyError, TypeError) as cause:
         raise DataError(f"{path}: is no record of a job; choose another folder") from cause
     for number, frame in enumerate(frames):
@@ -137,7 +140,7 @@ def _claim(job: _Job, frames: list[list[str]]) -> None:
         scrap.unlink(missing_ok=True)
     job.mark.touch()
     later = known[len(frames) :] if is_same else []
-    _write(job, path, json.dumps({"version": 1, "terrain": job.terrain, "frames": frames + later}).encode())
+    _write(job, path, json.dumps({"version": 1, "terrain": terrain, "frames": frames + later}).encode())
 
 
 def _by_place(numbers: list[int], frames: list[dict[str, Setting]]) -> list[int]:

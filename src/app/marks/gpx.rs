@@ -4,12 +4,16 @@ use glam::DVec2;
 use roxmltree::{Document, Node};
 
 use super::shapes::{Shapes, Stroke, checked};
+use crate::formats::nests_too_deep;
 
 fn is(node: &Node<'_, '_>, name: &str) -> bool {
     node.tag_name().name().eq_ignore_ascii_case(name)
 }
 
 pub fn parse(text: &str) -> Result<Shapes, String> {
+    if nests_too_deep(text) {
+        return Err("its elements nest too deep".into());
+    }
     let document = Document::parse(text).map_err(|cause| format!("is not whole XML: {cause}"))?;
     let root = document.root_element();
     if !is(&root, "gpx") {
@@ -74,6 +78,7 @@ mod tests {
             parse(&text.replace(r#"lat="3""#, r#"lat="NaN""#)).unwrap_err().starts_with("line 3")
         );
         assert!(parse(&text[..200]).unwrap_err().contains("not whole"));
+        assert!(parse(&"<gpx>".repeat(100_000)).unwrap_err().contains("too deep"));
         assert!(parse("<kml/>").unwrap_err().contains("<kml>"));
     }
 }

@@ -248,7 +248,11 @@ impl Results {
         Ok(Self {
             version: env!("CARGO_PKG_VERSION"),
             label,
-            command: shell::command(std::env::args_os().skip(1)),
+            command: shell::command(
+                std::env::args_os()
+                    .skip(1)
+                    .map(|it| crate::store::public_name(it.as_ref()).into_os_string()),
+            ),
             verdict: Vec::new(),
             device: Device::of(context),
             machine: Machine::this(),

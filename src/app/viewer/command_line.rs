@@ -12,6 +12,7 @@ use crate::app::earth_args::SWITCH;
 use crate::app::pose::Pose;
 use crate::app::view_args::{MESHERS, PALETTES, QUALITIES, SELECTIONS, SHADINGS, name_of};
 use crate::app::{lighting, shell};
+use crate::store::url_of;
 use crate::{Error, LodRule, Result};
 
 /// A flag and its value, which is empty for a switch that is on. `None` leaves the flag out.
@@ -102,6 +103,9 @@ pub fn scene_text(world: &World, size_px: [u32; 2]) -> Result<String> {
         [view.files(), Vec::from_iter(input.edits.clone())].concat(),
     );
     let path_text = |path: &Path| {
+        if let Some(url) = url_of(path) {
+            return Ok(url.to_owned());
+        }
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let text = path
             .strip_prefix(&here)

@@ -38,12 +38,13 @@ fn ranges(x: f32, y: f32) -> f32 {
     if (200.0..215.0).contains(&x) && y < 90.0 { f32::NAN } else { height_m.max(0.0) }
 }
 
-/// In degrees far north, in UTM far from its meridian, in Web Mercator, around a pole, and across the date line.
+/// In degrees far north, in UTM far from its meridian, around a pole, and across the date line in
+/// Web Mercator and in degrees.
 fn regions() -> impl Iterator<Item = (Terrain, Earth)> {
     let systems = [
         ("EPSG:4326", [14.0, 69.0], 0.008),
         ("EPSG:32632", [650e3, 5300e3], 600.0),
-        ("EPSG:3857", [8e5, 9e6], 2000.0),
+        ("EPSG:3857", [19.8e6, 9e6], 2000.0),
         ("EPSG:3031", [-100e3, 70e3], 700.0),
         ("EPSG:4326", [179.0, -40.0], 0.006),
     ];

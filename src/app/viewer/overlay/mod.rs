@@ -184,6 +184,11 @@ impl Overlay {
         let pointer_px = pointer_px.filter(|_| !egui.is_pointer_over_egui());
         let ground = pointer_px.and_then(|point_px| world.ground_at(display.size_px(), point_px));
         plaque(egui, "place", Align2::RIGHT_BOTTOM, |ui| {
+            let credit = &world.terrain().description().grid.credit;
+            if !credit.is_empty() {
+                ui.set_max_width(480.0);
+                ui.add(egui::Label::new(egui::RichText::new(credit).small().weak()).truncate());
+            }
             if world.terrain().description().detail > 0 {
                 ui.weak(format!(
                     "Relief finer than {:.2} m is invented",
