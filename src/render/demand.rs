@@ -7,6 +7,7 @@ use crate::geom::{Aabb, Address, Bend, Frustum};
 use crate::lod::{Bulge, LodParams, LodRule, MORPH_BAND, REACH_CELLS};
 use crate::stream::{Need, Quadrant, Want};
 use crate::terrain::tile::NodeRecord;
+use crate::terrain::vertex_bounds::VertexBound;
 use crate::terrain::{Earth, Terrain};
 
 const SLACK_CELLS: f64 = 16.0;
@@ -117,15 +118,21 @@ impl ViewDemand {
     }
 
     pub fn want(&self, terrain: &Terrain, tile: Address, quadrant: &Quadrant) -> Want {
-        let above = &quadrant.nodes;
-        let geometry = self.geometry(terrain, tile, quadrant);
-        let (shading, in_view) = self.shading(terrain, tile, LIGHT_MARGIN_CELLS, above);
+        let mut geometry = self.geometry(terrain, tile, quadrant);
+        let (shading, in_view) = self.shading(terrain, tile, LIGHT_MARGIN_CELLS, &quadrant.nodes);
         let unseen = match self.frustum {
             _ if self.terms.is_orthographic => f32::INFINITY,
             Some(_) => REMOTE_UNSEEN_BOUNDS,
             None => UNSEEN_BOUNDS,
         };
         let least = if self.terms.favours_view && !in_view { unseen } else { 1.0 };
+        if self.frustum.is_some()
+            && in_view
+            && self.terms.mesher == Mesher::Adaptive
+            && geometry > 1.0
+        {
+            geometry = self.geometry_by_parts(terrain, tile, quadrant);
+        }
         let (need, urgency) = match () {
             () if geometry > least => (Need::Geometry, geometry / least),
             () if shading > 1.0 && in_view => (Need::Shading, shading),
@@ -134,32 +141,54 @@ impl ViewDemand {
         Want { need, urgency, in_view }
     }
 
-    fn geometry(
-        &self,
-        terrain: &Terrain,
-        tile: Address,
-        Quadrant { nodes, vertices }: &Quadrant,
-    ) -> f32 {
-        let (split_distance_m, distance_m) = match self.terms.mesher {
+    fn geometry(&self, terrain: &Terrain, tile: Address, quadrant: &Quadrant) -> f32 {
+        let Quadrant { nodes, vertices, .. } = quadrant;
+        match self.terms.mesher {
             Mesher::Adaptive => {
-                let extent = NodeRecord { min_m: f32::MIN, max_m: vertices.top_m, ..*nodes };
-                let error_m = vertices.error_m + self.params.bulge.sag_m(2 * tile.level + 2);
-                let bounds = bounds(terrain, tile, REACH_CELLS << tile.level, &extent);
-                (
-                    error_m * self.params.split_per_error / (1.0 - MORPH_BAND),
-                    self.params.bulge.least_distance_m(self.lod_eye, &bounds),
-                )
+                let layout = terrain.layout();
+                let span = layout.span(tile, layout.tile_log2, REACH_CELLS << tile.level);
+                self.of_vertices(terrain, tile.level, span, *vertices)
             }
             Mesher::Grid => {
-                let margin = terrain.layout().margin(tile.level + 1);
-                (
-                    self.params.split_distance_m(tile.level + 1, nodes),
-                    self.params
-                        .least_distance_m(self.lod_eye, &bounds(terrain, tile, margin, nodes)),
+                let bounds = bounds(terrain, tile, terrain.layout().margin(tile.level + 1), nodes);
+                self.urgency(
+                    self.params.split_distance_m(tile.level + 1, nodes).into(),
+                    self.params.least_distance_m(self.lod_eye, &bounds),
                 )
             }
+        }
+    }
+
+    /// A tile's worst vertex is seldom its nearest, and may be out of view.
+    fn geometry_by_parts(&self, terrain: &Terrain, tile: Address, quadrant: &Quadrant) -> f32 {
+        let (layout, Quadrant { nodes, vertices, part_errors_m }) = (terrain.layout(), quadrant);
+        let cells_log2 = layout.tile_log2 - Quadrant::SIDE_PARTS_LOG2;
+        let urgency = |(index, error_m): (usize, &f32)| {
+            let part = Address::at(tile.level, Quadrant::part(tile.point(), index));
+            let [first, last] = layout.span(part, cells_log2, REACH_CELLS << tile.level);
+            let span = [[0, 1].map(|axis| first[axis].min(last[axis])), last];
+            let (_, in_view) = self.sight(&terrain.box_over(span, nodes), 1.0);
+            let vertices = VertexBound { error_m: error_m.min(vertices.error_m), ..*vertices };
+            let urgency = self.of_vertices(terrain, tile.level, span, vertices);
+            if in_view { urgency } else { urgency / REMOTE_UNSEEN_BOUNDS }
         };
-        self.urgency(split_distance_m.into(), distance_m)
+        part_errors_m.iter().enumerate().map(urgency).fold(0.0, f32::max)
+    }
+
+    /// The urgency of a level's vertices within a span of samples.
+    fn of_vertices(
+        &self,
+        terrain: &Terrain,
+        level: u32,
+        span: [[u32; 2]; 2],
+        bound: VertexBound,
+    ) -> f32 {
+        let extent = NodeRecord { min_m: f32::MIN, max_m: bound.top_m, ..NodeRecord::EMPTY };
+        let error_m = bound.error_m + self.params.bulge.sag_m(2 * level + 2);
+        self.urgency(
+            (error_m * self.params.split_per_error / (1.0 - MORPH_BAND)).into(),
+            self.params.bulge.least_distance_m(self.lod_eye, &terrain.box_over(span, &extent)),
+        )
     }
 
     /// Whether pixels of this view may be shaded from a tile.

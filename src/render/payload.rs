@@ -122,13 +122,19 @@ impl Payload {
         let nodes = part.tile.quadrants();
         let share =
             if terrain.has_guessed_children(part.tile.address) { GUESSED_SHARE } else { 1.0 };
-        let quadrant = |index: usize| {
-            let cells = Rect::point([index as i32 & 1, index as i32 >> 1]);
-            let lines = cells.finer(terrain.layout().tile_log2 - 1).corners();
+        let bound = |square: [i32; 2], halvings: u32| {
+            let lines = Rect::point(square).finer(terrain.layout().tile_log2 - halvings).corners();
             let lines = lines.within(part.lines).from(part.lines.first);
             let vertices = over_midpoints(&mesh.bounds, size[0], lines, form.packing);
-            let vertices = VertexBound { error_m: share * vertices.error_m, ..vertices };
-            Quadrant { nodes: nodes[index], vertices }
+            VertexBound { error_m: share * vertices.error_m, ..vertices }
+        };
+        let quadrant = |index: usize| {
+            let square = [index as i32 & 1, index as i32 >> 1];
+            let part_errors_m = std::array::from_fn(|at| match terrain.source().is_remote() {
+                true => bound(Quadrant::part(square, at), 1 + Quadrant::SIDE_PARTS_LOG2).error_m,
+                false => f32::INFINITY,
+            });
+            Quadrant { nodes: nodes[index], vertices: bound(square, 1), part_errors_m }
         };
         Self {
             lines: part.lines,

@@ -13,11 +13,22 @@ pub struct Quadrant {
     pub nodes: NodeRecord,
     /// A bound on all its vertices.
     pub vertices: VertexBound,
+    /// The same for the errors in each part of it, row by row. They are infinite where they are not known.
+    pub part_errors_m: [f32; Self::PARTS],
 }
 
 impl Quadrant {
+    pub const SIDE_PARTS_LOG2: u32 = 2;
+    pub const PARTS: usize = 1 << (2 * Self::SIDE_PARTS_LOG2);
+
+    /// The column and row of a part among those of its level, given those of its tile.
+    pub fn part([x, y]: [i32; 2], index: usize) -> [i32; 2] {
+        let side = 1 << Self::SIDE_PARTS_LOG2;
+        [x * side + index as i32 % side, y * side + index as i32 / side]
+    }
+
     pub fn of_nodes(nodes: NodeRecord) -> Self {
-        Self { nodes, vertices: VertexBound::NONE }
+        Self { nodes, vertices: VertexBound::NONE, part_errors_m: [f32::INFINITY; Self::PARTS] }
     }
 
     /// This, if it bounds `other`. What must grow gets room to spare, so that the next edits of a
@@ -38,7 +49,9 @@ impl Quadrant {
             top_m: over(self.vertices.top_m, other.vertices.top_m, room_m),
             ..self.vertices
         };
-        Self { nodes, vertices }
+        let part_errors_m =
+            std::array::from_fn(|at| error_m(self.part_errors_m[at], other.part_errors_m[at]));
+        Self { nodes, vertices, part_errors_m }
     }
 }
 
@@ -48,7 +61,7 @@ pub enum Need {
     Spare,
     /// Ground in view is shaded from it.
     Shading,
-    /// The mesh needs it. Unless the ground is invented, this depends on the eye's position alone.
+    /// The mesh needs it. Unless the ground is invented or remote, this depends on the eye's position alone.
     Geometry,
 }
 

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use orogen::Terrain;
 
 use crate::server::{Reply, Request, Server};
-use crate::support::{Folder, with_dem};
+use crate::support::{Folder, mean_difference, picture, with_dem};
 
 fn with_world() -> Folder {
     let folder = Folder::new();
@@ -24,6 +24,23 @@ fn a_url_gives_the_picture_that_its_file_does_from_a_part_of_it() {
     folder.json(&format!("render {}/w.orogen?v=1 -o far.png {view}", server.url));
     assert!(folder.bytes("near.png") == folder.bytes("far.png"));
     assert!(server.take_log().bytes < file.len() / 4);
+}
+
+#[test]
+fn ground_behind_the_eye_is_not_downloaded() {
+    let folder = with_world();
+    let server = Server::of_file(folder.bytes("w.orogen"));
+    let view =
+        "--size 320x180 --fov 25 --shading plain --eye 8000,3500,8000 --look-at 16000,1500,9000";
+    let bytes = |flags: &str| {
+        folder.json(&format!("render {}/w.orogen -o far.png {view} {flags}", server.url));
+        server.take_log().bytes
+    };
+    let (all_around, in_view) = (bytes("--no-cull"), bytes(""));
+    assert!(in_view < all_around * 2 / 3, "{in_view} of {all_around}");
+    folder.json(&format!("render w.orogen -o near.png {view}"));
+    let [near, far] = ["near.png", "far.png"].map(|name| picture(&folder.path(name)));
+    assert!(mean_difference(&near, &far) < 0.01);
 }
 
 #[test]
