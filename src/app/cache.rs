@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::SystemTime;
 
-use crate::store::net::{Patience, Remote};
+use crate::store::net::Remote;
 use crate::store::{cannot_write, url_of};
 use crate::terrain::format::TERRAIN_FILE;
 use crate::{Error, Result, Terrain};
@@ -14,6 +14,7 @@ use crate::{Error, Result, Terrain};
 static OPENED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 /// A copy's name has two parts: what was asked for, and the state of the files at the time.
+/// A URL's query counts as state, so that a new signature replaces the copy.
 pub struct Entry {
     folder: PathBuf,
     request: String,
@@ -22,14 +23,15 @@ pub struct Entry {
 
 impl Entry {
     /// `None` if the user has no cache folder.
-    pub fn of(request: &str, files: &[PathBuf], sources: &[PathBuf]) -> Option<Self> {
+    pub fn of(request: &str, files: &[PathBuf], sources: &[PathBuf]) -> Result<Option<Self>> {
         let stamps: Vec<_> = files.iter().map(|path| (path.file_name(), stamp(path))).collect();
-        let versions: Vec<_> = sources.iter().filter_map(|it| url_of(it)).map(version).collect();
-        Some(Self {
-            folder: folder()?,
+        let urls = sources.iter().filter_map(|it| url_of(it));
+        let versions = urls.map(|url| Ok((url, version(url)?))).collect::<Result<Vec<_>>>()?;
+        Ok(folder().map(|folder| Self {
+            folder,
             request: digest(request),
             state: digest((stamps, versions, env!("CARGO_PKG_VERSION"), TERRAIN_FILE.version)),
-        })
+        }))
     }
 
     /// The copy, if there is one that opens.
@@ -63,9 +65,8 @@ pub fn stamp(path: &Path) -> Option<(u64, SystemTime)> {
 }
 
 /// The same for a file on a server. One that does not tell is never the same twice.
-fn version(url: &str) -> String {
-    let remote = Remote::open(url, Patience { tries: 1, ..Remote::PATIENCE }).ok();
-    remote.and_then(|it| it.stamp()).unwrap_or_else(|| fastrand::u128(..).to_string())
+fn version(url: &str) -> Result<String> {
+    Ok(Remote::open(url)?.stamp().unwrap_or_else(|| fastrand::u128(..).to_string()))
 }
 
 /// Where the tiles of a service are kept.

@@ -144,10 +144,13 @@ impl InputArgs {
         self.exaggeration.unwrap_or(1.0)
     }
 
-    /// Everything that decides the stored heights, but for the files' contents.
+    /// Everything that decides the stored heights, but for the files' contents and a URL's query.
     pub fn baking_key(&self) -> String {
-        let paths: Vec<_> =
-            self.sources().into_iter().map(|path| path.canonicalize().unwrap_or(path)).collect();
+        let paths: Vec<_> = self
+            .terrain_paths()
+            .into_iter()
+            .map(|path| path.canonicalize().unwrap_or(path))
+            .collect();
         format!("{:?}", (paths, self.read_options(), self.terrain_size, &self.recipe))
     }
 

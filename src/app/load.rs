@@ -241,7 +241,7 @@ fn bake(input: &InputArgs, patch_size: Option<u32>) -> Result<Terrain> {
     let name = name(input);
     let files = formats::files_read(&input.terrain_paths());
     let entry =
-        cache::Entry::of(&format!("{} {options:?}", input.baking_key()), &files, &input.sources());
+        cache::Entry::of(&format!("{} {options:?}", input.baking_key()), &files, &input.sources())?;
     if let Some(terrain) = entry.as_ref().and_then(cache::Entry::open) {
         note_assumptions(&terrain.description().grid.assumptions);
         return Ok(terrain);

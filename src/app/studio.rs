@@ -85,7 +85,12 @@ impl Studio {
         let source = |Args { input, view, .. }: &Args| {
             format!(
                 "{:?}",
-                (input.baking_key(), load::bake_options(input, view.patch_size), &input.edits)
+                (
+                    input.baking_key(),
+                    input.sources(),
+                    load::bake_options(input, view.patch_size),
+                    &input.edits
+                )
             )
         };
         if source(&args) != source(&opened) {

@@ -5,6 +5,7 @@ use std::io::Cursor;
 use std::path::Path;
 
 use glam::DVec2;
+use image::{ColorType, ImageDecoder};
 use rayon::prelude::*;
 
 use super::fault::Fault;
@@ -42,12 +43,21 @@ type ReadTile = dyn Fn([u32; 2]) -> Result<Option<TileHeights>> + Send + Sync;
 impl TileHeights {
     pub fn decode(bytes: &[u8], encoding: Encoding, name: &Path) -> Result<Self> {
         let reader = image::ImageReader::new(Cursor::new(bytes)).with_guessed_format().ok();
-        let is_lossless = |it: &_| matches!(it, image::ImageFormat::Png | image::ImageFormat::WebP);
+        let is_known = |it: &_| matches!(it, image::ImageFormat::Png | image::ImageFormat::WebP);
         let decode = || {
-            let reader = reader.filter(|it| it.format().as_ref().is_some_and(is_lossless));
+            let reader = reader.filter(|it| it.format().as_ref().is_some_and(is_known));
             let reader = reader
                 .ok_or_else(|| Fault::new("is not a PNG or a WebP, as a tile of heights is"))?;
-            let (width, height) = reader.into_dimensions()?;
+            let decoder = reader.into_decoder()?;
+            if is_lossy_webp(bytes) {
+                return Err(Fault::new(
+                    "is a lossy WebP, which garbles heights; use lossless tiles",
+                ));
+            }
+            if !matches!(decoder.color_type(), ColorType::Rgb8 | ColorType::Rgba8) {
+                return Err(Fault::new("is not an 8-bit RGB image, as a tile of heights is"));
+            }
+            let (width, height) = decoder.dimensions();
             if width != height || !(2..=MAX_TILE_SIDE).contains(&width) {
                 let cause = format!(
                     "has {width} × {height} pixels, and a tile is a square of 2 to {MAX_TILE_SIDE}"
@@ -70,6 +80,15 @@ impl TileHeights {
         heights_m.iter_mut().for_each(|it| *it = encoding.scale().height_m(f64::from(*it)));
         Ok(Self { side: side as u32, heights_m })
     }
+}
+
+/// Whether one of a RIFF file's chunks is a VP8 frame.
+fn is_lossy_webp(bytes: &[u8]) -> bool {
+    let chunks = std::iter::successors(bytes.get(12..), |chunk| {
+        let length = u32::from_le_bytes(*chunk.get(4..)?.first_chunk()?) as usize;
+        chunk.get(8..)?.get(length.checked_next_multiple_of(2)?..)
+    });
+    bytes.starts_with(b"RIFF") && chunks.into_iter().any(|chunk| chunk.starts_with(b"VP8 "))
 }
 
 impl TileSet {

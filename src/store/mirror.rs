@@ -126,6 +126,12 @@ impl Mirror {
         }
     }
 
+    /// Frees all that has come.
+    #[cfg(feature = "codecs")]
+    pub fn forget_all(&self) {
+        self.0.parts.lock().clear();
+    }
+
     pub fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
         let end = offset.checked_add(buffer.len() as u64).filter(|&end| end <= self.length());
         let range = offset..end.ok_or(io::ErrorKind::UnexpectedEof)?;
@@ -160,10 +166,14 @@ impl Parts {
         starts.zip(ends).map(|(start, end)| start..end).filter(|gap| !gap.is_empty()).collect()
     }
 
+    fn clear(&mut self) {
+        self.by_start.retain(|_, part| part.place.is_none());
+        (self.store, self.stored_bytes) = (SpooledTempFile::new(MAX_MEMORY_BYTES), 0);
+    }
+
     fn keep(&mut self, start: u64, bytes: &[u8]) -> io::Result<()> {
         if self.stored_bytes > MAX_KEPT_BYTES {
-            self.by_start.retain(|_, part| part.place.is_none());
-            self.stored_bytes = 0;
+            self.clear();
         }
         self.store.seek(SeekFrom::Start(self.stored_bytes))?;
         self.store.write_all(bytes)?;

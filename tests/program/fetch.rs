@@ -1,4 +1,4 @@
-//! `orogen fetch`, against a server of Terrarium tiles.
+//! `orogen fetch`, against a server of tiles.
 
 use std::f64::consts::PI;
 use std::sync::Arc;
@@ -12,29 +12,47 @@ use crate::support::{Folder, png};
 const SIDE: u32 = 64;
 /// It takes 3 × 3 tiles at zoom 10, around 533, 364.
 const ALPS: &str = "--bounds 7.2,45.7,8.0,46.2 --zoom 10";
+/// Four grey pixels.
+const LOSSY_WEBP: &[u8] = b"RIFF\x24\0\0\0WEBPVP8 \x18\0\0\0P\x01\0\x9d\x01\x2a\x02\0\x02\0\x02\04\x25\xa4\0\x04t\0\0\xe4\x40\0\0";
 
 /// It has no seam at the date line.
 fn ground_m(latitude: f64, longitude: f64) -> f64 {
     2000.0 + 1000.0 * (10.0 * longitude).to_radians().sin() + 20.0 * latitude
 }
 
-fn tile(request: &Request) -> Reply {
+fn address(request: &Request) -> [f64; 3] {
     let numbers: Vec<f64> = request.target.split(['/', '.']).flat_map(str::parse).collect();
     let [zoom, x, y] = numbers[..] else { panic!("{}", request.target) };
     assert!(
         x < zoom.exp2() && y < zoom.exp2() && request.headers["user-agent"].starts_with("orogen/")
     );
+    [zoom, x, y]
+}
+
+fn pixels([zoom, x, y]: [f64; 3], border: u32, code: impl Fn(f64) -> f64) -> Vec<u8> {
+    let whole = SIDE + 2 * border;
     let pixel = |index: u32| {
         let share = |tile: f64, pixel: u32| {
-            (tile + (f64::from(pixel) + 0.5) / f64::from(SIDE)) / zoom.exp2()
+            (tile + (f64::from(pixel) - f64::from(border) + 0.5) / f64::from(SIDE)) / zoom.exp2()
         };
-        let latitude = (PI - 2.0 * PI * share(y, index / SIDE)).sinh().atan().to_degrees();
-        let height_m = ground_m(latitude, 360.0 * share(x, index % SIDE) - 180.0);
-        let [_, rgb @ ..] = (((height_m + 32768.0) * 256.0).round() as u32).to_be_bytes();
+        let latitude = (PI - 2.0 * PI * share(y, index / whole)).sinh().atan().to_degrees();
+        let height_m = ground_m(latitude, 360.0 * share(x, index % whole) - 180.0);
+        let [_, rgb @ ..] = (code(height_m).round() as u32).to_be_bytes();
         rgb
     };
-    let pixels: Vec<u8> = (0..SIDE * SIDE).flat_map(pixel).collect();
-    Reply::new(200, png([SIDE; 2], png::ColorType::Rgb, &pixels))
+    (0..whole * whole).flat_map(pixel).collect()
+}
+
+fn terrarium(height_m: f64) -> f64 {
+    (height_m + 32768.0) * 256.0
+}
+
+fn rgb_png(side: u32, pixels: &[u8]) -> Reply {
+    Reply::new(200, png([side; 2], png::ColorType::Rgb, pixels))
+}
+
+fn tile(request: &Request) -> Reply {
+    rgb_png(SIDE, &pixels(address(request), 0, terrarium))
 }
 
 fn fetch(server: &Server, flags: &str) -> String {
@@ -82,6 +100,63 @@ fn an_area_lies_where_it_should_keeps_its_credit_and_has_a_hole_for_a_missing_ti
         &["credit: ©Somebody"],
     );
     folder.fails("info b.orogen --probe-at 10,10", 2, &["b.orogen", "off the terrain"]);
+}
+
+#[test]
+fn each_kind_of_tile_gives_the_same_ground() {
+    let webp = |request: &Request| {
+        let (mut bytes, pixels) = (Vec::new(), pixels(address(request), 0, terrarium));
+        let encoder = image::codecs::webp::WebPEncoder::new_lossless(&mut bytes);
+        encoder.encode(&pixels, SIDE, SIDE, image::ExtendedColorType::Rgb8).unwrap();
+        Reply::new(200, bytes)
+    };
+    let gsi_with_a_void = |request: &Request| {
+        let mut pixels = pixels(address(request), 0, |height_m| 100.0 * height_m);
+        if request.target.contains("/533/364") {
+            pixels[..3].copy_from_slice(&[128, 0, 0]);
+        }
+        rgb_png(SIDE, &pixels)
+    };
+    let bordered_from_the_south = |request: &Request| {
+        let [zoom, x, y] = address(request);
+        rgb_png(SIDE + 2, &pixels([zoom, x, zoom.exp2() - 1.0 - y], 1, |it| 10.0 * (it + 1e4)))
+    };
+    for (answer, encoding, row, voids) in [
+        (webp as fn(&Request) -> Reply, "terrarium", "{y}", 0),
+        (gsi_with_a_void, "gsi", "{y}", 1),
+        (bordered_from_the_south, "mapbox", "{-y}", 0),
+    ] {
+        let (folder, server) = (Folder::new(), Server::new(answer));
+        folder.json(&fetch(&server, ALPS).replace("terrarium", encoding).replace("{y}", row));
+        let info = checked(&folder, "a.orogen", &[[45.7, 7.2], [46.2, 8.0], [45.75, 7.6]], 0.06);
+        assert_eq!(info["nodata_count"], voids, "{encoding}");
+    }
+}
+
+#[test]
+fn a_tile_that_would_give_wrong_ground_is_refused_and_not_kept() {
+    let odd_ones = [
+        (png([SIDE; 2], png::ColorType::Grayscale, &[130; 64 * 64]), "8-bit RGB"),
+        (LOSSY_WEBP.to_vec(), "lossy"),
+        (rgb_png(2, &[130; 12]).body, "pixels a side"),
+    ];
+    for (odd, words) in odd_ones {
+        let (folder, is_sent) = (Folder::new(), AtomicBool::new(false));
+        let server = Server::new(move |request| match is_sent.swap(true, Relaxed) {
+            false => Reply::new(200, odd.clone()),
+            true => tile(request),
+        });
+        folder.fails(&fetch(&server, ALPS), 1, &[words]);
+        folder.json(&fetch(&server, ALPS));
+    }
+}
+
+#[test]
+fn larger_tiles_than_expected_are_held_to_the_limit() {
+    let large = rgb_png(1024, &vec![130; 3 << 20]).body;
+    let server = Server::new(move |_| Reply::new(200, large.clone()));
+    Folder::new().fails(&fetch(&server, "--bounds 0,40,10,50 --zoom 10"), 2, &["--allow-large"]);
+    assert!(server.take_log().targets.len() < 50);
 }
 
 #[test]
@@ -158,6 +233,7 @@ fn what_cannot_be_fetched_is_refused_before_any_request() {
     ] {
         folder.fails(&fetch(&server, flags), 2, &[words]);
     }
+    folder.fails(&fetch(&server, &format!("{ALPS} --crs EPSG:26712")), 1, &["knows no way"]);
     folder.fails("fetch --at 46,7 -o a.orogen", 2, &["--source", "aws"]);
     let flags = "--at 46,7 --zoom 9 -o a.orogen";
     folder.fails(

@@ -2,6 +2,7 @@
 
 import contextlib
 import functools
+import hashlib
 import io
 import json
 import os
@@ -121,11 +122,16 @@ def _connected(address: str | Client | None, workers: int) -> contextlib.Abstrac
     return Client(n_workers=workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
 
 
+def _without_secrets(url: str) -> str:
+    """A query may hold a key, but may also choose the file, so its digest stays."""
+    address, mark, query = re.sub(r"(?<=//)[^/?#]*@|#.*", "", url).partition("?")
+    return address + mark + (hashlib.sha256(query.encode()).hexdigest() if mark else "")
+
+
 def _claim(job: _Job, frames: list[list[str]]) -> None:
     """Notes what each frame shows, and refuses to pass off another job's frames as these."""
     path = job.folder / "job.json"
-    # A URL's user and query may be secrets, and a signed one changes from day to day.
-    terrain = [re.sub(r"(?<=//)[^/]*@|[?#].*", "", it) if is_url(it) else it for it in job.terrain]
+    terrain = [_without_secrets(it) if is_url(it) else it for it in job.terrain]
     try:
         old = json.loads(path.read_bytes()) if path.exists() else {"terrain": None, "frames": []}
         known, is_same = old["frames"], old["terrain"] == terrain

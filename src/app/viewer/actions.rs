@@ -2,7 +2,7 @@
 
 use winit::window::Fullscreen;
 
-use super::command_line::{render_command, scene_text};
+use super::command_line::{render_command, scene_text, url_caveat};
 use super::display::Display;
 use super::keys::Action;
 use super::loading::Loaded;
@@ -85,13 +85,13 @@ impl Session {
                 } else {
                     ""
                 };
-                return Ok(format!("saved {}{lack}", path.display()));
+                return Ok(format!("saved {}{lack}{}", path.display(), url_caveat(world)));
             }
             (Action::Bookmark, Some(world)) => return self.overlay.places.add_bookmark(world),
             (Action::NextBookmark, Some(world)) => return self.overlay.places.next_bookmark(world),
             (Action::PrintCommand, Some(world)) => {
                 console::print(render_command(world, size_px)?);
-                return Ok("printed the render command".into());
+                return Ok(format!("printed the render command{}", url_caveat(world)));
             }
             (Action::Record, Some(_)) if self.recorder.is_some() => return self.save_recording(),
             (Action::Record, Some(world)) => {

@@ -12,7 +12,7 @@ use crate::app::earth_args::SWITCH;
 use crate::app::pose::Pose;
 use crate::app::view_args::{MESHERS, PALETTES, QUALITIES, SELECTIONS, SHADINGS, name_of};
 use crate::app::{lighting, shell};
-use crate::store::url_of;
+use crate::store::{public_name, url_of};
 use crate::{Error, LodRule, Result};
 
 /// A flag and its value, which is empty for a switch that is on. `None` leaves the flag out.
@@ -95,6 +95,12 @@ fn live_flags(world: &World, [width, height]: [u32; 2]) -> Result<Vec<Live>> {
         .collect())
 }
 
+/// What a message must add for a scene or a command, which hold no secrets.
+pub fn url_caveat(world: &World) -> &'static str {
+    let input = &world.scene.input;
+    if input.sources() == input.terrain_paths() { "" } else { ", without the URL's user and query" }
+}
+
 /// A scene in the current folder, whose paths are relative if they lie in that.
 pub fn scene_text(world: &World, size_px: [u32; 2]) -> Result<String> {
     let (live, Scene { input, view, given, .. }) = (live_flags(world, size_px)?, &world.scene);
@@ -145,7 +151,7 @@ pub fn render_command(world: &World, size_px: [u32; 2]) -> Result<String> {
     let mut words: Vec<OsString> = vec!["render".into()];
     let kept =
         world.scene.typed.iter().filter(|(flag, _)| live.iter().all(|(name, _)| name != flag));
-    words.extend(kept.map(|(_, word)| word.clone()));
+    words.extend(kept.map(|(_, word)| public_name(word.as_ref()).into_os_string()));
     for (name, value) in live {
         words.extend(value.map(|value| format!("--{name}={value}").trim_end_matches('=').into()));
     }

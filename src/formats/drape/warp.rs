@@ -51,6 +51,9 @@ pub fn warp(
     };
     let [first, window] = [first_px, end_px - first_px].map(|it| it.as_uvec2());
     let mut resampler = Resampler::new(window.into(), Box::new(to_window))?;
+    photo
+        .raster
+        .restrict(&[Rect::new(first.as_ivec2().into(), [window.x as usize, window.y as usize])]);
     let mut whole_row = vec![[0; 4]; photo.raster.size[0] as usize];
     let mut read_window = move |first_row: u32, out: &mut [Pixel]| {
         for (row, out) in (first.y + first_row..).zip(out.chunks_mut(window.x as usize)) {

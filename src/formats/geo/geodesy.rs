@@ -67,8 +67,11 @@ impl Geodesy {
     /// ETRS89 and Web Mercator are.
     fn is_modern(&self) -> bool {
         let is_shifted = self.shift.as_ref().is_some_and(|words| {
-            let offsets_m = words.split(['=', ',']).skip(1).take(3).flat_map(str::parse::<f64>);
-            words.contains("GGRS87") || offsets_m.map(f64::abs).sum::<f64>() > 5.0
+            // How far each moves the ground: metres, seconds of arc, and parts in a million.
+            let units_m = [1.0, 1.0, 1.0, 31.0, 31.0, 31.0, 6.4];
+            let terms = words.split(['=', ',']).skip(1).flat_map(str::parse::<f64>);
+            let offsets_m = terms.zip(units_m).map(|(term, unit_m)| term.abs() * unit_m);
+            words.contains("GGRS87") || offsets_m.sum::<f64>() > 5.0
         });
         (self.radii_m[0] - WGS84_M[0]).abs() < 3.0 && !is_shifted
     }

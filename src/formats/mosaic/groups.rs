@@ -4,7 +4,9 @@ use super::by_place;
 use crate::Error;
 use crate::Result;
 use crate::formats::crop;
+use crate::formats::geo::bounds::{shared, union};
 use crate::formats::geo::map::Map;
+use crate::formats::geo::route::Route;
 use crate::formats::geo::{Bounds, MapUnit};
 use crate::formats::raster::Raster;
 
@@ -45,17 +47,28 @@ fn map_of(raster: &Raster) -> Option<Map> {
     Map::at(&place, raster.size).filter(|map| map.bounds().is_some())
 }
 
-/// Drops the rasters that lie off `bounds`. One that does not say where it lies stays.
+/// Drops the rasters that lie off the rectangle of their map that holds `bounds`. One that does not say
+/// where it lies stays.
 pub fn keep_within(bounds: Bounds, rasters: &mut Vec<Raster>) -> Result<()> {
-    let is_within =
-        |raster: &Raster| map_of(raster).is_none_or(|map| map.window(bounds, 0.0).is_some());
-    let (kept, others): (Vec<_>, Vec<_>) = std::mem::take(rasters).into_iter().partition(is_within);
-    if kept.is_empty() {
-        let error = crop::apart(bounds, &others.iter().filter_map(map_of).collect::<Vec<_>>());
-        let more = (others.len() > 1).then(|| format!("with {} more,", others.len() - 1));
-        return Err(more.into_iter().fold(error, Error::within).in_file(&others[0].path));
+    let maps: Vec<_> = rasters.iter().map(map_of).collect();
+    let is_within: Vec<_> = maps
+        .iter()
+        .map(|map| map.as_ref().is_none_or(|it| it.window(bounds, 0.0).is_some()))
+        .collect();
+    if !is_within.contains(&true) {
+        let error = crop::apart(bounds, &maps.into_iter().flatten().collect::<Vec<_>>());
+        let more = (rasters.len() > 1).then(|| format!("with {} more,", rasters.len() - 1));
+        return Err(more.into_iter().fold(error, Error::within).in_file(&rasters[0].path));
     }
-    *rasters = kept;
+    let within = maps.iter().zip(&is_within).filter(|(_, is_within)| **is_within);
+    let area = within.filter_map(|(map, _)| Some(map.as_ref()?.clip(bounds)?.0)).reduce(union);
+    let is_in_corner = |map: &Option<Map>| {
+        let map = map.as_ref()?;
+        let route = Route::between(&Route::degrees_of(&map.crs), &map.crs)?;
+        shared(route.extent(area?)?, map.extent())
+    };
+    let mut is_kept = maps.iter().zip(is_within).map(|(map, it)| it || is_in_corner(map).is_some());
+    rasters.retain(|_| is_kept.next() == Some(true));
     Ok(())
 }
 

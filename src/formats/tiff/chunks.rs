@@ -31,6 +31,7 @@ pub struct Chunks {
     predictor: Predictor,
     /// Whether each column of chunks is to be read. Empty means all.
     is_wanted: Vec<bool>,
+    has_decoded: bool,
 }
 
 /// What one thread reuses from chunk to chunk.
@@ -86,6 +87,7 @@ impl Chunks {
             compression,
             predictor,
             is_wanted: Vec::new(),
+            has_decoded: false,
         };
         chunks.check(pixels, purpose).map(|()| chunks)
     }
@@ -254,6 +256,7 @@ impl Decoder for Chunks {
         let piece_rows = self.block_rows() as usize;
         let pieces = split_into_pieces(values, self.size[0], [self.shape[0], piece_rows]);
         let mut wanted = Vec::new();
+        self.has_decoded = true;
         for (number, rows) in pieces.into_iter().enumerate() {
             let first_row = first_row as usize + number / across * piece_rows;
             let chunk = first_row / self.shape[1] * across + number % across;
@@ -266,6 +269,13 @@ impl Decoder for Chunks {
         wanted.into_par_iter().try_for_each_init(Worker::default, |worker, (piece, rows)| {
             self.decode_piece(worker, piece, pixels, rows)
         })
+    }
+
+    /// What came with the header stays until it has been used.
+    fn rest(&mut self) {
+        if std::mem::take(&mut self.has_decoded) {
+            self.file.forget();
+        }
     }
 
     fn restrict(&mut self, columns: &[Range<u32>]) {

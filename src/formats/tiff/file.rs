@@ -37,6 +37,12 @@ impl TiffFile {
         if let Self::Remote(mirror) = self { mirror.first_failure() } else { Ok(()) }
     }
 
+    pub fn forget(&self) {
+        if let Self::Remote(mirror) = self {
+            mirror.forget_all();
+        }
+    }
+
     /// Says what is about to be read, so that it takes few requests.
     pub fn expect(&self, ranges: impl Iterator<Item = Range<u64>>) -> io::Result<()> {
         if let Self::Remote(mirror) = self { mirror.fetch(ranges) } else { Ok(()) }

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::ops::Range;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use super::client::{Client, Failure, Patience, Reply, refusal};
@@ -13,8 +14,16 @@ const CONNECTIONS: usize = 16;
 const FIRST_BYTES: u64 = 32 << 10;
 const CHANGED: &str = "it has changed on the server since it was opened; open it again";
 
+/// One for all files, however many a mosaic has.
+static CLIENT: LazyLock<Client> = LazyLock::new(|| Client::new(CONNECTIONS, PATIENCE));
+const PATIENCE: Patience = Patience {
+    tries: 3,
+    silence: Duration::from_secs(10),
+    longest_wait: Duration::from_secs(30),
+    on_wait: drop,
+};
+
 pub struct Remote {
-    client: Client,
     url: String,
     version: Version,
     start: Vec<u8>,
@@ -29,22 +38,14 @@ struct Version {
 
 /// Opens a URL with one request.
 pub fn open_url(url: &str) -> Result<Mirror> {
-    Remote::open(url, Remote::PATIENCE)?.mirrored()
+    Remote::open(url)?.mirrored()
 }
 
 impl Remote {
-    pub const PATIENCE: Patience = Patience {
-        tries: 3,
-        silence: Duration::from_secs(10),
-        longest_wait: Duration::from_secs(30),
-        on_wait: drop,
-    };
-
-    pub fn open(url: &str, patience: Patience) -> Result<Self> {
-        let client = Client::new(CONNECTIONS, patience);
-        let (version, start) = get(&client, url, 0..FIRST_BYTES, None)
+    pub fn open(url: &str) -> Result<Self> {
+        let (version, start) = get(&CLIENT, url, 0..FIRST_BYTES, None)
             .map_err(|cause| Error::file(&public_name(url.as_ref()), cause))?;
-        Ok(Self { client, url: url.to_owned(), version, start })
+        Ok(Self { url: url.to_owned(), version, start })
     }
 
     /// What changes when the file does, if the server tells.
@@ -63,7 +64,7 @@ impl Remote {
         // A server may send less than it was asked for.
         while !buffer.is_empty() {
             let range = offset..offset + buffer.len() as u64;
-            let (_, bytes) = get(&self.client, &self.url, range, Some(&self.version))
+            let (_, bytes) = get(&CLIENT, &self.url, range, Some(&self.version))
                 .map_err(|cause| io::Error::new(io::ErrorKind::NotConnected, cause))?;
             buffer[..bytes.len()].copy_from_slice(&bytes);
             buffer = &mut buffer[bytes.len()..];
@@ -131,9 +132,8 @@ mod tests {
     fn a_server_that_says_nothing_is_given_up() {
         let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("http://{}/a.tif", listener.local_addr().unwrap());
-        let patience =
-            Patience { tries: 2, silence: Duration::from_millis(50), ..Remote::PATIENCE };
-        let message = Remote::open(&url, patience).err().unwrap().to_string();
+        let patience = Patience { tries: 2, silence: Duration::from_millis(50), ..PATIENCE };
+        let message = get(&Client::new(1, patience), &url, 0..9, None).unwrap_err();
         assert!(message.contains("stopped answering, after 2 tries"), "{message}");
     }
 }

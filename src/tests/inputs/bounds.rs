@@ -73,3 +73,22 @@ fn bounds_that_cannot_crop_are_refused_with_the_cause() {
         assert!(text.parse::<formats::geo::Bounds>().is_err(), "{text}");
     }
 }
+
+#[test]
+fn a_cropped_mosaic_of_turned_tiles_equals_the_cropped_whole() {
+    // Far north and far from its meridian, the map's north is turned by 14°.
+    let placed = |[left, top]: [u32; 2], side: u32| {
+        let corner = [1000e3 + 100.0 * f64::from(left), 7900e3 - 100.0 * f64::from(top)];
+        let heights_m = grid_of([side; 2], |x, y| hill_m(left + x, top + y));
+        Tiff::new([side; 2]).placed(corner, 100.0, &[[1024, 1], [3072, 32632]]).bytes(&heights_m)
+    };
+    let (tiles, whole) = (Folder::new(), Folder::new());
+    for at in 0..400 {
+        tiles.write(&format!("{at}.tif"), placed([at % 20 * 8, at / 20 * 8], 8));
+    }
+    let bounds = within("22.68,70.567,22.94,70.653");
+    let wanted = read_with(&whole.write("a.tif", placed([0, 0], 160)), &bounds);
+    let part = read_with(&tiles.path(""), &bounds);
+    assert!(part.size() == wanted.size() && part.size()[0] < 150);
+    part.assert_heights(&wanted.heights_m);
+}

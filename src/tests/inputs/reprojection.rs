@@ -36,6 +36,13 @@ fn samples_land_within_a_fiftieth_of_a_cell_of_where_proj_puts_them() {
         (32632, [260e3, 5100e3], 32631, [731_504.56, 5_086_857.97], "."),
         (25832, [400e3, 5100e3], 3857, [866_979.94, 5_769_089.88], "; the datums are taken as one"),
         (
+            32232,
+            [400e3, 5100e3],
+            32632,
+            [406_061.95, 5_086_954.51],
+            "; the shift of datum is approximate",
+        ),
+        (
             2056,
             [2620e3, 1100e3],
             32632,

@@ -39,9 +39,12 @@ pub struct Download {
 pub struct Counts {
     pub downloaded: u64,
     pub missing: u64,
-    /// Along the side of a tile, if there is any.
-    pub side: Option<u32>,
+    /// The first tile that came, and the pixels along its side.
+    pub first: Option<([u32; 2], u32)>,
 }
+
+/// Hears of the first tile's side, and may refuse it.
+type CheckSide<'a> = dyn Fn(u32) -> Result<()> + Sync + 'a;
 
 impl Download {
     pub fn new(service: Service, set: TileSet) -> Result<Self> {
@@ -68,7 +71,7 @@ impl Download {
     }
 
     /// Leaves every tile of the set in the cache.
-    pub fn run(&self) -> Result<Counts> {
+    pub fn run(&self, check: &CheckSide<'_>) -> Result<Counts> {
         std::fs::create_dir_all(&self.folder).map_err(|cause| cannot_write(&self.folder, cause))?;
         let client = Client::new(CONNECTIONS, PATIENCE);
         let bar = console::progress_bar("downloading", self.set.count());
@@ -76,14 +79,15 @@ impl Download {
         let failure = OnceLock::new();
         let work = || {
             let next = || queue.lock().next().filter(|_| failure.get().is_none());
-            let brought = std::iter::from_fn(next)
-                .try_for_each(|tile| self.bring(&client, tile, &counts).map(|()| bar.inc(1)));
+            let brought = std::iter::from_fn(next).try_for_each(|tile| {
+                self.bring(&client, tile, &counts, check).map(|()| bar.inc(1))
+            });
             brought.unwrap_or_else(|error| drop(failure.set(error)));
         };
         std::thread::scope(|scope| (0..CONNECTIONS).for_each(|_| drop(scope.spawn(work))));
         bar.finish_and_clear();
         let counts = counts.into_inner();
-        if counts.side.is_none() {
+        if counts.first.is_none() {
             // The fault may be the server's, and be mended.
             let absent = self.set.tiles().map(|tile| self.path(tile));
             let absent =
@@ -97,7 +101,13 @@ impl Download {
         failure.into_inner().map_or(Ok(counts), Err)
     }
 
-    fn bring(&self, client: &Client, tile: [u32; 2], counts: &Mutex<Counts>) -> Result<()> {
+    fn bring(
+        &self,
+        client: &Client,
+        tile: [u32; 2],
+        counts: &Mutex<Counts>,
+        check: &CheckSide<'_>,
+    ) -> Result<()> {
         let url = self.service.url(self.set.zoom, tile);
         let name = public_name(url.as_ref());
         let cached = self.is_cached(tile).then(|| self.read(tile).ok()).flatten();
@@ -118,12 +128,19 @@ impl Download {
             return Ok(());
         };
         counts.downloaded += u64::from(is_new);
-        match *counts.side.get_or_insert(side) {
-            usual if usual == side => self.set.samples(side).map(drop),
-            usual => Err(Error::file(
-                &name,
-                format_args!("has {side} pixels a side, and other tiles have {usual}"),
-            )),
+        match *counts.first.get_or_insert((tile, side)) {
+            (first, _) if first == tile => check(side),
+            (_, usual) if usual == side => Ok(()),
+            (first, usual) => {
+                // Either may be the odd one, so the next run asks for both again.
+                for tile in [first, tile] {
+                    _ = std::fs::remove_file(self.path(tile));
+                }
+                let other = public_name(self.service.url(self.set.zoom, first).as_ref());
+                let cause =
+                    format!("has {side} pixels a side, and {} has {usual}", other.display());
+                Err(Error::file(&name, cause))
+            }
         }
     }
 }

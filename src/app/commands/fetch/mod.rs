@@ -4,6 +4,7 @@ mod download;
 mod service;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use glam::DVec2;
 use serde_json::json;
@@ -18,7 +19,7 @@ use crate::formats::tile_set::{MAX_LATITUDE_DEG, TileSet};
 use crate::formats::{self, EARTHLY_M, Encoding, ReadOptions, Sheet};
 use crate::store::check_output;
 use crate::terrain::format::sections::MAX_CREDIT_BYTES;
-use crate::terrain::grid::Grid;
+use crate::terrain::grid::{Grid, RowSource};
 use crate::{BakeOptions, Error, Heights, Result, Terrain, Voids};
 
 /// The default zoom keeps to this many samples, and more than the second number take a flag.
@@ -101,17 +102,28 @@ pub fn run(args: &Args) -> Result<()> {
     let around = || Bounds::around(args.at.unwrap_or_default(), 1e3 * args.radius);
     let bounds = args.bounds.unwrap_or_else(around);
     let set = choose_tiles(&service, bounds, args.zoom)?;
-    let download = Download::new(service, set)?;
-    let mut report = announce(&download, args.allow_large || args.dry_run)?;
+    let (expected_side, download) = (service.side, Arc::new(Download::new(service, set)?));
+    let size = checked_size(set, expected_side, args.allow_large || args.dry_run)?;
+    // What could not be baked is refused before it is downloaded.
+    rows(args, &download, bounds, expected_side)?;
+    let mut report = announce(&download, &size);
     if args.dry_run {
         if args.json {
             console::print(report);
         }
         return Ok(());
     }
-    let Counts { downloaded, missing, side } = download.run()?;
+    let Counts { downloaded, missing, first } = download.run(&|side| {
+        if side != expected_side {
+            let size = checked_size(set, side, args.allow_large)?;
+            console::note(format_args!(
+                "note: its tiles have {side} pixels a side, so it is {size}."
+            ));
+        }
+        Ok(())
+    })?;
     let name = download.service.name();
-    let side = side.ok_or_else(|| {
+    let (_, side) = first.ok_or_else(|| {
         let cause = format!(
             "has no tile within {bounds} at zoom {}; check the URL, the area and the zoom",
             set.zoom
@@ -125,7 +137,7 @@ pub fn run(args: &Args) -> Result<()> {
             set.count()
         ));
     }
-    let (grid, length) = bake(args, download, bounds, side)?;
+    let (grid, length) = bake(args, rows(args, &download, bounds, side)?, &name)?;
     if !args.json {
         import::report(&args.output, &grid, length, false);
         return Ok(());
@@ -139,14 +151,19 @@ pub fn run(args: &Args) -> Result<()> {
     Ok(())
 }
 
-fn samples(set: TileSet, service: &Service) -> u64 {
-    set.count().saturating_mul(u64::from(service.side).pow(2))
+fn samples(set: TileSet, side: u32) -> u64 {
+    set.count().saturating_mul(u64::from(side).pow(2))
+}
+
+fn estimated_bytes(set: TileSet, side: u32) -> u64 {
+    (BYTES_PER_SAMPLE * samples(set, side) as f64) as u64
 }
 
 fn choose_tiles(service: &Service, bounds: Bounds, zoom: Option<u32>) -> Result<TileSet> {
     let refuse = |cause: String| Error::setting(cause).in_file(service.name());
     let is_usual = |zoom: &u32| {
-        TileSet::covering(bounds, *zoom).is_none_or(|set| samples(set, service) <= USUAL_SAMPLES)
+        TileSet::covering(bounds, *zoom)
+            .is_none_or(|set| samples(set, service.side) <= USUAL_SAMPLES)
     };
     let zoom = zoom.or_else(|| (0..=service.usual_zoom?).rfind(is_usual));
     let zoom = zoom.ok_or_else(|| refuse("needs --zoom; 12 has cells of about 30 m".into()))?;
@@ -162,44 +179,53 @@ fn choose_tiles(service: &Service, bounds: Bounds, zoom: Option<u32>) -> Result<
     Ok(set)
 }
 
-/// Says the size before anything is asked for, and refuses what is too large.
-fn announce(download: &Download, may_be_large: bool) -> Result<serde_json::Value> {
-    let Download { service, set, .. } = download;
-    let (zoom, count, samples) = (set.zoom, set.count(), samples(*set, service));
-    let bytes = BYTES_PER_SAMPLE * samples as f64;
-    let size =
-        format!("{count} tiles at zoom {zoom}, about {}", indicatif::HumanBytes(bytes as u64));
-    set.samples(service.side)
-        .map_err(|error| error.within(format_args!("{size}, is too large:")))?;
-    if samples > LARGE_SAMPLES && !may_be_large {
+/// The size in words, if tiles have `side`. What is too large is refused.
+fn checked_size(set: TileSet, side: u32, may_be_large: bool) -> Result<String> {
+    let bytes = indicatif::HumanBytes(estimated_bytes(set, side));
+    let size = format!("{} tiles at zoom {}, about {bytes}", set.count(), set.zoom);
+    set.samples(side).map_err(|error| error.within(format_args!("{size}, is too large:")))?;
+    if samples(set, side) > LARGE_SAMPLES && !may_be_large {
         let cause = format!(
             "the area takes {size}; take a smaller one or a lower --zoom, or give --allow-large"
         );
         return Err(Error::setting(cause).with_limit(LARGE_SAMPLES as f64));
     }
+    Ok(size)
+}
+
+fn announce(download: &Download, size: &str) -> serde_json::Value {
+    let Download { service, set, .. } = download;
     let cached = set.tiles().filter(|&tile| download.is_cached(tile)).count();
     let resumed =
         if cached > 0 { format!("; {cached} of them are in the cache") } else { String::new() };
     console::note(format_args!("{size}, from {}{resumed}", service.name()));
-    Ok(
-        json!({"zoom": zoom, "tiles": count, "cached_tiles": cached, "estimated_bytes": bytes as u64}),
-    )
+    let bytes = estimated_bytes(*set, service.side);
+    json!({"zoom": set.zoom, "tiles": set.count(), "cached_tiles": cached, "estimated_bytes": bytes})
 }
 
-fn bake(args: &Args, download: Download, bounds: Bounds, side: u32) -> Result<(Grid, u64)> {
+/// No tile is read until its rows are.
+fn rows(
+    args: &Args,
+    download: &Arc<Download>,
+    bounds: Bounds,
+    side: u32,
+) -> Result<Box<dyn RowSource>> {
     let Service { encoding, ref credit, .. } = download.service;
-    let (name, set) = (download.service.name(), download.set);
+    let (name, set, download) = (download.service.name(), download.set, Arc::clone(download));
     let credit = args.credit.as_ref().unwrap_or(credit).clone();
     let source = set.open(side, encoding, &credit, Box::new(move |tile| download.read(tile)))?;
     let needs_degrees =
         bounds.size_deg().max_element() > WIDEST_MERCATOR_DEG || bounds.0[1].x > 180.0;
     let crs = args.crs.or(needs_degrees.then_some(4326));
     let options = ReadOptions { bounds: Some(bounds), crs, ..ReadOptions::default() };
-    let source = formats::reshape(vec![Sheet { name: name.clone().into(), source }], &options)?;
+    formats::reshape(vec![Sheet { name: name.into(), source }], &options)
+}
+
+fn bake(args: &Args, source: Box<dyn RowSource>, name: &str) -> Result<(Grid, u64)> {
     let grid = source.grid().clone();
     load::note_assumptions(&grid.assumptions);
     let options = BakeOptions { voids: args.voids.unwrap_or_default(), ..BakeOptions::default() };
-    let length = load::import(Heights::new(source, &name), &options, &args.output)?;
+    let length = load::import(Heights::new(source, name), &options, &args.output)?;
     load::note_credit(&grid);
     if args.output.is_file() {
         let [low_m, high_m] = Terrain::open(&args.output)?.description().range_m;
