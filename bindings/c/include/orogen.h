@@ -26,6 +26,9 @@ typedef enum OrogenStatus {
 // The host's Vulkan device, which must outlive all that is made from this.
 typedef struct OrogenDevice OrogenDevice;
 
+// Where a terrain lies on the WGS84 ellipsoid. Any number of threads may use one at once.
+typedef struct OrogenEarth OrogenEarth;
+
 // Streams and draws one terrain. It and its views serve one thread at a time, and may be freed only
 // once the GPU has finished their frames.
 typedef struct OrogenRenderer OrogenRenderer;
@@ -35,6 +38,20 @@ typedef struct OrogenTerrain OrogenTerrain;
 
 // A camera onto a renderer's terrain.
 typedef struct OrogenView OrogenView;
+
+typedef struct OrogenRay {
+  double origin[3];
+  double direction[3];
+  // It may be `INFINITY`.
+  double range_m;
+} OrogenRay;
+
+// For a ray that meets nothing, the distance is `INFINITY` and the rest 0.
+typedef struct OrogenHit {
+  double point[3];
+  double normal[3];
+  double distance_m;
+} OrogenHit;
 
 // `vkGetInstanceProcAddr`, cast to a type that needs no Vulkan header.
 typedef void (*(*OrogenLoader)(void *instance, const char *name))(void);
@@ -51,20 +68,6 @@ typedef struct OrogenTarget {
   uint64_t render_pass;
 } OrogenTarget;
 
-typedef struct OrogenRay {
-  double origin[3];
-  double direction[3];
-  // It may be `INFINITY`.
-  double range_m;
-} OrogenRay;
-
-// For a ray that meets nothing, the distance is `INFINITY` and the rest 0.
-typedef struct OrogenHit {
-  double point[3];
-  double normal[3];
-  double distance_m;
-} OrogenHit;
-
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
@@ -74,6 +77,62 @@ const char *orogen_version(void);
 
 // The message of this thread's last failure, in UTF-8. It is valid until the next one.
 const char *orogen_last_error(void);
+
+// Fails unless the terrain has a georeference. The usual coefficient of refraction is 0.13.
+enum OrogenStatus orogen_earth_new(const struct OrogenTerrain *terrain,
+                                   double refraction,
+                                   struct OrogenEarth **earth);
+
+void orogen_earth_free(struct OrogenEarth *earth);
+
+// Writes the x and z of a place.
+enum OrogenStatus orogen_earth_position(const struct OrogenEarth *earth,
+                                        double latitude,
+                                        double longitude,
+                                        double *position);
+
+// Writes the latitude and the longitude at `x`, `z`.
+enum OrogenStatus orogen_earth_place(const struct OrogenEarth *earth,
+                                     double x,
+                                     double z,
+                                     double *place);
+
+// Writes the sun's azimuth from true north and its elevation, as seen from an eye of 3 numbers.
+enum OrogenStatus orogen_earth_sun(const struct OrogenEarth *earth,
+                                   const double *eye,
+                                   double unix_seconds,
+                                   double *angles);
+
+// Writes where a point is seen from an eye, less the eye. Each is 3 numbers. Draw your own geometry there.
+enum OrogenStatus orogen_earth_seen(const struct OrogenEarth *earth,
+                                    const double *eye,
+                                    const double *point,
+                                    double *seen);
+
+// Where a line of sight first meets the curved ground.
+enum OrogenStatus orogen_earth_hit(const struct OrogenEarth *earth,
+                                   const struct OrogenTerrain *terrain,
+                                   const struct OrogenRay *ray,
+                                   struct OrogenHit *hit);
+
+// Has the terrain drawn curved, or flat again if `earth` is null. The renderer's sun is then that over the x
+// and z of `sun_over`, or over the terrain's middle if that is null, and its azimuth is from true north.
+enum OrogenStatus orogen_renderer_set_earth(struct OrogenRenderer *renderer,
+                                            const struct OrogenEarth *earth,
+                                            const double *sun_over);
+
+// As `orogen_view_look_at`, on the Earth. If `target` is null, the camera has this heading from true north
+// and this pitch.
+enum OrogenStatus orogen_view_stand(struct OrogenView *view,
+                                    const struct OrogenEarth *earth,
+                                    const double *eye,
+                                    const double *target,
+                                    double heading,
+                                    double pitch,
+                                    double fov_degrees,
+                                    double near_m,
+                                    uint32_t width_px,
+                                    uint32_t height_px);
 
 // Borrows a Vulkan 1.3 device. `dynamic_rendering` says whether that feature is enabled, and
 // `pipeline_cache` is a `VkPipelineCache` or 0.
@@ -205,7 +264,7 @@ enum OrogenStatus orogen_terrain_derive(const struct OrogenTerrain *source,
                                         uint32_t detail,
                                         struct OrogenTerrain **terrain);
 
-// Like the other three, it allows null. What was made from the object stays valid.
+// Like the others, it allows null. What was made from the object stays valid.
 void orogen_terrain_free(struct OrogenTerrain *terrain);
 
 // Writes 6 numbers: the lowest corner of the box around the terrain, and the highest.
