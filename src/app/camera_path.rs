@@ -131,6 +131,16 @@ impl CameraPath {
         poses().find(Pose::has_places).or_else(|| poses().next())
     }
 
+    /// That place is used before any camera is made, and its fault is the file's.
+    pub fn check_first_place(&self, terrain: &Terrain) -> Result<()> {
+        let mut places = self.frames.iter().map(|frame| frame.pose().ok()?.at).enumerate();
+        let Some((number, place)) = places.find_map(|(number, at)| Some((number, at?))) else {
+            return Ok(());
+        };
+        let position = Site::flat(terrain).position(terrain, place);
+        position.map(drop).map_err(|cause| self.of_frame(number, cause))
+    }
+
     fn of_frame(&self, number: usize, cause: impl Display) -> Error {
         Error::file(&self.file, format_args!("frame {number}: {cause}"))
     }

@@ -20,14 +20,19 @@ const NATURE_SCALE_M: f64 = 200.0;
 /// Loads the terrain, and settles whether the view has nature. Unasked, the viewer and the built-in
 /// scene have it, where it would not stand among the user's own colours or objects.
 pub fn terrain(view: &mut ViewArgs, input: &InputArgs, is_viewer: bool) -> Result<Terrain> {
+    dressed(&plain(view, input)?, view, input, is_viewer)
+}
+
+/// The first half of that.
+pub fn plain(view: &ViewArgs, input: &InputArgs) -> Result<Terrain> {
     view.pose.check().map_err(Error::setting)?;
     if let Some(place) = view.pose.at.filter(|_| input.terrain_paths().is_empty()) {
         return Err(offer_to_fetch(place));
     }
-    dressed(&load::edited(input, view.patch_size)?, view, input, is_viewer)
+    load::edited(input, view.patch_size)
 }
 
-/// The same for a terrain that has been loaded, with no detail.
+/// The second half, for a terrain that has been loaded, with no detail.
 pub fn dressed(
     plain: &Terrain,
     view: &mut ViewArgs,

@@ -206,7 +206,8 @@ fn a_flight_over_a_globe_has_the_sky_of_each_place_and_a_map_its_night() {
         2.0
     );
     let bright = |name: &str| share(&picture(&folder.path(name)), |[_, _, blue]| blue > 120);
-    assert_eq!([bright("sky-00000.png"), bright("sky-00001.png")], [1.0, 0.0]);
+    // The night has its stars.
+    assert!(bright("sky-00000.png") == 1.0 && bright("sky-00001.png") < 0.1);
     folder.json("render globe.orogen --time 2025-03-20T00:07Z --ortho --shading shadow -o day.png");
     let day = picture(&folder.path("day.png"));
     assert!((0.45..0.55).contains(&bright("day.png")) && day.pixels[18 * 72][0] == 255);

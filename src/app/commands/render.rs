@@ -140,7 +140,9 @@ fn pictures(args: &Args) -> Result<Value> {
         // It decides the curvature and the sun's place, whichever frames are drawn.
         args.view.pose = pose;
     }
-    let terrain = setting_out::terrain(&mut args.view, &args.input, false)?;
+    let plain = setting_out::plain(&args.view, &args.input)?;
+    flight.iter().try_for_each(|it| it.check_first_place(&plain))?;
+    let terrain = setting_out::dressed(&plain, &mut args.view, &args.input, false)?;
     setting_out::add_sea(&mut args.view, &args.input, &terrain);
     let shots: Vec<_> = match flight.zip(frames) {
         Some((path, frames)) => {

@@ -5,6 +5,7 @@ use std::f64::consts::FRAC_PI_2;
 use bytemuck::Zeroable;
 use glam::{DMat2, DVec2, DVec3, Vec3Swizzles};
 
+use super::bent::{Bending, Terms};
 use super::{Earth, Graticule, Level};
 use crate::geom::{Bend, Cubic, Ellipsoid, stretches};
 use crate::terrain::Terrain;
@@ -14,24 +15,6 @@ const REACH_M: [f64; 2] = [600e3, 4000e3];
 /// Where a fit is pinned along each axis, from one end to the other.
 const NODES: [f64; 5] = [0.0, 0.15, 0.5, 0.85, 1.0];
 const SLOPE_STEP_M: f64 = 500.0;
-
-#[derive(Clone, Copy, Debug)]
-pub struct Bending {
-    pub bend: Bend,
-    /// No distance from the eye is seen shorter than this times itself, unless it is a globe's.
-    pub least_scale: f64,
-    /// No straight line of world space is seen to curve more than this.
-    pub curvature_per_m: f64,
-}
-
-/// All that a bending depends on.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) struct Terms {
-    eye: DVec3,
-    heights_m: [f64; 2],
-    cell_m: DVec2,
-    refraction: f64,
-}
 
 impl Earth {
     pub(crate) fn shape(&self) -> u32 {

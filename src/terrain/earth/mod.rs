@@ -1,6 +1,7 @@
 //! Where a terrain lies on the Earth, and how it is seen there. docs/earth.md has the reasoning.
 
 mod bending;
+mod bent;
 mod sight;
 mod sun;
 
@@ -11,7 +12,7 @@ use std::sync::Arc;
 use glam::{DMat3, DVec2, DVec3, Vec3Swizzles};
 use parking_lot::Mutex;
 
-pub use self::bending::Bending;
+pub use self::bent::Bending;
 use super::Terrain;
 use crate::geom::Ellipsoid;
 use crate::{Error, Result};
@@ -84,7 +85,7 @@ struct Shared {
     /// The terrain's, along x and z.
     size_m: DVec2,
     /// A frame asks for the same one many times.
-    last: Mutex<Option<(bending::Terms, Bending)>>,
+    last: Mutex<Option<(bent::Terms, Bending)>>,
 }
 
 /// The axes that are level at a point, with z down the map's columns, and the point from the centre.
