@@ -1,11 +1,14 @@
 //! Which tiles a view wants. A demand is drawn wide, so that it holds for many frames.
 
 use glam::{DVec2, DVec3};
+use parking_lot::Mutex;
 
+use super::skyline::Skyline;
 use super::{Mesher, Quality, Shading, View};
 use crate::geom::{Aabb, Address, Bend, Frustum};
 use crate::lod::{Bulge, LodParams, LodRule, MORPH_BAND, REACH_CELLS};
 use crate::stream::{Need, Quadrant, Want};
+use crate::terrain::resident::Resident;
 use crate::terrain::tile::NodeRecord;
 use crate::terrain::vertex_bounds::VertexBound;
 use crate::terrain::{Earth, Terrain};
@@ -20,6 +23,8 @@ const UNSEEN_BOUNDS: f32 = 6.0;
 /// The same for tiles that come over a network, whose demand is also drawn narrower.
 const REMOTE_UNSEEN_BOUNDS: f32 = 24.0;
 const REMOTE_SLACK_RADIANS: f64 = 0.01;
+/// An eye that has gone this many times its slack at once has been put in a new place.
+const JUMP_SLACKS: f64 = 16.0;
 
 pub struct ViewDemand {
     params: LodParams,
@@ -31,6 +36,8 @@ pub struct ViewDemand {
     forward: DVec3,
     /// Where tiles are too dear to take the cone around it. With it comes the way up.
     frustum: Option<(Frustum, DVec3)>,
+    /// Only an eye that has not moved since it was placed has one, since moving uncovers ground.
+    pub skyline: Option<Mutex<Skyline>>,
     slack_m: f64,
     slack_radians: f64,
     bounded_range_m: f64,
@@ -92,6 +99,7 @@ impl ViewDemand {
         let slack_radians = if is_narrow { REMOTE_SLACK_RADIANS } else { SLACK_RADIANS };
         Self {
             frustum: is_narrow.then(|| (view.seer.frustum(view.pass.size_px, 1.0), view.seer.up)),
+            skyline: None,
             params: view.selection.params(terrain, earth),
             seer: view.selection.bent_by(earth).map(|it| {
                 let bending = it.bending(terrain, eye);
@@ -108,9 +116,41 @@ impl ViewDemand {
         }
     }
 
+    /// Takes over the skyline of the view's `last` demand, or starts one from the `resident` tiles.
+    pub fn after(
+        mut self,
+        last: Option<Self>,
+        terrain: &Terrain,
+        tiles: impl Iterator<Item = Address>,
+        resident: &Resident,
+    ) -> Self {
+        let is_globe = self.seer.as_ref().is_some_and(|(bend, _)| bend.shape == Bend::GLOBE);
+        let (true, Some(_), Mesher::Adaptive) = (!is_globe, self.frustum, self.terms.mesher) else {
+            return self;
+        };
+        self.skyline = match last {
+            Some(last) if last.eye == self.eye && last.terms == self.terms => last.skyline,
+            Some(last)
+                if last.eye != self.eye
+                    && last.eye.distance(self.eye) < JUMP_SLACKS * self.slack_m =>
+            {
+                None
+            }
+            _ => {
+                let tolerance = 3.0 / f64::from(self.params.split_per_error);
+                let mut skyline = Skyline::new(terrain, self.eye, tolerance);
+                if let Some(skyline) = &mut skyline {
+                    tiles.for_each(|tile| skyline.add(tile, resident.page(tile).slot(), resident));
+                }
+                skyline.map(Mutex::new)
+            }
+        };
+        self
+    }
+
     /// Whether this still asks for all that the view needs.
     pub fn covers(&self, view: &View, terrain: &Terrain, quality: Quality) -> bool {
-        self.eye.distance(view.seer.eye) <= self.slack_m
+        self.eye.distance(view.seer.eye) <= if self.skyline.is_some() { 0.0 } else { self.slack_m }
             && self.lod_eye.distance(view.selection.lod_eye()) <= self.slack_m
             && self.forward.distance(view.seer.forward) <= self.slack_radians
             && self.frustum.is_none_or(|(_, up)| up.distance(view.seer.up) <= self.slack_radians)
@@ -133,9 +173,15 @@ impl ViewDemand {
         {
             geometry = self.geometry_by_parts(terrain, tile, quadrant);
         }
+        let is_hidden = |margin_cells| {
+            in_view && self.skyline.as_ref().is_some_and(|it| it.lock().hides(tile, margin_cells))
+        };
+        let least = if geometry > least && is_hidden(REACH_CELLS) { unseen } else { least };
         let (need, urgency) = match () {
             () if geometry > least => (Need::Geometry, geometry / least),
-            () if shading > 1.0 && in_view => (Need::Shading, shading),
+            () if shading > 1.0 && in_view && !is_hidden(LIGHT_MARGIN_CELLS) => {
+                (Need::Shading, shading)
+            }
             () => (Need::Spare, geometry.max(shading)),
         };
         Want { need, urgency, in_view }

@@ -27,6 +27,7 @@ mod selection;
 mod settings;
 pub mod shaders;
 mod shadow_map;
+mod skyline;
 mod stage;
 mod stats;
 mod uniforms;

@@ -204,16 +204,21 @@ impl World {
     /// Returns whether any view has outgrown its demand.
     pub fn refresh_demands(&mut self, views: &[&View]) -> bool {
         let quality = self.quality();
-        let Self { terrain, earth, demands, .. } = self;
+        let Self { terrain, earth, demands, streamer, .. } = self;
         self.any_view_is_lit = views.iter().any(|view| view.pass.shading() != Shading::Plain);
         let views = views.iter().filter(|view| view.wants_tiles());
         let covered = |(demand, view): (&ViewDemand, &&View)| demand.covers(view, terrain, quality);
         let changed = demands.len() != views.clone().count()
             || !demands.iter().zip(views.clone()).all(covered);
         if changed {
-            demands.clear();
-            demands
-                .extend(views.map(|view| ViewDemand::new(view, terrain, earth.as_ref(), quality)));
+            let count = demands.len();
+            // The old ones leave from the front as the new ones join the back, so that nothing is allocated.
+            for (index, view) in views.clone().enumerate() {
+                let last = (index < count).then(|| demands.remove(0));
+                let demand = ViewDemand::new(view, terrain, earth.as_ref(), quality);
+                demands.push(demand.after(last, terrain, streamer.tiles(), streamer.resident()));
+            }
+            demands.drain(..count.saturating_sub(views.count()));
         }
         changed
     }
@@ -265,13 +270,17 @@ impl World {
         let demand = |tile, above: &_| {
             Want::strongest(demands.iter().map(|it| it.want(terrain, tile, above)))
         };
+        let skylines = || demands.iter().flat_map(|it| &it.skyline);
+        streamer.is_gradual = skylines().next().is_some();
         streamer.update(
             seconds,
             &demand,
             wants_changed,
             &mut |tile, slot, payload: Payload, resident| {
                 light.queue.place(tile, slot, payload.extent());
-                store(recorder, atlas, slot, payload, resident)
+                store(recorder, atlas, slot, payload, resident)?;
+                skylines().for_each(|it| it.lock().add(tile, slot, resident));
+                Ok(())
             },
         )
     }
@@ -281,11 +290,13 @@ impl World {
         self.streamer.loader().follow_edits();
         self.follow_form(recorder)?;
         self.aim_light();
-        let Self { streamer, light, atlas, .. } = self;
-        streamer.revise(&mut |_, slot, payload: Payload, resident| {
+        let Self { streamer, light, atlas, demands, .. } = self;
+        let has_grown = streamer.revise(&mut |_, slot, payload: Payload, resident| {
             light.queue.revise(slot, payload.extent());
             store(recorder, atlas, slot, payload, resident)
-        })
+        })?;
+        // An edit may lower the ground.
+        Ok(demands.iter_mut().filter_map(|it| it.skyline.take()).count() > 0 || has_grown)
     }
 
     fn follow_form(&mut self, recorder: &mut Recorder<'_>) -> Result<()> {

@@ -68,6 +68,10 @@ impl<Key: Copy + Default + Eq + Hash + Send + 'static, Value: Send + 'static> Pu
         self.requests.len() - self.answered
     }
 
+    pub fn has_failures(&self) -> bool {
+        !self.retries.is_empty()
+    }
+
     pub fn report_failures_again(&mut self) {
         self.retries.report_again();
     }

@@ -50,6 +50,10 @@ impl<Key: Eq + Hash> Retries<Key> {
         due.map(|failure| failure.retry_at_seconds = f64::INFINITY).count() > 0
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.failures.is_empty()
+    }
+
     pub fn is_paused(&self, key: &Key) -> bool {
         self.failures.get(key).is_some_and(|failure| failure.retry_at_seconds.is_finite())
     }

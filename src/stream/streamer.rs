@@ -15,6 +15,8 @@ use crate::{Error, Result};
 
 /// In uploads, what a frame pays for a tile that it has to read itself.
 const OVERTAKEN_COST: u64 = 6;
+/// Gradually, tiles of these urgencies come one band after another.
+const URGENCY_BANDS: [f32; 2] = [4.0, 2.0];
 
 #[derive(Clone, Copy, Debug)]
 pub struct StreamOptions {
@@ -67,6 +69,8 @@ pub struct Streamer<L: TileLoader> {
     unmet: Option<Need>,
     /// Counts the updates that changed a page or a tile.
     pub version: u64,
+    /// Whether far tiles wait for the near ones, which may turn out to hide them.
+    pub is_gradual: bool,
 }
 
 struct State<L> {
@@ -82,6 +86,7 @@ struct Turn<'a, 'b, L: TileLoader> {
     state: &'a mut State<L>,
     demand: &'a Demand<'b>,
     sink: &'a mut Sink<'b, L::Tile>,
+    is_gradual: bool,
     has_planned: bool,
 }
 
@@ -109,6 +114,7 @@ impl<L: TileLoader> Streamer<L> {
             fade_seconds: options.fade_seconds,
             unmet: Some(Need::Geometry),
             version: 0,
+            is_gradual: false,
         })
     }
 
@@ -213,7 +219,10 @@ impl<L: TileLoader> Streamer<L> {
         if self.unmet.is_none() && (holds_all || !changed) {
             return Ok(());
         }
-        let mut turn = Turn { state: &mut self.state, demand, sink, has_planned: false };
+        // Nothing waits for a tile that may never come.
+        let is_gradual = self.is_gradual && !self.pump.has_failures();
+        let mut turn =
+            Turn { state: &mut self.state, demand, sink, is_gradual, has_planned: false };
         self.pump.turn(seconds, changed, &mut turn)?;
         // In order, nothing fades until a whole batch has come, so that slots are freed alike.
         let is_held = self.pump.is_waiting() && !turn.has_planned && turn.has_room();
@@ -275,6 +284,11 @@ impl<L: TileLoader> Receiver<Address, (u64, L::Tile)> for Turn<'_, '_, L> {
                 .iter()
                 .filter(|it| !residency.resident.page(it.tile).is_resident()),
         );
+        let is_open =
+            |band: &u32| self.is_gradual && missing.iter().any(|it| it.urgency_bits >= *band);
+        if let Some(band) = URGENCY_BANDS.map(f32::to_bits).into_iter().find(is_open) {
+            missing.retain(|entry| entry.urgency_bits >= band);
+        }
         missing.sort_unstable_by_key(|entry| {
             Reverse((entry.need > Need::Spare, entry.tile.level, entry.in_view, entry.urgency_bits))
         });
