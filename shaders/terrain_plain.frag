@@ -1,6 +1,7 @@
 #version 450
 // One light on one colour: the cheap reference.
 
+#define PIXEL_IS_UNLIT
 #include "atlas.glsl"
 #include "view.glsl"
 #include "environment.glsl"

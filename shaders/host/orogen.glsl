@@ -1,5 +1,5 @@
 // Written by shaders/compiler from include/orogen.glsl; see docs/engines.md.
-const uint OROGEN_VERSION = 3616739280u;
+const uint OROGEN_VERSION = 3567091425u;
 layout(constant_id = 0)const int orogen_own_PATCH_LOG2 = 4;
 layout(constant_id = 1)const int orogen_own_TILE_LOG2 = 7;
 layout(constant_id = 2)const int orogen_own_ATLAS_COLUMNS_LOG2 = 0;
@@ -404,6 +404,7 @@ layout(constant_id = 7)const bool orogen_own_WIREFRAME = false;
 layout(constant_id = 10)const bool orogen_own_CONTOURS = false;
 layout(constant_id = 32)const int orogen_own_BROAD_LEVEL = 0;
 layout(constant_id = 33)const int orogen_own_SHORT_LEVELS = 0;
+const uint orogen_own_SHUNNED_PAGES = orogen_own_PAGE_UNLIT;
 struct orogen_own_Spot {
     vec2 texel;
     ivec2 cell;
@@ -464,7 +465,7 @@ orogen_own_Ground orogen_own_ground_on(float level){
     float height_m = 0.0;
     float share = 1.0;
     for(int wanted = int(level), round = 0;round < 2;round ++){
-        orogen_own_Spot spot = orogen_own_spot_at(wanted, orogen_own_PAGE_UNLIT);
+        orogen_own_Spot spot = orogen_own_spot_at(wanted, orogen_own_SHUNNED_PAGES);
         slope +=(orogen_own_read_spot(orogen_own_slope_atlas, spot). xy - slope)* share;
         light +=(orogen_own_read_spot(orogen_own_light_atlas, spot)- light)* share;
         height_m +=(orogen_own_height_at(spot)- height_m)* share;
@@ -753,6 +754,13 @@ float orogen_own_tree_presence(float distance_m){
     return smoothstep(0.52, 0.18, distance_m / orogen_own_environment . plants . orogen_own_layers[0]. range_m);
 }
 vec4 orogen_own_creased(vec4 noise){ return noise * clamp(- 14.0 * noise . w, - 1.0, 1.0);}
+float orogen_own_polar_altitude(vec3 orogen_own_from_eye_m){
+    if(orogen_own_EARTH != orogen_own_GLOBE){
+        return 0.0;
+    }
+    float cosine = orogen_own_projection . bend . latitude . y + orogen_own_latitude_change(orogen_own_projection . bend, orogen_own_sines_of(orogen_own_angles_at(orogen_own_projection . bend, orogen_own_from_eye_m . xz))). y;
+    return orogen_own_projection . bend . period > 0.0 ? 1.4 * max(0.87 - cosine, 0.0): 0.0;
+}
 orogen_own_Material orogen_own_nature(orogen_own_Ground ground, float pixel_m){
     vec4 n[orogen_own_OCTAVES];
     for(int octave = 0;octave < orogen_own_OCTAVES;octave ++){
@@ -786,7 +794,7 @@ orogen_own_Material orogen_own_nature(orogen_own_Ground ground, float pixel_m){
     float broad_slope = length(ground . broad . xz)/ max(ground . broad . y, 0.05)* orogen_own_environment . slope_gain;
     ground . convexity . x = orogen_own_BROAD_LEVEL > 0 ? mix(ground . broad . w, ground . convexity . x, 0.3): ground . convexity . x;
     float northness = - ground . broad . z;
-    float altitude = height + 0.05 * region + 0.025 * patches;
+    float altitude = height + 0.05 * region + 0.025 * patches + orogen_own_polar_altitude(ground . orogen_own_from_eye_m);
     float alpine = smoothstep(0.42, 0.8, altitude);
     vec3 meadow = mix(vec3(0.075, 0.115, 0.035), vec3(0.14, 0.145, 0.055), smoothstep(- 0.6, 0.8, region + 0.6 * patches + ground . convexity . y));
     vec3 tundra = mix(vec3(0.095, 0.115, 0.048), vec3(0.18, 0.155, 0.09), smoothstep(- 0.5, 0.6, patches + ground . convexity . x));

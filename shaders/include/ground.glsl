@@ -19,6 +19,13 @@ layout(constant_id = 32) const int BROAD_LEVEL = 0;
 // So many of the finest levels serve only half as far as the others.
 layout(constant_id = 33) const int SHORT_LEVELS = 0;
 
+// Tiles are lit only for a view that shows their light.
+#ifdef PIXEL_IS_UNLIT
+const uint SHUNNED_PAGES = 0u;
+#else
+const uint SHUNNED_PAGES = PAGE_UNLIT;
+#endif
+
 // A point in the atlas.
 struct Spot {
     vec2 texel;
@@ -104,7 +111,7 @@ Ground ground_on(float level) {
     // The next coarser level is read only for its share. As a loop, that is skipped in software too.
     float share = 1.0;
     for (int wanted = int(level), round = 0; round < 2; round++) {
-        Spot spot = spot_at(wanted, PAGE_UNLIT);
+        Spot spot = spot_at(wanted, SHUNNED_PAGES);
         slope += (read_spot(slope_atlas, spot).xy - slope) * share;
         light += (read_spot(light_atlas, spot) - light) * share;
         height_m += (height_at(spot) - height_m) * share;

@@ -36,6 +36,15 @@ float tree_presence(float distance_m) {
 // Folding noise at its zero turns it into crests, which are rounded just enough not to show as lines.
 vec4 creased(vec4 noise) { return noise * clamp(-14.0 * noise.w, -1.0, 1.0); }
 
+// On a whole globe, trees and snow descend from 30° of latitude, until all is ice at 70°.
+float polar_altitude(vec3 from_eye_m) {
+    if (EARTH != GLOBE) {
+        return 0.0;
+    }
+    float cosine = projection.bend.latitude.y + latitude_change(projection.bend, sines_of(angles_at(projection.bend, from_eye_m.xz))).y;
+    return projection.bend.period > 0.0 ? 1.4 * max(0.87 - cosine, 0.0) : 0.0;
+}
+
 Material nature(Ground ground, float pixel_m) {
     vec4 n[OCTAVES];
     for (int octave = 0; octave < OCTAVES; octave++) {
@@ -73,7 +82,7 @@ Material nature(Ground ground, float pixel_m) {
     float broad_slope = length(ground.broad.xz) / max(ground.broad.y, 0.05) * environment.slope_gain;
     ground.convexity.x = BROAD_LEVEL > 0 ? mix(ground.broad.w, ground.convexity.x, 0.3) : ground.convexity.x;
     float northness = -ground.broad.z;
-    float altitude = height + 0.05 * region + 0.025 * patches;
+    float altitude = height + 0.05 * region + 0.025 * patches + polar_altitude(ground.from_eye_m);
     float alpine = smoothstep(0.42, 0.8, altitude);
 
     vec3 meadow = mix(vec3(0.075, 0.115, 0.035), vec3(0.14, 0.145, 0.055), smoothstep(-0.6, 0.8, region + 0.6 * patches + ground.convexity.y));

@@ -1,2 +1,2 @@
 // Written by shaders/compiler.
-const uint OROGEN_VERSION = 3616739280u;
+const uint OROGEN_VERSION = 3567091425u;

@@ -67,6 +67,9 @@ vec3 water_light(vec3 direction, vec3 bed_light, float depth_m, float sun_share,
     float glint = tightness / 2.0 * pow(max(dot(mirrored, to_sun), 0.0), tightness);
     // A glint that passed white would have no shape left.
     glint /= 1.0 + 0.8 * glint * fresnel;
+    // A map's rays are parallel, so its glint would cover all the water.
+    mat4 clip = projection.clip_from_world;
+    glint = vec3(clip[0].w, clip[1].w, clip[2].w) == vec3(0.0) ? 0.0 : glint;
     vec3 daylight = environment.skylight + environment.sunlight * sun_share * max(to_sun.y, 0.0);
     vec3 clear = exp(WATER_PER_M * (depth_m / direction.y * (0.3 - 1.7 * direction.y)));
     vec3 body = mix(vec3(0.004, 0.022, 0.04) * daylight, bed_light, clear);

@@ -466,4 +466,4 @@ const STRUCTS: &[(&str, &[(&str, usize)])] = &[
     ("Work", &[("counters", 0), ("horizon", 2000)]),
 ];
 
-pub const INCLUDE_VERSION: u32 = 3616739280;
+pub const INCLUDE_VERSION: u32 = 3567091425;

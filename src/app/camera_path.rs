@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use crate::app::keyframes;
-use crate::app::pose::Pose;
+use crate::app::pose::{EYE_HEIGHT_M, Pose};
 use crate::app::site::Site;
 use crate::formats::{Limit, read_text};
 use crate::store::write_bytes;
@@ -160,12 +160,32 @@ impl CameraPath {
         }
         let keys: Vec<_> = times.iter().copied().zip(cameras).collect();
         let at = |frame: usize| {
-            let mut camera =
-                keyframes::camera_at(&keys, times[0] + frame as f64 / FRAMES_PER_SECOND)?;
+            let seconds = times[0] + frame as f64 / FRAMES_PER_SECOND;
+            let mut camera = keyframes::camera_at(&keys, seconds)?;
             camera.eye = site.brought_round(terrain, camera.eye);
+            if let Some(above_m) = self.clearance_m(times, seconds) {
+                let ground_m = terrain.nearest_height_m(camera.eye.x, camera.eye.z)?;
+                let least_m = site.floor_m(terrain, ground_m) + above_m * terrain.exaggeration();
+                camera.eye.y = camera.eye.y.max(least_m);
+            }
             Ok(camera)
         };
         (0..self.len()).map(at).collect()
+    }
+
+    /// The least height over the ground, between two keyframes that both stand on it.
+    fn clearance_m(&self, times: &[f64], seconds: f64) -> Option<f64> {
+        let next = times.partition_point(|&time| time <= seconds);
+        let above_m = |number: usize| {
+            let frame =
+                self.frames.get(number).filter(|it| it.at.is_some() && it.altitude.is_none())?;
+            Some(frame.above_ground.unwrap_or(EYE_HEIGHT_M))
+        };
+        let (from_m, to_m) = (above_m(next.checked_sub(1)?)?, above_m(next)?);
+        Some(
+            from_m
+                + (to_m - from_m) * (seconds - times[next - 1]) / (times[next] - times[next - 1]),
+        )
     }
 }
 

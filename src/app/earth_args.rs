@@ -32,8 +32,10 @@ impl EarthArgs {
     /// Settles whether the view is curved. Unasked, the viewer's is wherever the terrain has a place.
     pub fn site(&self, terrain: &Terrain, pose: &Pose, is_viewer: bool) -> Result<Site> {
         let mut site = Site::flat(terrain);
-        let is_usual =
-            pose.has_places() || self.refraction.is_some() || is_viewer && site.located.is_some();
+        let is_usual = pose.has_places()
+            || self.refraction.is_some()
+            || is_viewer && site.located.is_some()
+            || self.time.is_some() && site.goes_round(terrain);
         let at = pose.at.map(|it| site.position(terrain, it)).transpose()?;
         let eye_m = at.or(pose.eye.map(|it| DVec3::from(it).xz()));
         let fit = |earth: crate::Earth| {

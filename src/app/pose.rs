@@ -8,7 +8,9 @@ use crate::app::site::{Site, place};
 use crate::{Camera, Error, Result, Terrain};
 
 pub const CAMERA: &str = "Camera";
-const EYE_HEIGHT_M: f64 = 2.0;
+pub const EYE_HEIGHT_M: f64 = 2.0;
+/// From higher up, a level look shows nothing of the curved Earth.
+const ORBIT_M: f64 = 500e3;
 
 #[derive(Args, Clone, Debug, Default)]
 pub struct Pose {
@@ -111,7 +113,8 @@ impl Pose {
         let target = target.or(self.look_at);
         if self.heading.or(self.pitch).is_some() || self.at.is_some() && target.is_none() {
             let eye = eye.unwrap_or_else(|| complete(None, None)[0]);
-            let [heading, pitch] = [self.heading, self.pitch].map(Option::unwrap_or_default);
+            let usual_pitch = if site.curved.is_some() && eye[1] > ORBIT_M { -90.0 } else { 0.0 };
+            let (heading, pitch) = (self.heading.unwrap_or(0.0), self.pitch.unwrap_or(usual_pitch));
             return Camera::heading(eye, heading - site.north_degrees(eye), pitch, fov_degrees);
         }
         let [eye, target] = eye.zip(target).map_or_else(|| complete(eye, target), Into::into);

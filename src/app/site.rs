@@ -135,6 +135,11 @@ impl Site {
         curved.and_then(|it| it.point_seen(camera.eye, way_m)).unwrap_or(camera.eye + way_m).into()
     }
 
+    /// Whether the terrain would make a whole globe.
+    pub fn goes_round(&self, terrain: &Terrain) -> bool {
+        self.located.as_ref().is_some_and(|it| it.turn_m(terrain).is_some())
+    }
+
     /// The length of a turn along x, if the terrain is drawn as a whole globe.
     pub fn turn_m(&self, terrain: &Terrain) -> Option<f64> {
         self.curved.as_ref()?.turn_m(terrain)

@@ -80,6 +80,12 @@ impl ViewshedArgs {
         let is_globe = site.located.as_ref().is_some_and(|it| it.globe().is_some());
         let range_m =
             self.viewshed_range.unwrap_or(if is_globe { GLOBE_RANGE_M } else { f64::MAX });
+        if range_m < cell_m.min_element() && self.viewshed_range.is_some() {
+            return Err(Error::setting(format!(
+                "--viewshed-range is in metres, and {range_m} is less than a cell of {:.1}",
+                cell_m.min_element()
+            )));
+        }
         let reach = (range_m / cell_m).ceil().min(last.as_dvec2()).as_ivec2();
         let samples = Rect {
             first: (observer - reach).max(IVec2::ZERO).into(),

@@ -21,6 +21,8 @@ pub struct Skyline {
     eye: DVec3,
     /// By how much of a slope the drawn ground may differ from the source.
     tolerance: f64,
+    /// An eye that turns out to be under the ground sees past it.
+    is_buried: bool,
     /// For each bearing and each ring, the slope under which every ray has met nearer ground.
     slopes: Vec<[f32; RINGS]>,
     /// The highest point of each node of the tiles that it has seen.
@@ -44,6 +46,7 @@ impl Skyline {
             terrain: terrain.clone(),
             eye,
             tolerance,
+            is_buried: false,
             slopes: vec![[f32::MIN; RINGS]; BEARINGS as usize],
             tops_m: FxHashMap::default(),
             hidden: FxHashSet::default(),
@@ -65,6 +68,8 @@ impl Skyline {
     }
 
     fn raise(&mut self, bounds: &Aabb) {
+        let gap_m = bounds.gap(self.eye);
+        self.is_buried |= gap_m.xz() == DVec2::ZERO && self.eye.y < bounds.min.y;
         let Some(Sector { bearings: [from, to], distances_m }) = self.sector(bounds) else {
             return;
         };
@@ -86,7 +91,7 @@ impl Skyline {
         if is_hidden {
             self.hidden.insert((tile, margin_cells));
         }
-        is_hidden
+        is_hidden && !self.is_buried
     }
 
     fn hides_node(&self, node: Address) -> bool {

@@ -80,6 +80,8 @@ fn a_time_places_the_sun_and_what_cannot_be_placed_says_why() {
     let report =
         folder.json(&format!("{PLAIN} --at 0,10.2 --time 2025-03-20T10:06:30+01:00 -o a.png"));
     assert_near(&numbers(&report["sun"]), &[90.0, 55.0], 0.1);
+    folder.write("s.toml", "time = 2025-03-20T10:06:30+01:00");
+    assert_eq!(folder.json(&format!("{PLAIN} s.toml --at 0,10.2 -o a.png"))["sun"], report["sun"]);
     folder.json("generate -o bare.png --size 33");
     folder.write("path.json", r#"{"version": 2, "frames": [{"at": [40, 10.1]}]}"#);
     for (arguments, cause) in [
@@ -88,6 +90,7 @@ fn a_time_places_the_sun_and_what_cannot_be_placed_says_why() {
         ("ridge.orogen --at 0.5,10.1", "needs an altitude"),
         ("ridge.orogen --altitude 900", "needs 'at'"),
         ("ridge.orogen --path path.json", "path.json: frame 0: 40, 10.1 lies off"),
+        ("ridge.orogen --viewshed 0,10.1 --viewshed-range 10", "in metres"),
         ("ridge.orogen --viewshed 3,3", "lies off"),
         ("bare.png --at 1,2", "bare.png does not say where"),
         ("--at 45.98,7.66", "orogen fetch --at=45.98,7.66"),
@@ -180,6 +183,29 @@ fn a_label_and_a_track_hide_behind_the_ridge_and_show_on_a_map() {
 }
 
 #[test]
+fn a_flight_above_the_ground_clears_a_ridge() {
+    let folder = with_ridge();
+    let key = |time, longitude| {
+        format!(r#"{{"time": {time}, "at": [0, {longitude}], "above_ground": 50}}"#)
+    };
+    let keys = [key(0, 10.1005), key(1, 10.2005)].join(",");
+    folder.write("path.json", format!(r#"{{"version": 2, "keyframes": [{keys}]}}"#));
+    let report = folder.json(&format!("{PLAIN} --path path.json --frame-range 15..16 -o a.png"));
+    assert_near(&numbers(&report["eye"])[1..], &[650.0], 1.0);
+}
+
+#[test]
+fn a_plain_map_has_its_contours_where_the_source_does() {
+    let folder = with_ridge();
+    let map = "render ridge.orogen --ortho --shading plain";
+    folder.json(&format!("{map} -o bare.png"));
+    folder.json(&format!("{map} --contours 400 -o lines.png"));
+    let [bare, lines] = ["bare.png", "lines.png"].map(|name| picture(&folder.path(name)));
+    let is_lined = |x: &usize| lines.pixels[110_000 + x][0] + 10 < bare.pixels[110_000 + x][0];
+    assert_eq!((0..1100).filter(is_lined).collect::<Vec<_>>(), [146, 154]);
+}
+
+#[test]
 fn a_flight_over_a_globe_has_the_sky_of_each_place_and_a_map_its_night() {
     let folder = Folder::new();
     let sea = Heights::from_map(
@@ -211,4 +237,9 @@ fn a_flight_over_a_globe_has_the_sky_of_each_place_and_a_map_its_night() {
     folder.json("render globe.orogen --time 2025-03-20T00:07Z --ortho --shading shadow -o day.png");
     let day = picture(&folder.path("day.png"));
     assert!((0.45..0.55).contains(&bright("day.png")) && day.pixels[18 * 72][0] == 255);
+    folder.json(&format!("{noon} --ortho -o sea.png"));
+    let [red, _, blue, _] = picture(&folder.path("sea.png")).pixels[18 * 72 + 36];
+    assert!(red < 128 && blue > red, "the sea glints: {red}, {blue}");
+    folder.json(&format!("{noon} --size 32x18 --at 0,0 --altitude 9e6 -o orbit.png"));
+    assert!(bright("orbit.png") > 0.1);
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use orogen::Terrain;
+use orogen::{Heights, Terrain};
 
 use crate::server::{Reply, Request, Server};
 use crate::support::{Folder, mean_difference, picture, with_dem};
@@ -41,6 +41,35 @@ fn ground_behind_the_eye_is_not_downloaded() {
     folder.json(&format!("render w.orogen -o near.png {view}"));
     let [near, far] = ["near.png", "far.png"].map(|name| picture(&folder.path(name)));
     assert!(mean_difference(&near, &far) < 0.01);
+}
+
+#[test]
+fn ground_behind_a_wall_is_not_downloaded_and_a_gap_shows_it_exactly() {
+    let bytes_with = |wall_m: f32| {
+        let folder = Folder::new();
+        let read_row = move |row: u32, out: &mut [f32]| {
+            let mut random = fastrand::Rng::with_seed(row.into());
+            for (column, height_m) in (0..).zip(out) {
+                let is_wall = (40..80).contains(&column) && !(236..240).contains(&row);
+                *height_m = random.u8(..60).into();
+                *height_m += if is_wall { wall_m } else { 0.0 };
+            }
+            Ok(())
+        };
+        let place = [400e3, 10.0, 0.0, 5100e3, 0.0, -10.0];
+        let heights = Heights::from_map([1537, 513], place, "EPSG:32632", read_row).unwrap();
+        let go_on = |_| std::ops::ControlFlow::Continue(());
+        heights.bake_to_file(folder.path("w.orogen"), &Default::default(), go_on).unwrap();
+        let server = Server::of_file(folder.bytes("w.orogen"));
+        let view = "--size 320x180 --shading plain --eye 100,200,2380 --look-at 9000,0,2380";
+        folder.json(&format!("render w.orogen -o near.png {view}"));
+        folder.json(&format!("render {}/w.orogen -o far.png {view}", server.url));
+        let [near, far] = ["near.png", "far.png"].map(|name| picture(&folder.path(name)));
+        assert!(mean_difference(&near, &far) < 0.001);
+        server.take_log().bytes
+    };
+    let (open, walled) = (bytes_with(0.0), bytes_with(400.0));
+    assert!(walled < open * 4 / 5, "{walled} of {open}");
 }
 
 #[test]

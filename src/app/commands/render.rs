@@ -144,6 +144,10 @@ fn pictures(args: &Args) -> Result<Value> {
     flight.iter().try_for_each(|it| it.check_first_place(&plain))?;
     let terrain = setting_out::dressed(&plain, &mut args.view, &args.input, false)?;
     setting_out::add_sea(&mut args.view, &args.input, &terrain);
+    let ViewArgs { site, earth, .. } = &args.view;
+    if site.goes_round(&terrain) && site.curved.is_none() && earth.curvature.is_none() {
+        console::note("note: the terrain is drawn flat; --curvature on makes it a globe.");
+    }
     let shots: Vec<_> = match flight.zip(frames) {
         Some((path, frames)) => {
             let cameras = path.cameras(&terrain, &args.view.site)?;

@@ -38,6 +38,12 @@ impl Map<'_> {
                 "{width} × {height} pixels are more than a PNG's 2^28; write a .tif file"
             )));
         }
+        if self.is_png && !(0.95..1.05).contains(&sheet.stretch()) {
+            console::note(format_args!(
+                "note: the picture is {:.2} times as wide as its ground's shape; --resolution M gives square pixels.",
+                sheet.stretch()
+            ));
+        }
         let bar = console::progress_bar("mapping", height.into());
         let (mut report, unknown) = (json!({}), Some(UNKNOWN.into()));
         let view = &self.without_marks_in_numbers(view);

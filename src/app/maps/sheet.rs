@@ -44,6 +44,12 @@ impl<'a> Sheet<'a> {
         UVec2::from(self.terrain.size()).as_dvec2() / UVec2::from(self.size_px).as_dvec2()
     }
 
+    /// The ground under a pixel: its length from north to south, over its width.
+    pub fn stretch(&self) -> f64 {
+        let pixel_m = self.samples_per_px() * DVec2::from(self.terrain.spacing_m());
+        pixel_m.y / pixel_m.x
+    }
+
     /// The column or the row nearest to a pixel's middle.
     pub fn sample(&self, axis: usize, pixel: u32) -> i32 {
         ((f64::from(pixel) + 0.5) * self.samples_per_px()[axis]) as i32

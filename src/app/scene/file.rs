@@ -133,7 +133,8 @@ fn convert(value: &DeValue<'_>) -> Option<Value> {
         DeValue::Array(items) => {
             Value::List(items.iter().map(|item| convert(item.get_ref())).collect::<Option<_>>()?)
         }
-        DeValue::Datetime(_) | DeValue::Table(_) => return None,
+        DeValue::Datetime(time) => Value::Text(time.to_string()),
+        DeValue::Table(_) => return None,
     })
 }
 
