@@ -109,6 +109,9 @@ pub fn look_at(camera: &Camera) -> [f64; 3] {
     (DVec3::from(camera.eye()) + DVec3::from(camera.forward()) * 1000.0).into()
 }
 
+/// A flight that is higher over the ground than this does not follow its bumps.
+const MAX_CLEARANCE_M: f64 = 50.0;
+
 /// At least one frame. Its places become cameras once the terrain is known.
 pub struct CameraPath {
     pub file: PathBuf,
@@ -145,7 +148,13 @@ impl CameraPath {
         Error::file(&self.file, format_args!("frame {number}: {cause}"))
     }
 
-    pub fn cameras(&self, terrain: &Terrain, site: &Site) -> Result<Vec<Camera>> {
+    /// Those of some frames, each below [`Self::len`].
+    pub fn cameras(
+        &self,
+        numbers: impl Iterator<Item = usize>,
+        terrain: &Terrain,
+        site: &Site,
+    ) -> Result<Vec<Camera>> {
         let camera = |(number, frame): (usize, &Frame)| {
             let pose = frame.pose().map_err(|cause| self.of_frame(number, cause))?;
             pose.camera(terrain, site, frame.fov, |_, _| Default::default())
@@ -153,7 +162,7 @@ impl CameraPath {
         };
         let mut cameras: Vec<_> =
             self.frames.iter().enumerate().map(camera).collect::<Result<_>>()?;
-        let Some(times) = &self.times else { return Ok(cameras) };
+        let Some(times) = &self.times else { return Ok(numbers.map(|it| cameras[it]).collect()) };
         // A flight over a globe takes the shorter way round.
         for index in 1..cameras.len() {
             cameras[index].eye = site.beside(terrain, cameras[index].eye, cameras[index - 1].eye);
@@ -163,14 +172,18 @@ impl CameraPath {
             let seconds = times[0] + frame as f64 / FRAMES_PER_SECOND;
             let mut camera = keyframes::camera_at(&keys, seconds)?;
             camera.eye = site.brought_round(terrain, camera.eye);
-            if let Some(above_m) = self.clearance_m(times, seconds) {
+            let [_, [_, top_m, _]] = terrain.bounds_m();
+            let above_m = self.clearance_m(times, seconds).map(|it| it * terrain.exaggeration());
+            if let Some(above_m) =
+                above_m.filter(|it| camera.eye.y < site.floor_m(terrain, top_m) + it)
+            {
                 let ground_m = terrain.nearest_height_m(camera.eye.x, camera.eye.z)?;
-                let least_m = site.floor_m(terrain, ground_m) + above_m * terrain.exaggeration();
+                let least_m = site.floor_m(terrain, ground_m) + above_m;
                 camera.eye.y = camera.eye.y.max(least_m);
             }
             Ok(camera)
         };
-        (0..self.len()).map(at).collect()
+        numbers.map(at).collect()
     }
 
     /// The least height over the ground, between two keyframes that both stand on it.
@@ -179,7 +192,7 @@ impl CameraPath {
         let above_m = |number: usize| {
             let frame =
                 self.frames.get(number).filter(|it| it.at.is_some() && it.altitude.is_none())?;
-            Some(frame.above_ground.unwrap_or(EYE_HEIGHT_M))
+            Some(frame.above_ground.unwrap_or(EYE_HEIGHT_M).min(MAX_CLEARANCE_M))
         };
         let (from_m, to_m) = (above_m(next.checked_sub(1)?)?, above_m(next)?);
         Some(

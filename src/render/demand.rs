@@ -3,7 +3,7 @@
 use glam::{DVec2, DVec3};
 use parking_lot::Mutex;
 
-use super::skyline::Skyline;
+use super::skyline::{Margins, Skyline};
 use super::{Mesher, Quality, Shading, View};
 use crate::geom::{Aabb, Address, Bend, Frustum};
 use crate::lod::{Bulge, LodParams, LodRule, MORPH_BAND, REACH_CELLS};
@@ -25,6 +25,7 @@ const REMOTE_UNSEEN_BOUNDS: f32 = 24.0;
 const REMOTE_SLACK_RADIANS: f64 = 0.01;
 /// An eye that has gone this many times its slack at once has been put in a new place.
 const JUMP_SLACKS: f64 = 16.0;
+const TALLEST_PLANT_M: f64 = 32.0;
 
 pub struct ViewDemand {
     params: LodParams,
@@ -120,16 +121,20 @@ impl ViewDemand {
     pub fn after(
         mut self,
         last: Option<Self>,
+        view: &View,
         terrain: &Terrain,
         tiles: impl Iterator<Item = Address>,
         resident: &Resident,
     ) -> Self {
-        let is_globe = self.seer.as_ref().is_some_and(|(bend, _)| bend.shape == Bend::GLOBE);
-        let (true, Some(_), Mesher::Adaptive) = (!is_globe, self.frustum, self.terms.mesher) else {
-            return self;
-        };
+        let Some(margins) = self.margins(view) else { return self };
         self.skyline = match last {
-            Some(last) if last.eye == self.eye && last.terms == self.terms => last.skyline,
+            Some(Self { eye, terms, skyline: Some(skyline), .. })
+                if eye == self.eye && terms.exaggeration == self.terms.exaggeration =>
+            {
+                skyline.lock().set_margins(margins);
+                Some(skyline)
+            }
+            Some(last) if last.eye == self.eye && last.terms == self.terms => None,
             Some(last)
                 if last.eye != self.eye
                     && last.eye.distance(self.eye) < JUMP_SLACKS * self.slack_m =>
@@ -137,8 +142,7 @@ impl ViewDemand {
                 None
             }
             _ => {
-                let tolerance = 3.0 / f64::from(self.params.split_per_error);
-                let mut skyline = Skyline::new(terrain, self.eye, tolerance);
+                let mut skyline = Skyline::new(terrain, self.eye, margins);
                 if let Some(skyline) = &mut skyline {
                     tiles.for_each(|tile| skyline.add(tile, resident.page(tile).slot(), resident));
                 }
@@ -148,6 +152,22 @@ impl ViewDemand {
         self
     }
 
+    /// `None` for a view that can have no skyline.
+    fn margins(&self, view: &View) -> Option<Margins> {
+        let is_globe = self.seer.as_ref().is_some_and(|(bend, _)| bend.shape == Bend::GLOBE);
+        let is_possible = self.frustum.is_some()
+            && !is_globe
+            && self.terms.mesher == Mesher::Adaptive
+            && view.settings().occlusion
+            && view.seer.sees_from_its_eye()
+            && view.selection.lod_eye() == view.seer.eye;
+        is_possible.then(|| Margins {
+            slope: 3.0 * self.terms.exaggeration / f64::from(self.params.split_per_error),
+            clearance_m: 1.01 * view.seer.near_m * self.terms.spread.extend(1.0).length(),
+            plants_m: if view.pass.plants.is_some() { TALLEST_PLANT_M } else { 0.0 },
+        })
+    }
+
     /// Whether this still asks for all that the view needs.
     pub fn covers(&self, view: &View, terrain: &Terrain, quality: Quality) -> bool {
         self.eye.distance(view.seer.eye) <= if self.skyline.is_some() { 0.0 } else { self.slack_m }
@@ -155,6 +175,7 @@ impl ViewDemand {
             && self.forward.distance(view.seer.forward) <= self.slack_radians
             && self.frustum.is_none_or(|(_, up)| up.distance(view.seer.up) <= self.slack_radians)
             && self.terms == Terms::of(view, terrain, quality)
+            && self.skyline.iter().all(|it| Some(it.lock().margins()) == self.margins(view))
     }
 
     pub fn want(&self, terrain: &Terrain, tile: Address, quadrant: &Quadrant) -> Want {

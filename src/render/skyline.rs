@@ -4,7 +4,7 @@
 
 use std::f64::consts::TAU;
 
-use glam::{DVec2, DVec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, DVec4, UVec2, Vec3Swizzles, uvec2};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::geom::{Aabb, Address, Rect};
@@ -16,13 +16,25 @@ const BEARINGS: i32 = 4096;
 const RINGS: usize = 96;
 const RINGS_PER_DOUBLING: f64 = 4.0;
 
+/// What a skyline allows for.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Margins {
+    /// By how much of a slope the drawn ground may differ from the source.
+    pub slope: f64,
+    /// No point of the near plane is farther from the eye.
+    pub clearance_m: f64,
+    /// The height of what stands on the tiles.
+    pub plants_m: f64,
+}
+
 pub struct Skyline {
     terrain: Terrain,
     eye: DVec3,
-    /// By how much of a slope the drawn ground may differ from the source.
-    tolerance: f64,
-    /// An eye that turns out to be under the ground sees past it.
-    is_buried: bool,
+    margins: Margins,
+    /// The finest tile under the eye so far.
+    footing: Option<Address>,
+    /// Whether the eye is over that tile's ground, once that has been asked. One that is not sees past it.
+    is_clear: Option<bool>,
     /// For each bearing and each ring, the slope under which every ray has met nearer ground.
     slopes: Vec<[f32; RINGS]>,
     /// The highest point of each node of the tiles that it has seen.
@@ -40,17 +52,29 @@ struct Sector {
 
 impl Skyline {
     /// `None` where a ray could get under the ground: through a hole, or from beyond the edge.
-    pub fn new(terrain: &Terrain, eye: DVec3, tolerance: f64) -> Option<Self> {
+    pub fn new(terrain: &Terrain, eye: DVec3, margins: Margins) -> Option<Self> {
         let [low, high] = terrain.bounds_m().map(|corner| DVec3::from(corner).xz());
         (eye.xz().clamp(low, high) == eye.xz() && !terrain.outline().has_holes).then(|| Self {
             terrain: terrain.clone(),
             eye,
-            tolerance,
-            is_buried: false,
+            margins,
+            footing: None,
+            is_clear: None,
             slopes: vec![[f32::MIN; RINGS]; BEARINGS as usize],
             tops_m: FxHashMap::default(),
             hidden: FxHashSet::default(),
         })
+    }
+
+    pub fn margins(&self) -> Margins {
+        self.margins
+    }
+
+    pub fn set_margins(&mut self, margins: Margins) {
+        if std::mem::replace(&mut self.margins, margins) != margins {
+            self.hidden.clear();
+            self.is_clear = None;
+        }
     }
 
     /// The order of the tiles makes no difference.
@@ -65,11 +89,42 @@ impl Skyline {
             self.raise(&self.box_of(node, record));
         }
         self.tops_m.insert(tile, tops_m);
+        let is_under = self.cell_under(tile.level).0 >> layout.tile_log2 == uvec2(tile.x, tile.y);
+        if is_under && self.footing.is_none_or(|it| it.level > tile.level) {
+            (self.footing, self.is_clear) = (Some(tile), None);
+        }
+    }
+
+    /// The cell of a level that is under the eye, and how far across it that lies.
+    fn cell_under(&self, level: u32) -> (UVec2, DVec2) {
+        let last = UVec2::from(self.terrain.layout().last);
+        let point = self.terrain.samples_at(self.eye.xz()).clamp(DVec2::ZERO, last.as_dvec2());
+        let cell = point.as_uvec2().min(last - 1) >> level;
+        let [first, next] = [cell, cell + 1].map(|it| (it << level).min(last).as_dvec2());
+        (cell, (point - first) / (next - first))
+    }
+
+    /// The tile has been downloaded, so reading it again waits for nothing.
+    fn is_clear_of(&self, tile: Address) -> bool {
+        let Ok(read) = self.terrain.source().tile(tile) else { return false };
+        let (cell, within) = self.cell_under(tile.level);
+        let [x, y] =
+            (cell % self.terrain.layout().tile_cells()).to_array().map(|it| it as usize + 1);
+        let heights = [[x, y], [x + 1, y], [x, y + 1], [x + 1, y + 1]]
+            .map(|at| f64::from(read.samples.heights_m[at]) * self.terrain.exaggeration());
+        let [nw, ne, sw, se] = heights;
+        // The cell may be split along either diagonal.
+        let twists = [within.min_element(), (within.element_sum() - 1.0).max(0.0)];
+        let [one, other] = twists.map(|it| it * (nw - ne - sw + se));
+        let ground_m = nw + within.dot(DVec2::new(ne - nw, sw - nw)) + one.max(other);
+        let relief_m = DVec4::from(heights).max_element() - DVec4::from(heights).min_element();
+        let cell_m = self.terrain.cell_m().min_element() * f64::from(1 << tile.level);
+        let Margins { clearance_m, .. } = self.margins;
+        clearance_m < cell_m
+            && self.eye.y > ground_m + clearance_m * (1.0 + 2.0 * relief_m / cell_m)
     }
 
     fn raise(&mut self, bounds: &Aabb) {
-        let gap_m = bounds.gap(self.eye);
-        self.is_buried |= gap_m.xz() == DVec2::ZERO && self.eye.y < bounds.min.y;
         let Some(Sector { bearings: [from, to], distances_m }) = self.sector(bounds) else {
             return;
         };
@@ -91,7 +146,10 @@ impl Skyline {
         if is_hidden {
             self.hidden.insert((tile, margin_cells));
         }
-        is_hidden && !self.is_buried
+        if is_hidden && self.is_clear.is_none() {
+            self.is_clear = self.footing.map(|tile| self.is_clear_of(tile));
+        }
+        is_hidden && self.is_clear == Some(true)
     }
 
     fn hides_node(&self, node: Address) -> bool {
@@ -104,10 +162,11 @@ impl Skyline {
         let Some(max_m) = top_m else { return false };
         let bounds = self.box_of(node, &NodeRecord { min_m: max_m, max_m, ..NodeRecord::EMPTY });
         self.sector(&bounds).is_some_and(|Sector { bearings: [from, to], distances_m }| {
-            let [near, far] = distances_m.map(|it| (bounds.max.y - self.eye.y) / it);
+            let rise_m = bounds.max.y + self.margins.plants_m - self.eye.y;
+            let [near, far] = distances_m.map(|it| rise_m / it);
             let (slope, ring) = (near.max(far), self.ring(distances_m[0]));
             // A pixel spans more of a slope that is steep.
-            let slope = (slope + self.tolerance * (1.0 + slope * slope)) as f32;
+            let slope = (slope + self.margins.slope * (1.0 + slope * slope)) as f32;
             (from.floor() as i32..to.ceil() as i32)
                 .all(|bearing| slope < self.slopes[bearing.rem_euclid(BEARINGS) as usize][ring])
         })

@@ -216,7 +216,13 @@ impl World {
             for (index, view) in views.clone().enumerate() {
                 let last = (index < count).then(|| demands.remove(0));
                 let demand = ViewDemand::new(view, terrain, earth.as_ref(), quality);
-                demands.push(demand.after(last, terrain, streamer.tiles(), streamer.resident()));
+                demands.push(demand.after(
+                    last,
+                    view,
+                    terrain,
+                    streamer.tiles(),
+                    streamer.resident(),
+                ));
             }
             demands.drain(..count.saturating_sub(views.count()));
         }

@@ -186,7 +186,7 @@ fn a_label_and_a_track_hide_behind_the_ridge_and_show_on_a_map() {
 fn a_flight_above_the_ground_clears_a_ridge() {
     let folder = with_ridge();
     let key = |time, longitude| {
-        format!(r#"{{"time": {time}, "at": [0, {longitude}], "above_ground": 50}}"#)
+        format!(r#"{{"time": {time}, "at": [0, {longitude}], "above_ground": 200}}"#)
     };
     let keys = [key(0, 10.1005), key(1, 10.2005)].join(",");
     folder.write("path.json", format!(r#"{{"version": 2, "keyframes": [{keys}]}}"#));

@@ -45,7 +45,7 @@ fn ground_behind_the_eye_is_not_downloaded() {
 
 #[test]
 fn ground_behind_a_wall_is_not_downloaded_and_a_gap_shows_it_exactly() {
-    let bytes_with = |wall_m: f32| {
+    let bytes_with = |wall_m: f32, view: &str| {
         let folder = Folder::new();
         let read_row = move |row: u32, out: &mut [f32]| {
             let mut random = fastrand::Rng::with_seed(row.into());
@@ -61,15 +61,19 @@ fn ground_behind_a_wall_is_not_downloaded_and_a_gap_shows_it_exactly() {
         let go_on = |_| std::ops::ControlFlow::Continue(());
         heights.bake_to_file(folder.path("w.orogen"), &Default::default(), go_on).unwrap();
         let server = Server::of_file(folder.bytes("w.orogen"));
-        let view = "--size 320x180 --shading plain --eye 100,200,2380 --look-at 9000,0,2380";
+        let view = format!("--size 320x180 --shading plain --look-at 9000,0,2380 {view}");
         folder.json(&format!("render w.orogen -o near.png {view}"));
         folder.json(&format!("render {}/w.orogen -o far.png {view}", server.url));
         let [near, far] = ["near.png", "far.png"].map(|name| picture(&folder.path(name)));
         assert!(mean_difference(&near, &far) < 0.001);
         server.take_log().bytes
     };
-    let (open, walled) = (bytes_with(0.0), bytes_with(400.0));
+    let [open, walled] = [0.0, 400.0].map(|wall_m| bytes_with(wall_m, "--eye 100,200,2380"));
     assert!(walled < open * 4 / 5, "{walled} of {open}");
+    // An eye inside the wall sees through it.
+    for view in ["--eye 420,200,2200", "--eye 100,200,2380 --no-occlusion"] {
+        assert!(bytes_with(400.0, view) > walled * 6 / 5, "{view}");
+    }
 }
 
 #[test]

@@ -150,8 +150,8 @@ fn pictures(args: &Args) -> Result<Value> {
     }
     let shots: Vec<_> = match flight.zip(frames) {
         Some((path, frames)) => {
-            let cameras = path.cameras(&terrain, &args.view.site)?;
-            frames.map(|number| (Some(number), cameras[number])).collect()
+            let cameras = path.cameras(frames.clone(), &terrain, &args.view.site)?;
+            frames.map(Some).zip(cameras).collect()
         }
         None => vec![(None, args.view.camera(&terrain)?)],
     };

@@ -58,7 +58,7 @@ impl Playback {
     /// Places the camera for a frame whose slot has been waited for.
     pub fn before_frame(&mut self, frames: &mut FrameLoop, world: &mut World) -> Result<()> {
         if self.cameras.is_empty() {
-            self.cameras = self.path.cameras(world.terrain(), &world.site)?;
+            self.cameras = self.path.cameras(0..self.path.len(), world.terrain(), &world.site)?;
         }
         let frame = self.place.unwrap_or(0.0) as usize;
         world.pilot = Pilot::new(&self.cameras[frame.min(self.cameras.len() - 1)]);

@@ -62,9 +62,9 @@ impl Path {
             let known = "ground, flight, overview, streaming, sculpt, or a recorded path's file";
             return Err(Error::setting(format!("there is no path '{name}'; give {known}")));
         }
-        let all = camera_path::read(file)?.cameras(terrain, &args.view.site)?;
-        let chosen = spread(all.len(), args.frames.map_or(all.len(), |frames| frames as usize));
-        Ok(Self { name: name.to_owned(), cameras: chosen.map(|frame| all[frame]).collect() })
+        let path = camera_path::read(file)?;
+        let chosen = spread(path.len(), args.frames.map_or(path.len(), |frames| frames as usize));
+        Ok(Self { name: name.to_owned(), cameras: path.cameras(chosen, terrain, &args.view.site)? })
     }
 }
 
