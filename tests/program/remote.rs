@@ -45,12 +45,12 @@ fn ground_behind_the_eye_is_not_downloaded() {
 
 #[test]
 fn ground_behind_a_wall_is_not_downloaded_and_a_gap_shows_it_exactly() {
-    let bytes_with = |wall_m: f32, view: &str| {
+    let bytes_with = |wall_m: f32, gap_rows: u32, view: &str| {
         let folder = Folder::new();
         let read_row = move |row: u32, out: &mut [f32]| {
             let mut random = fastrand::Rng::with_seed(row.into());
             for (column, height_m) in (0..).zip(out) {
-                let is_wall = (40..80).contains(&column) && !(236..240).contains(&row);
+                let is_wall = (40..80).contains(&column) && !(236..236 + gap_rows).contains(&row);
                 *height_m = random.u8(..60).into();
                 *height_m += if is_wall { wall_m } else { 0.0 };
             }
@@ -68,11 +68,12 @@ fn ground_behind_a_wall_is_not_downloaded_and_a_gap_shows_it_exactly() {
         assert!(mean_difference(&near, &far) < 0.001);
         server.take_log().bytes
     };
-    let [open, walled] = [0.0, 400.0].map(|wall_m| bytes_with(wall_m, "--eye 100,200,2380"));
-    assert!(walled < open * 4 / 5, "{walled} of {open}");
+    let [open, walled, gapped] = [(0.0, 0), (400.0, 0), (400.0, 4)]
+        .map(|(wall_m, gap_rows)| bytes_with(wall_m, gap_rows, "--eye 100,200,2380"));
+    assert!(walled < open / 2 && walled < gapped && gapped < open, "{walled}, {gapped}, {open}");
     // An eye inside the wall sees through it.
     for view in ["--eye 420,200,2200", "--eye 100,200,2380 --no-occlusion"] {
-        assert!(bytes_with(400.0, view) > walled * 6 / 5, "{view}");
+        assert!(bytes_with(400.0, 0, view) > 2 * walled, "{view}");
     }
 }
 
