@@ -245,8 +245,10 @@ impl Batch {
     }
 
     fn append_to(&self, rows: &mut Samples) {
+        rows.heights_m.values.reserve_exact(self.heights_m.len());
         rows.heights_m.values.extend_from_slice(&self.heights_m);
         if let Some(plane) = &mut rows.mask {
+            plane.values.reserve_exact(self.mask.len());
             plane.values.extend(self.mask.iter().map(|mask| match mask {
                 Mask::Data => MASK_DATA,
                 Mask::Filled => MASK_FILLED,

@@ -79,6 +79,7 @@ impl Strip {
         for (fine, coarse, reduce) in jobs {
             let (Some(fine), Some(coarse)) = (fine, coarse) else { continue };
             let start = coarse.values.len();
+            coarse.values.reserve_exact(rows.len() * coarse.width);
             coarse.values.resize(start + rows.len() * coarse.width, 0.0);
             let new_rows = coarse.values[start..].par_chunks_mut(coarse.width);
             new_rows.zip(rows.clone()).for_each(|(out, y)| {

@@ -97,7 +97,7 @@ impl VertexBounds {
             let level = &mut self.levels[level as usize - 1];
             if centres.is_empty() { level.wide.extend(rows) } else { level.own.extend(rows) }
         }
-        self.advance(side_by_side(centres).collect(), writer)
+        side_by_side(centres).try_for_each(|row| self.advance(vec![row], writer))
     }
 
     /// Writes the levels whose squares are wider than a tile.
@@ -194,12 +194,12 @@ impl Level {
             [north.midpoints[3], south.midpoints[2]] =
                 [north.midpoints[3].raised_over(south.midpoints[2]); 2];
         }
-        let stored = |square: Square| StoredSquare {
+        let stored = |square: &Square| StoredSquare {
             centre: square.midpoints.into_iter().fold(square.centre, VertexBound::raised_over),
             midpoints_m: [0, 2].map(|side| square.midpoints[side].error_m),
         };
-        let finished: Vec<_> =
-            std::mem::replace(&mut self.open, row).into_iter().map(stored).collect();
+        // Collecting in place would keep three times the room.
+        let finished: Vec<_> = std::mem::replace(&mut self.open, row).iter().map(stored).collect();
         let (_, on_terrain) = finished.split_last()?;
         let centres = on_terrain.iter().map(|square| square.centre).collect();
         self.finished.push_back(finished);

@@ -1,10 +1,13 @@
-//! What frames allocate.
+//! What frames and bakes allocate.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::sync::atomic::{AtomicIsize, Ordering};
 
 use super::gpu::{file_of, mountains, on_gpu};
+use crate::bake::generator::Generator;
+use crate::bake::import;
+use crate::open::carry_on;
 use crate::{
     Camera, Headless, HeadlessOptions, LodRule, RendererOptions, Selection, Shading, Terrain,
     ViewSettings,
@@ -15,13 +18,16 @@ struct Counting;
 #[global_allocator]
 static ALLOCATOR: Counting = Counting;
 static LIVE_BYTES: AtomicIsize = AtomicIsize::new(0);
+static PEAK_BYTES: AtomicIsize = AtomicIsize::new(0);
 thread_local!(static ALLOCATIONS: Cell<u64> = const { Cell::new(0) });
 
 // SAFETY: all is passed on to the system's allocator.
 unsafe impl GlobalAlloc for Counting {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        LIVE_BYTES.fetch_add(layout.size() as isize, Ordering::Relaxed);
+        let bytes = layout.size() as isize;
+        PEAK_BYTES
+            .fetch_max(LIVE_BYTES.fetch_add(bytes, Ordering::Relaxed) + bytes, Ordering::Relaxed);
         // SAFETY: the caller's promises are the same.
         unsafe { System.alloc(layout) }
     }
@@ -34,14 +40,18 @@ unsafe impl GlobalAlloc for Counting {
 }
 
 /// Live bytes are counted for the whole process, so the test runs again in one of its own.
-fn alone_on_gpu(test: impl FnOnce(&std::sync::Arc<crate::HeadlessDevice>)) {
+fn alone(test: impl FnOnce()) {
     if std::env::var_os("OROGEN_ALONE").is_some() {
-        return on_gpu(test);
+        return test();
     }
     let mut again = std::process::Command::new(std::env::current_exe().unwrap());
     again.args(["--exact", std::thread::current().name().unwrap()]).env("OROGEN_ALONE", "1");
     let report = String::from_utf8(again.output().unwrap().stdout).unwrap();
     assert!(report.contains("ok. 1 passed"), "{report}");
+}
+
+fn alone_on_gpu(test: impl FnOnce(&std::sync::Arc<crate::HeadlessDevice>)) {
+    alone(|| on_gpu(test));
 }
 
 fn circling(frame: u32) -> Camera {
@@ -52,6 +62,22 @@ fn circling(frame: u32) -> Camera {
 fn options(budget_mib: u32) -> HeadlessOptions {
     let renderer = RendererOptions { memory_budget_mib: Some(budget_mib), ..Default::default() };
     HeadlessOptions { renderer, ..HeadlessOptions::new([16, 16]) }
+}
+
+#[test]
+fn generating_holds_under_six_kibibytes_for_each_column() {
+    alone(|| {
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(2).build().unwrap();
+        let [narrow, wide] = [2049, 6145].map(|width| {
+            let mut source = Generator::new(&Default::default(), [width, 1537], 1).unwrap();
+            let (options, mut out) = (Default::default(), tempfile::tempfile().unwrap());
+            let bake = || import(&mut source, None, &options, &mut out, &carry_on);
+            threads.install(bake).unwrap().unwrap();
+            PEAK_BYTES.load(Ordering::Relaxed)
+        });
+        let column_bytes = (wide - narrow) / 4096;
+        assert!((1 << 10..6 << 10).contains(&column_bytes), "{column_bytes}");
+    });
 }
 
 #[test]

@@ -37,7 +37,7 @@ pub struct Generator {
     /// The first sample, if this is a window of the endless world.
     origin: Option<[i32; 2]>,
     band_rows: Range<usize>,
-    band_m: Vec<f32>,
+    band: Vec<u16>,
 }
 
 impl Generator {
@@ -60,7 +60,7 @@ impl Generator {
             credit: String::new(),
         };
         let world = World { recipe: recipe.clone(), seed };
-        Ok(Self { grid, quantisation, world, origin: None, band_rows: 0..0, band_m: Vec::new() })
+        Ok(Self { grid, quantisation, world, origin: None, band_rows: 0..0, band: Vec::new() })
     }
 
     /// The window of the endless world whose north-west sample is `origin`.
@@ -76,13 +76,13 @@ impl Generator {
     fn make_band(&mut self, first_row: usize) {
         let width = self.grid.width as usize;
         self.band_rows = first_row..(first_row + TILE[1]).min(self.grid.height as usize);
-        self.band_m.resize(self.band_rows.len() * width, 0.0);
-        let mut tiles: Vec<Vec<&mut [f32]>> = Vec::new();
+        self.band.resize(self.band_rows.len() * width, 0);
+        let mut tiles: Vec<Vec<&mut [u16]>> = Vec::new();
         tiles.resize_with(width.div_ceil(TILE[0]), Vec::new);
-        for row in self.band_m.chunks_mut(width) {
+        for row in self.band.chunks_mut(width) {
             tiles.iter_mut().zip(row.chunks_mut(TILE[0])).for_each(|(tile, row)| tile.push(row));
         }
-        let Self { world, quantisation, origin, .. } = self;
+        let Self { world, origin, .. } = self;
         tiles.into_par_iter().enumerate().for_each(|(index, rows)| {
             let min = [(index * TILE[0]) as i32, first_row as i32];
             let area = Area { min, size: [rows[0].len(), rows.len()] };
@@ -93,10 +93,8 @@ impl Generator {
                 }
                 None => surface::make(world, area),
             };
-            for (heights_m, shares) in rows.into_iter().zip(shares.chunks(area.size[0])) {
-                for (height_m, share) in heights_m.iter_mut().zip(shares) {
-                    *height_m = height_of(*quantisation, *share);
-                }
+            for (codes, shares) in rows.into_iter().zip(shares.chunks(area.size[0])) {
+                codes.iter_mut().zip(shares).for_each(|(code, share)| *code = code_of(*share));
             }
         });
     }
@@ -109,13 +107,13 @@ pub fn endless_heights_m(world: &World, places: &Places, step: Option<f32>) -> [
         (world.recipe.quantisation(), world.recipe.full_range_m());
     let endless::Ground { heights, hidden } = endless::make(world, places, step);
     [
-        heights.into_iter().map(|share| height_of(quantisation, share)).collect(),
+        heights.into_iter().map(|share| quantisation.height_m(code_of(share).into())).collect(),
         hidden.into_iter().map(|share| share * (high_m - low_m).abs() as f32).collect(),
     ]
 }
 
-fn height_of(quantisation: Quantisation, share: f32) -> f32 {
-    quantisation.height_m(f64::from((share * 65535.0 + 0.5) as u16))
+fn code_of(share: f32) -> u16 {
+    (share * 65535.0 + 0.5) as u16
 }
 
 impl RowSource for Generator {
@@ -130,7 +128,9 @@ impl RowSource for Generator {
                 self.make_band(row - row % TILE[1]);
             }
             let start = (row - self.band_rows.start) * width;
-            heights_m.copy_from_slice(&self.band_m[start..start + width]);
+            for (height_m, &code) in heights_m.iter_mut().zip(&self.band[start..]) {
+                *height_m = self.quantisation.height_m(code.into());
+            }
         }
         Ok(())
     }
