@@ -1,9 +1,12 @@
 //! The real window, on a virtual X server.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex};
 
+use crate::server::{Reply, Server};
 use crate::support::*;
 
 const START: &str =
@@ -315,4 +318,39 @@ fn a_key_straight_after_a_click_counts_and_escape_closes_a_menu_first() {
     session.hears("bookmarked", 1);
     session.xdo("key Escape");
     session.exits(0);
+}
+
+#[test]
+fn the_window_answers_while_the_ground_under_the_pointer_waits_for_a_server() {
+    let folder = Folder::new();
+    let heights_m = (0..2049 * 2049).map(|at| (at % 7) as f32).collect();
+    let terrain = orogen::Terrain::from_heights([2049; 2], [1.5; 2], heights_m).unwrap();
+    terrain.save(folder.path("w.orogen"), |_| std::ops::ControlFlow::Continue(())).unwrap();
+    // Once there is a list, requests go on it and get no answer.
+    let (file, held) = (folder.bytes("w.orogen"), Arc::new(Mutex::new(None::<Vec<String>>)));
+    let list = Arc::clone(&held);
+    let server = Server::new(move |request| {
+        let range = request.headers["range"].clone();
+        if list.lock().unwrap().as_mut().map(|it| it.push(range)).is_some() {
+            std::thread::sleep(std::time::Duration::MAX);
+        }
+        Reply::range(request, &file)
+    });
+    let session =
+        Session::start(folder, &format!("{}/w.orogen --max-error 9", server.url)).focused();
+    eventually("the terrain", || {
+        session.xdo("key c");
+        session.log().contains("orogen render").then_some(())
+    });
+    *held.lock().unwrap() = Some(Vec::new());
+    let ranges = || held.lock().unwrap().clone().unwrap();
+    for (count, x) in [(1, 400), (2, 330)] {
+        session.xdo(&format!("mousemove --window {} {x} 230", session.window));
+        eventually("a request", || ranges().pop());
+        session.xdo("key k");
+        session.hears("keyframe", count);
+    }
+    // A window that waited would have answered only after the request had been tried again.
+    let ranges = ranges();
+    assert_eq!(ranges.iter().collect::<HashSet<_>>().len(), ranges.len(), "{ranges:?}");
 }

@@ -22,7 +22,7 @@ def test_places_become_points_and_come_back(plain):
 
 
 def test_the_curve_hides_what_is_past_the_horizon(plain):
-    eye, boats = [0, 30, 9e3], [[20e3, 0, 9e3], [22e3, 0, 9e3]]
+    eye, boats = [0, 30, 9e3], [[20e3, 0, 9e3], [24e3, 0, 9e3]]
     assert plain.sees(eye, boats).tolist() == [True, True]
     assert plain.sees(eye, boats, refraction=0.13).tolist() == [True, False]
     assert np.isinf(plain.hits(eye, [1, -2e-3, 0], refraction=0.13).distance)
@@ -31,7 +31,8 @@ def test_the_curve_hides_what_is_past_the_horizon(plain):
 
 def test_a_renderer_stands_at_a_place_and_a_time(plain, program):
     renderer = orogen.Renderer(plain, size=(32, 18), shading="plain", at=(-0.05, 10.2), curvature=True)
-    frame = renderer.render(above_ground=100, pitch=-90, time=datetime(2025, 3, 20, 9, 6, 30, tzinfo=UTC))
+    time = datetime(2025, 3, 20, 9, 6, 30, tzinfo=UTC)
+    frame = renderer.render(above_ground=100, pitch=-90, time=time, max_error=0.01)
     assert frame.depth[9, 16] == pytest.approx(100, abs=0.1)
     assert frame.stats["sun"] == pytest.approx([90, 55], abs=0.2)
     with pytest.raises(orogen.SettingError, match="ambiguous"):

@@ -51,9 +51,11 @@ impl Sight<'_> {
             self.terrain.coarse().exaggerated(self.terrain.exaggeration())?,
             site.projector(camera, size_px),
         );
-        let lowest_m =
-            ground.height_at(camera.eye.x, camera.eye.z)?.map_or(f64::MIN, |it| it + 0.5);
-        let eye = camera.eye.with_y(camera.eye.y.max(lowest_m)).into();
+        let eye = move |ground: &Terrain| -> Result<[f64; 3]> {
+            let lowest_m =
+                ground.height_at(camera.eye.x, camera.eye.z)?.map_or(f64::MIN, |it| it + 0.5);
+            Ok(camera.eye.with_y(camera.eye.y.max(lowest_m)).into())
+        };
         let place = |label: &'a Label| {
             let point = label.point.with_y(label.point.y * ground.exaggeration());
             let (pixel, distance_m) = project(point)?;
@@ -62,8 +64,8 @@ impl Sight<'_> {
             let (ground, over) = (ground.clone(), (point + DVec3::Y * peep_m).into());
             let is_seen = move || match &site.curved {
                 _ if camera.is_orthographic() => Ok(true),
-                Some(earth) => earth.sees(&ground, eye, over),
-                None => ground.sees(eye, over),
+                Some(earth) => earth.sees(&ground, eye(&ground)?, over),
+                None => ground.sees(eye(&ground)?, over),
             };
             (pixel.cmpge(DVec2::ZERO).all() && pixel.cmple(size_px.map(f64::from).into()).all())
                 .then_some((label, pixel, is_seen))
@@ -76,6 +78,25 @@ impl Sight<'_> {
 
 /// The shapes of the labels that show, in the painter's points. One whose name has no room is left out.
 pub fn lay_out(painter: &Painter, labels: &[Label], sight: &Sight<'_>) -> Result<Vec<Shape>> {
+    Ok(arrange(painter, labels, sight, true)?.0)
+}
+
+/// The labels that show.
+pub fn seen(painter: &Painter, labels: &[Label], sight: &Sight<'_>) -> Result<Vec<Label>> {
+    Ok(arrange(painter, labels, sight, true)?.1.into_iter().cloned().collect())
+}
+
+/// As [`lay_out`], for labels that were [`seen`]. It reads no ground.
+pub fn lay_out_seen(painter: &Painter, labels: &[Label], sight: &Sight<'_>) -> Result<Vec<Shape>> {
+    Ok(arrange(painter, labels, sight, false)?.0)
+}
+
+fn arrange<'a>(
+    painter: &Painter,
+    labels: &'a [Label],
+    sight: &'a Sight<'_>,
+    ground_hides: bool,
+) -> Result<(Vec<Shape>, Vec<&'a Label>)> {
     const BIN_POINTS: f32 = 512.0;
     let scale = painter.pixels_per_point();
     let picture = Rect::from_min_size(
@@ -88,6 +109,7 @@ pub fn lay_out(painter: &Painter, labels: &[Label], sight: &Sight<'_>) -> Result
         [it.left_top(), it.right_top(), it.left_bottom(), it.right_bottom()]
             .map(|at| [at.x, at.y].map(|it| (it / BIN_POINTS) as i32))
     };
+    let mut shown = Vec::new();
     for (label, pixel, is_seen) in sight.in_view(labels)? {
         let foot = pos2(pixel.x as f32, pixel.y as f32) / scale;
         let galley = painter.layout_no_wrap(
@@ -122,9 +144,10 @@ pub fn lay_out(painter: &Painter, labels: &[Label], sight: &Sight<'_>) -> Result
                 .all(|other| !other.intersects(*it))
         };
         let Some(plate) = (0..TIERS).map(plate).find(is_free) else { continue };
-        if !is_seen()? {
+        if ground_hides && !is_seen()? {
             continue;
         }
+        shown.push(label);
         bins(plate).into_iter().for_each(|bin| taken.entry(bin).or_default().push(plate));
         let shade = Color32::from_black_alpha(170);
         stems.extend([
@@ -143,5 +166,5 @@ pub fn lay_out(painter: &Painter, labels: &[Label], sight: &Sight<'_>) -> Result
         }
     }
     stems.append(&mut names);
-    Ok(stems)
+    Ok((stems, shown))
 }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use glam::DVec2;
 
-pub use self::labels::{Label, Sight, lay_out};
+pub use self::labels::{Label, Sight, lay_out, lay_out_seen, seen};
 pub use self::lettering::Lettering;
 use self::shapes::Shapes;
 use crate::app::console;

@@ -221,6 +221,7 @@ impl Viewer {
         self.session.keyframes.take_if(|_| !is_reload);
         world.saving.guard();
         watched.into_iter().for_each(|it| self.loading.watch(it));
+        self.session.overlay.ground = Default::default();
         let remembered = self.session.overlay.places.show(&world);
         if self.session.world.replace(world).is_some() {
             self.session.overlay.tell(Ok(format!("opened {name}")));

@@ -1,6 +1,7 @@
 //! The panels over the picture.
 
 mod controls;
+mod ground;
 mod painter;
 mod places;
 mod readings;
@@ -13,6 +14,7 @@ use egui::{Align2, Color32, Context, RichText, Ui, ViewportId};
 use winit::event::WindowEvent;
 use winit::window::Window;
 
+use self::ground::Ground;
 pub use self::painter::Painter;
 use self::places::Places;
 use super::display::Display;
@@ -20,7 +22,6 @@ use super::keys::KEYS;
 use super::world::World;
 use crate::Result;
 use crate::app::console;
-use crate::app::marks::lay_out;
 
 const MARGIN: f32 = 8.0;
 const NOTICE_TIME: Duration = Duration::from_millis(2500);
@@ -31,6 +32,7 @@ pub struct Overlay {
     pub shows_help: bool,
     pub shows_timings: bool,
     pub places: Places,
+    pub ground: Ground,
     /// What waits until the user has saved or given up the edits.
     pub leaving: Option<&'static str>,
     frames_ms: VecDeque<f32>,
@@ -58,6 +60,7 @@ impl Overlay {
             shows_help: false,
             shows_timings: false,
             places: Places::new(),
+            ground: Ground::default(),
             leaving: None,
             frames_ms: VecDeque::new(),
             notice: None,
@@ -182,7 +185,8 @@ impl Overlay {
             )
         });
         let pointer_px = pointer_px.filter(|_| !egui.is_pointer_over_egui());
-        let ground = pointer_px.and_then(|point_px| world.ground_at(display.size_px(), point_px));
+        let read = |it| self.ground.read(egui, &world.sight(&it, display.size_px()), pointer_px);
+        let reading = world.pilot.camera().map(read).unwrap_or_default();
         plaque(egui, "place", Align2::RIGHT_BOTTOM, |ui| {
             let credit = &world.terrain().description().grid.credit;
             if !credit.is_empty() {
@@ -195,12 +199,10 @@ impl Overlay {
                     world.terrain().spacing_m()[1]
                 ));
             }
-            if let Some(words) =
-                crate::app::setting_out::buried(world.terrain(), world.pilot.eye.into())
-            {
+            if let Some(words) = reading.buried {
                 ui.colored_label(Color32::YELLOW, words);
             }
-            if let Some(point) = ground {
+            if let Some(point) = reading.under_pointer {
                 ui.monospace(format!(
                     "cursor {}",
                     readings::place(world.terrain(), &world.site, point)
@@ -214,11 +216,12 @@ impl Overlay {
     }
 
     /// A tile that cannot be read leaves them all out; the renderer reports it.
-    fn name_points(&self, egui: &Context, world: &World, size_px: [u32; 2]) {
+    fn name_points(&mut self, egui: &Context, world: &World, size_px: [u32; 2]) {
         if let (Ok(camera), [_, ..]) = (world.pilot.camera(), &world.labels[..]) {
             let painter = egui.layer_painter(egui::LayerId::background());
             painter.extend(
-                lay_out(&painter, &world.labels, &world.sight(&camera, size_px))
+                self.ground
+                    .name(&painter, &world.labels, &world.sight(&camera, size_px))
                     .unwrap_or_default(),
             );
         }
