@@ -13,7 +13,7 @@ const SIDE: u32 = 64;
 /// It takes 3 × 3 tiles at zoom 10, around 533, 364.
 const ALPS: &str = "--bounds 7.2,45.7,8.0,46.2 --zoom 10";
 /// Four grey pixels.
-const LOSSY_WEBP: &[u8] = b"RIFF\x24\0\0\0WEBPVP8 \x18\0\0\0P\x01\0\x9d\x01\x2a\x02\0\x02\0\x02\04\x25\xa4\0\x04t\0\0\xe4\x40\0\0";
+const LOSSY_WEBP: &[u8] = b"RIFF\x24\0\0\0WEBPVP8 \x18\0\0\0P\x01\0\x9d\x01\x2a\x02\0\x02\0\x02\0\x34\x25\xa4\0\x04t\0\0\xe4\x40\0\0";
 
 /// It has no seam at the date line.
 fn ground_m(latitude: f64, longitude: f64) -> f64 {

@@ -338,19 +338,53 @@ fn the_window_answers_while_the_ground_under_the_pointer_waits_for_a_server() {
     });
     let session =
         Session::start(folder, &format!("{}/w.orogen --max-error 9", server.url)).focused();
-    eventually("the terrain", || {
-        session.xdo("key c");
-        session.log().contains("orogen render").then_some(())
+    eventually("a picture", || {
+        session.xdo("key p");
+        session.log().contains("saved orogen-001.png").then_some(())
     });
     *held.lock().unwrap() = Some(Vec::new());
     let ranges = || held.lock().unwrap().clone().unwrap();
-    for (count, x) in [(1, 400), (2, 330)] {
-        session.xdo(&format!("mousemove --window {} {x} 230", session.window));
-        eventually("a request", || ranges().pop());
+    session.xdo(&format!("mousemove --window {} 330 230", session.window));
+    eventually("a request", || ranges().pop());
+    // A frame comes between the two.
+    for count in [1, 2] {
         session.xdo("key k");
         session.hears("keyframe", count);
     }
     // A window that waited would have answered only after the request had been tried again.
     let ranges = ranges();
     assert_eq!(ranges.iter().collect::<HashSet<_>>().len(), ranges.len(), "{ranges:?}");
+}
+
+#[test]
+fn a_remote_terrain_gets_the_labels_and_the_cursor_that_its_file_does() {
+    let shown = |is_remote: bool, flags: &str| {
+        let folder = Folder::new();
+        let read_row = |_, out: &mut [f32]| {
+            (0..).zip(out).for_each(|(x, it)| *it = if x == 100 { 300.0 } else { 0.0 });
+            Ok(())
+        };
+        let place = [10.0, 2e-4, 0.0, 0.04, 0.0, -2e-4];
+        let heights = orogen::Heights::from_map([200; 2], place, "EPSG:4326", read_row).unwrap();
+        let go_on = |_| std::ops::ControlFlow::Continue(());
+        heights.bake_to_file(folder.path("w.orogen"), &Default::default(), go_on).unwrap();
+        folder.write(
+            "a.gpx",
+            r#"<gpx version="1.1"><wpt lat="0.02" lon="10.016"><name>Before the wall</name></wpt>
+            <wpt lat="0.022" lon="10.022"><name>Behind it</name></wpt></gpx>"#,
+        );
+        let server = Server::of_file(folder.bytes("w.orogen"));
+        let prefix = if is_remote { format!("{}/", server.url) } else { String::new() };
+        let session = Session::start(folder, &format!("{prefix}w.orogen {flags}")).focused();
+        session.xdo(&format!("mousemove --window {} 400 280", session.window));
+        session
+    };
+    let [near, far] = [false, true].map(|is_remote| shown(is_remote, "--overlay a.gpx"));
+    let bare = shown(false, "");
+    eventually("the same picture, with a label", || {
+        let [near, far, bare] = [&near, &far, &bare].map(Session::pixels);
+        let differing =
+            |other: &Picture| near.pixels.iter().zip(&other.pixels).filter(|(a, b)| a != b).count();
+        (differing(&far) == 0 && (500..5000).contains(&differing(&bare))).then_some(())
+    });
 }

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 Setting: TypeAlias = str | float | bool | datetime | os.PathLike[str] | Iterable[Any] | None
-"""A flag's value as it would be typed, or a number, a path, a time, a switch or a sequence. None leaves it out."""
+"""A flag's value as typed, or a number, a path, a time, a switch or a sequence. None leaves it out."""
 
 _SIZES = {"size", "raw_size", "terrain_size"}
 _REPEATED = {"layer", "overlay"}

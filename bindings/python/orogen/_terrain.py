@@ -108,7 +108,12 @@ class Terrain:
         return found[..., 0], found[..., 1]
 
     def hits(
-        self, origin: ArrayLike, direction: ArrayLike, range: ArrayLike = np.inf, *, refraction: float | None = None
+        self,
+        origin: ArrayLike,
+        direction: ArrayLike,
+        range: ArrayLike = np.inf,
+        *,
+        refraction: float | None = None,
     ) -> Hits:
         """Casts rays, whose last axis is x, y and z. One that starts on the ground does not hit itself,
         and one with a NaN misses. With a `refraction`, such as 0.13, the Earth is curved."""

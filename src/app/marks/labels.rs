@@ -1,11 +1,14 @@
 //! Which named points can be seen, and where their names fit.
 
-use egui::{Align2, Color32, FontId, Painter, Rect, Shape, Stroke, pos2, vec2};
+use egui::{
+    Align2, Color32, Context, FontId, LayerId, Painter, RawInput, Rect, Shape, Stroke, pos2, vec2,
+};
 use glam::{DVec2, DVec3};
 
 use crate::app::site::Site;
 use crate::{Camera, Result, Terrain};
 
+const ATLAS_SIDE: usize = 2048;
 const MAX_LETTERS: usize = 60;
 const FONT_POINTS: f32 = 14.0;
 /// A name stands this far over its point, or so many lines higher if that place is taken.
@@ -40,40 +43,48 @@ pub struct Sight<'a> {
 }
 
 impl Sight<'_> {
-    /// The labels in the picture, each with its pixel, and whether no ground hides it. The highest come first.
-    fn in_view<'a>(
-        &'a self,
-        labels: &'a [Label],
-    ) -> Result<Vec<(&'a Label, DVec2, impl Fn() -> Result<bool> + 'a)>> {
+    /// The labels in the picture, each with its pixel and the point that must be seen. The highest come first.
+    fn in_view<'a>(&self, labels: &'a [Label], ground: &Terrain) -> Vec<(&'a Label, DVec2, DVec3)> {
         let Self { site, camera, size_px, .. } = *self;
-        // Invented relief is too slow to follow, and too low to hide a name.
-        let (ground, project) = (
-            self.terrain.coarse().exaggerated(self.terrain.exaggeration())?,
-            site.projector(camera, size_px),
-        );
-        let eye = move |ground: &Terrain| -> Result<[f64; 3]> {
-            let lowest_m =
-                ground.height_at(camera.eye.x, camera.eye.z)?.map_or(f64::MIN, |it| it + 0.5);
-            Ok(camera.eye.with_y(camera.eye.y.max(lowest_m)).into())
-        };
+        let project = site.projector(camera, size_px);
         let place = |label: &'a Label| {
             let point = label.point.with_y(label.point.y * ground.exaggeration());
             let (pixel, distance_m) = project(point)?;
             let peep_m = (PEEP_PX * distance_m / camera.focal_px(size_px))
                 .max(0.1 * ground.spacing_m()[1].min(100.0));
-            let (ground, over) = (ground.clone(), (point + DVec3::Y * peep_m).into());
-            let is_seen = move || match &site.curved {
-                _ if camera.is_orthographic() => Ok(true),
-                Some(earth) => earth.sees(&ground, eye(&ground)?, over),
-                None => ground.sees(eye(&ground)?, over),
-            };
             (pixel.cmpge(DVec2::ZERO).all() && pixel.cmple(size_px.map(f64::from).into()).all())
-                .then_some((label, pixel, is_seen))
+                .then_some((label, pixel, point + DVec3::Y * peep_m))
         };
         let mut placed: Vec<_> = labels.iter().filter_map(place).collect();
         placed.sort_by(|a, b| b.0.point.y.total_cmp(&a.0.point.y));
-        Ok(placed)
+        placed
     }
+
+    fn sees(&self, ground: &Terrain, point: DVec3) -> Result<bool> {
+        if self.camera.is_orthographic() {
+            return Ok(true);
+        }
+        let eye = self.camera.eye;
+        let lowest_m = ground.height_at(eye.x, eye.z)?.map_or(f64::MIN, |it| it + 0.5);
+        let eye = eye.with_y(eye.y.max(lowest_m)).into();
+        match &self.site.curved {
+            Some(earth) => earth.sees(ground, eye, point.into()),
+            None => ground.sees(eye, point.into()),
+        }
+    }
+}
+
+/// Runs `work` with fonts of its own, which the context then holds.
+pub(super) fn apart<T>(
+    scale: f32,
+    mut work: impl FnMut(&Painter) -> Result<Vec<T>>,
+) -> Result<(Context, Vec<T>)> {
+    let (egui, mut outcome) = (Context::default(), Ok(Vec::new()));
+    let mut input = RawInput { max_texture_side: Some(ATLAS_SIDE), ..RawInput::default() };
+    input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(scale);
+    let painter = || Painter::new(egui.clone(), LayerId::background(), Rect::EVERYTHING);
+    egui.run_ui(input, |_| outcome = work(&painter())).textures_delta.clear();
+    Ok((egui, outcome?))
 }
 
 /// The shapes of the labels that show, in the painter's points. One whose name has no room is left out.
@@ -81,9 +92,10 @@ pub fn lay_out(painter: &Painter, labels: &[Label], sight: &Sight<'_>) -> Result
     Ok(arrange(painter, labels, sight, true)?.0)
 }
 
-/// The labels that show.
-pub fn seen(painter: &Painter, labels: &[Label], sight: &Sight<'_>) -> Result<Vec<Label>> {
-    Ok(arrange(painter, labels, sight, true)?.1.into_iter().cloned().collect())
+/// The labels that show at so many pixels a point. Any thread may ask.
+pub fn seen(scale: f32, labels: &[Label], sight: &Sight<'_>) -> Result<Vec<Label>> {
+    let (_, shown) = apart(scale, |painter| Ok(arrange(painter, labels, sight, true)?.1))?;
+    Ok(shown.into_iter().cloned().collect())
 }
 
 /// As [`lay_out`], for labels that were [`seen`]. It reads no ground.
@@ -94,7 +106,7 @@ pub fn lay_out_seen(painter: &Painter, labels: &[Label], sight: &Sight<'_>) -> R
 fn arrange<'a>(
     painter: &Painter,
     labels: &'a [Label],
-    sight: &'a Sight<'_>,
+    sight: &Sight<'_>,
     ground_hides: bool,
 ) -> Result<(Vec<Shape>, Vec<&'a Label>)> {
     const BIN_POINTS: f32 = 512.0;
@@ -110,7 +122,9 @@ fn arrange<'a>(
             .map(|at| [at.x, at.y].map(|it| (it / BIN_POINTS) as i32))
     };
     let mut shown = Vec::new();
-    for (label, pixel, is_seen) in sight.in_view(labels)? {
+    // Invented relief is too slow to follow, and too low to hide a name.
+    let ground = sight.terrain.coarse().exaggerated(sight.terrain.exaggeration())?;
+    for (label, pixel, point) in sight.in_view(labels, &ground) {
         let foot = pos2(pixel.x as f32, pixel.y as f32) / scale;
         let galley = painter.layout_no_wrap(
             label.text.clone(),
@@ -144,7 +158,7 @@ fn arrange<'a>(
                 .all(|other| !other.intersects(*it))
         };
         let Some(plate) = (0..TIERS).map(plate).find(is_free) else { continue };
-        if ground_hides && !is_seen()? {
+        if ground_hides && !sight.sees(&ground, point)? {
             continue;
         }
         shown.push(label);

@@ -1,15 +1,14 @@
 //! Labels on a picture in memory.
 
+use egui::Rect;
 use egui::epaint::{ImageData, Primitive, Vertex};
-use egui::{Context, LayerId, Painter, RawInput, Rect};
 use glam::{Vec2, Vec4};
 
-use super::labels::{Label, Sight, lay_out};
+use super::labels::{Label, Sight, apart, lay_out};
 use crate::Result;
 
 /// A picture that is higher than this has larger names.
 const USUAL_HEIGHT_PX: f32 = 900.0;
-const ATLAS_SIDE: usize = 2048;
 
 #[derive(Default)]
 pub struct Lettering {
@@ -26,20 +25,10 @@ impl Lettering {
         let is_map = sight.camera.is_orthographic();
         let scale =
             if is_map { 1.0 } else { (sight.size_px[1] as f32 / USUAL_HEIGHT_PX).clamp(1.0, 8.0) };
-        let (egui, mut shapes) = (Context::default(), Ok(Vec::new()));
-        let mut input = RawInput { max_texture_side: Some(ATLAS_SIDE), ..RawInput::default() };
-        input.viewports.entry(input.viewport_id).or_default().native_pixels_per_point = Some(scale);
-        let mut output = egui.run_ui(input, |_| {
-            shapes = lay_out(
-                &Painter::new(egui.clone(), LayerId::background(), Rect::EVERYTHING),
-                labels,
-                sight,
-            );
-        });
-        output.textures_delta.clear();
+        let (egui, shapes) = apart(scale, |painter| lay_out(painter, labels, sight))?;
         let clipped = |shape| egui::epaint::ClippedShape { clip_rect: Rect::EVERYTHING, shape };
         let mut triangles = Vec::new();
-        for part in egui.tessellate(shapes?.into_iter().map(clipped).collect(), scale) {
+        for part in egui.tessellate(shapes.into_iter().map(clipped).collect(), scale) {
             let Primitive::Mesh(mesh) = part.primitive else { continue };
             let vertex = |index: u32| {
                 let it = mesh.vertices[index as usize];

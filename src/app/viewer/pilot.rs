@@ -116,6 +116,7 @@ impl Pilot {
         let (sin, cos) = self.heading.sin_cos();
         let (right, level) = (DVec3::new(cos, 0.0, sin), DVec3::new(sin, 0.0, -cos));
         let (ahead, m_per_s) = match self.mode {
+            Mode::Fly if thrust == DVec3::ZERO => (level, 0.0),
             Mode::Fly => (self.forward(), self.clearance_m(terrain).max(WALKING_M_PER_S)),
             Mode::Orbit => (level, self.radius_m / 2.0),
             Mode::Walk => (level, WALKING_M_PER_S),

@@ -1,7 +1,7 @@
 //! What the panels and the labels ask of the ground. No frame waits for a server to answer them.
 
 use std::thread::JoinHandle;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use egui::{Context, Painter, Shape};
 
@@ -9,7 +9,8 @@ use crate::app::marks::{Label, Sight, lay_out, lay_out_seen, seen};
 use crate::app::setting_out::buried;
 use crate::{Camera, Result};
 
-const POLL: Duration = Duration::from_millis(30);
+const POLL: Duration = Duration::from_millis(100);
+const RETRY_PAUSE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Default)]
 pub struct Reading {
@@ -38,7 +39,9 @@ impl Ground {
             buried: buried(terrain, camera.eye()),
         };
         if sight.terrain.source().is_remote() {
-            self.reading.latest(egui, sight, pointer_px, || read).clone()
+            let work = move |sight: &Sight<'_>| Ok(read(sight));
+            let last = self.reading.latest(egui, sight, pointer_px, || work).clone();
+            Reading { under_pointer: pointer_px.and(last.under_pointer), ..last }
         } else {
             read(sight)
         }
@@ -54,8 +57,8 @@ impl Ground {
             return lay_out(painter, labels, sight);
         }
         let shown = self.labels.latest(painter.ctx(), sight, None, || {
-            let (painter, labels) = (painter.clone(), labels.to_vec());
-            move |sight: &Sight<'_>| seen(&painter, &labels, sight).unwrap_or_default()
+            let (scale, labels) = (painter.pixels_per_point(), labels.to_vec());
+            move |sight: &Sight<'_>| seen(scale, &labels, sight)
         });
         lay_out_seen(painter, shown, sight)
     }
@@ -66,6 +69,7 @@ impl Ground {
 struct Question {
     camera: Camera,
     size_px: [u32; 2],
+    pixels_per_point: f32,
     pointer_px: Option<[f64; 2]>,
     exaggeration: f64,
     is_curved: bool,
@@ -76,13 +80,14 @@ struct Question {
 #[derive(Default)]
 struct Errand<Answer> {
     asked: Option<Question>,
-    running: Option<JoinHandle<Answer>>,
+    running: Option<JoinHandle<Result<Answer>>>,
+    failed_at: Option<Instant>,
     answer: Answer,
 }
 
 impl<Answer: Default + Send + 'static> Errand<Answer> {
     /// The last answer, which may be to an earlier question. Frames are asked for until it is not.
-    fn latest<Work: FnOnce(&Sight<'_>) -> Answer + Send + 'static>(
+    fn latest<Work: FnOnce(&Sight<'_>) -> Result<Answer> + Send + 'static>(
         &mut self,
         egui: &Context,
         &Sight { terrain, site, camera, size_px }: &Sight<'_>,
@@ -90,11 +95,21 @@ impl<Answer: Default + Send + 'static> Errand<Answer> {
         make_work: impl FnOnce() -> Work,
     ) -> &Answer {
         if let Some(done) = self.running.take_if(|it| it.is_finished()) {
-            self.answer = done.join().unwrap_or_default();
+            match done.join() {
+                Ok(Ok(answer)) => self.answer = answer,
+                _ => (self.asked, self.failed_at) = (None, Some(Instant::now())),
+            }
+            // A plaque is placed by the size that it had in the frame before.
+            egui.request_repaint();
+        }
+        if let Some(pause) = self.failed_at.and_then(|it| RETRY_PAUSE.checked_sub(it.elapsed())) {
+            egui.request_repaint_after(pause);
+            return &self.answer;
         }
         let question = Some(Question {
             camera: *camera,
             size_px,
+            pixels_per_point: egui.pixels_per_point(),
             pointer_px,
             exaggeration: terrain.exaggeration(),
             is_curved: site.curved.is_some(),
