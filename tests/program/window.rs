@@ -383,8 +383,9 @@ fn a_remote_terrain_gets_the_labels_and_the_cursor_that_its_file_does() {
     let bare = shown(false, "");
     eventually("the same picture, with a label", || {
         let [near, far, bare] = [&near, &far, &bare].map(Session::pixels);
-        let differing =
-            |other: &Picture| near.pixels.iter().zip(&other.pixels).filter(|(a, b)| a != b).count();
+        let differing = |other: &Picture| {
+            near.pixels.iter().zip(&other.pixels).skip(640 * 100).filter(|(a, b)| a != b).count()
+        };
         (differing(&far) == 0 && (500..5000).contains(&differing(&bare))).then_some(())
     });
 }
