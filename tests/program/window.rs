@@ -383,6 +383,7 @@ fn a_remote_terrain_gets_the_labels_and_the_cursor_that_its_file_does() {
     let bare = shown(false, "");
     eventually("the same picture, with a label", || {
         let [near, far, bare] = [&near, &far, &bare].map(Session::pixels);
+        // Further up, the button for recent files differs.
         let differing = |other: &Picture| {
             near.pixels.iter().zip(&other.pixels).skip(640 * 100).filter(|(a, b)| a != b).count()
         };
